@@ -1,0 +1,54 @@
+// Package fault gives every error a person can meet a code, a cause and a remedy.
+package fault
+
+import "errors"
+
+// A Code says what kind of fault occurred. Each surface maps it once, to an
+// exit status or a protocol error.
+type Code string
+
+// The kinds of fault.
+const (
+	CodeInvalid  Code = "invalid"   // wrong usage or a broken lock
+	CodeNotFound Code = "not_found" // no such entry, item or file
+	CodeRefused  Code = "refused"   // the caller may not do this
+	CodeTooLarge Code = "too_large" // past a stated limit
+	CodeFailed   Code = "failed"    // anything else
+)
+
+// An Error names what went wrong and what to do about it.
+type Error struct {
+	Code   Code
+	Cause  string
+	Remedy string
+}
+
+func (e *Error) Error() string {
+	if e.Remedy == "" {
+		return e.Cause
+	}
+	return e.Cause + "; " + e.Remedy
+}
+
+// Invalid reports wrong usage or a broken lock.
+func Invalid(cause, remedy string) error { return &Error{CodeInvalid, cause, remedy} }
+
+// NotFound reports that something named does not exist.
+func NotFound(cause, remedy string) error { return &Error{CodeNotFound, cause, remedy} }
+
+// Refused reports something that the caller may not do.
+func Refused(cause, remedy string) error { return &Error{CodeRefused, cause, remedy} }
+
+// TooLarge reports input past a stated limit.
+func TooLarge(cause, remedy string) error { return &Error{CodeTooLarge, cause, remedy} }
+
+// Failed reports any other failure.
+func Failed(cause, remedy string) error { return &Error{CodeFailed, cause, remedy} }
+
+// CodeOf returns the code of err, which is CodeFailed for a foreign error.
+func CodeOf(err error) Code {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Code
+	}
+	return CodeFailed
+}
