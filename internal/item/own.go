@@ -1,7 +1,169 @@
 package item
 
+import "strings"
+
 // Own returns the stretches of the item that can be evidence, each a verbatim
-// substring of its title, its text or an attachment's text.
+// substring of its title, its text or an attachment's text. It leaves out
+// quoted replies, signatures, list footers and the product's own output.
 func (it Item) Own() []string {
-	return []string{it.Title, it.Text}
+	reply, forward := subjectKind(it.Title)
+	body, echo := ownText(it.Text, forward)
+	if echo && len(body) == 0 {
+		return nil
+	}
+	var own []string
+	if title := strings.TrimSpace(it.Title); title != "" && !reply && !isHeadline(title) && !hasSignoff(title) {
+		own = append(own, title)
+	}
+	own = append(own, body...)
+	for _, a := range it.Attachments {
+		stretches, _ := ownText(a.Text, false)
+		own = append(own, stretches...)
+	}
+	return own
+}
+
+// ownText also reports whether the text holds the product's own output.
+func ownText(text string, forward bool) (own []string, echo bool) {
+	s := scanner{text: text, forward: forward, start: -1}
+	s.run()
+	if above, found := aboveEcho(text[:s.pos], s.unquotedForward); found {
+		own, _ = ownText(above, forward)
+		return own, true
+	}
+	return s.own, false
+}
+
+// A scanner walks the lines of a text and gathers its author's own.
+type scanner struct {
+	text       string
+	pos        int // of the next line; after the run, where the quoted history starts
+	start, end int // of the open stretch; start is -1 if there is none
+	own        []string
+
+	forward         bool // the next header block opens a forward, not a reply's history
+	inForward       bool // one level of ">" marks the forwarded text
+	unquotedForward bool // that was so somewhere
+	inSignature     bool
+}
+
+func (s *scanner) run() {
+	defer s.close()
+	for s.pos < len(s.text) {
+		rest := s.text[s.pos:]
+		line, after := nextLine(rest)
+		if s.inForward {
+			line = strings.TrimSpace(strings.TrimPrefix(line, ">"))
+		}
+		if line == "" {
+			s.moveTo(after)
+			continue
+		}
+		if resume, drop := s.passOver(line, rest, after); drop {
+			s.close()
+			if len(resume) == len(rest) {
+				return
+			}
+			after = resume
+		} else if !s.inSignature {
+			if s.start < 0 {
+				s.start = s.pos + strings.Index(rest, line)
+			}
+			s.end = len(s.text) - len(after)
+		}
+		s.moveTo(after)
+	}
+}
+
+// passOver decides whether line, the first of rest, opens something that is not
+// the author's own, and returns the text after that. It returns rest itself
+// where everything from here on is a reply's history.
+func (s *scanner) passOver(line, rest, after string) (resume string, drop bool) {
+	if line[0] == '>' {
+		s.inSignature = false
+		return after, true
+	}
+	if IsForwardMark(line) {
+		return s.openForward(after), true
+	}
+	if original := isOriginalMark(line); original || isHeaderBlock(line, after) {
+		switch {
+		case s.forward && original:
+			return s.openForward(after), true
+		case s.forward:
+			return s.openForward(rest), true
+		case !original && strings.TrimSpace(s.text[:s.pos]) == "":
+			return afterHeader(rest), true
+		case original && startsQuoted(after):
+			return after, true
+		}
+		return rest, true
+	}
+	if resume, ok := afterAttribution(line, after); ok {
+		if startsQuoted(resume) {
+			return resume, true
+		}
+		return rest, true
+	}
+	if resume, ok := afterArmour(line, after); ok {
+		return resume, true
+	}
+	if opensSignature(rest, line, after) || opensFooter(line, after) {
+		s.inSignature = true
+		return after, true
+	}
+	return after, isBoilerplate(line) || isRule(line)
+}
+
+func (s *scanner) openForward(text string) string {
+	s.forward, s.inSignature = false, false
+	if startsQuoted(text) {
+		s.inForward, s.unquotedForward = true, true
+	}
+	return afterHeader(text)
+}
+
+func (s *scanner) moveTo(rest string) { s.pos = len(s.text) - len(rest) }
+
+func (s *scanner) close() {
+	if s.start >= 0 {
+		s.own = append(s.own, strings.TrimSpace(s.text[s.start:s.end]))
+		s.start = -1
+	}
+}
+
+func nextLine(text string) (trimmed, rest string) {
+	line, rest, _ := strings.Cut(text, "\n")
+	return strings.TrimSpace(line), rest
+}
+
+func startsQuoted(text string) bool {
+	return strings.HasPrefix(strings.TrimLeft(text, " \t\r\n"), ">")
+}
+
+func hasPrefixFold(s string, prefixes ...string) bool {
+	for _, p := range prefixes {
+		if len(s) >= len(p) && (s[0]|0x20 == p[0]|0x20) && strings.EqualFold(s[:len(p)], p) {
+			return true
+		}
+	}
+	return false
+}
+
+func equalsAny(s string, options ...string) bool {
+	for _, o := range options {
+		if len(s) == len(o) && strings.EqualFold(s, o) {
+			return true
+		}
+	}
+	return false
+}
+
+func containsAny(s string, parts ...string) bool {
+	for _, p := range parts {
+		if strings.Contains(s, p) {
+			return true
+		}
+	}
+	return false
 }

@@ -1,0 +1,177 @@
+package format
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+	"golang.org/x/net/html/charset"
+
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/item"
+)
+
+// metaCharset returns the charset that a page declares, if it is not UTF-8 already.
+func metaCharset(page []byte) string {
+	if utf8.Valid(page) {
+		return ""
+	}
+	_, name, _ := charset.DetermineEncoding(page, "")
+	return name
+}
+
+// htmlText returns what a reader of the page would see, with quotes marked "> ".
+func htmlText(page string) (string, error) {
+	root, err := html.ParseWithOptions(strings.NewReader(page), html.ParseOptionEnableScripting(false))
+	if err != nil {
+		return "", fault.Failed("its HTML cannot be read ("+err.Error()+")", "save it as plain text")
+	}
+	r := renderer{sheet: readSheet(root)}
+	r.node(root, look{})
+	return clean(r.out.String()), nil
+}
+
+// A look is what an element hands down to its children.
+type look struct {
+	ink
+	quote int
+	pre   bool
+	cell  bool // in a row of plain cells, which stays on one line
+}
+
+type renderer struct {
+	sheet  sheet
+	out    strings.Builder
+	breaks int // line breaks owed before the next word
+	space  bool
+}
+
+func (r *renderer) node(n *html.Node, l look) {
+	if n.Type == html.TextNode {
+		if l.visible() {
+			r.text(n.Data, l)
+		}
+		return
+	}
+	gap := 0
+	if n.Type == html.ElementNode {
+		style := r.sheet.styleOf(n)
+		if isRemoved(n, style) {
+			return
+		}
+		l.ink = l.with(style)
+		gap = r.open(n, &l)
+	}
+	r.breaks = max(r.breaks, gap)
+	for c := range n.ChildNodes() {
+		r.node(c, l)
+	}
+	r.breaks = max(r.breaks, gap)
+}
+
+// open applies an element's layout and returns the line breaks it needs around it.
+func (r *renderer) open(n *html.Node, l *look) int {
+	gap := 0
+	switch n.DataAtom {
+	case atom.Br:
+		if r.space = true; !l.cell {
+			r.breaks = min(r.breaks+1, 2)
+		}
+	case atom.Td, atom.Th:
+		r.space = true
+	case atom.Tr:
+		l.cell = isDataRow(n)
+		return 1
+	case atom.Blockquote:
+		l.quote++
+		gap = 2
+	case atom.Pre:
+		l.pre, gap = true, 2
+	case atom.Li, atom.Dt, atom.Dd:
+		gap = 1
+	case atom.Div:
+		if gap = 2; isBareQuote(n) {
+			l.quote++
+		}
+	case atom.P, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Table, atom.Ul, atom.Ol, atom.Dl,
+		atom.Hr, atom.Section, atom.Article, atom.Header, atom.Footer, atom.Aside, atom.Nav, atom.Main,
+		atom.Address, atom.Center, atom.Figure, atom.Figcaption, atom.Caption, atom.Form, atom.Details, atom.Summary:
+		gap = 2
+	}
+	if l.cell && gap > 0 {
+		r.space = true
+		return 0
+	}
+	return gap
+}
+
+func (r *renderer) text(s string, l look) {
+	for _, c := range s {
+		switch {
+		case c == '\n' && l.pre:
+			r.breaks = min(r.breaks+1, 2)
+		case unicode.IsSpace(c):
+			r.space = true
+		case c == '\u200b' || c == '\u00ad' || c == '\u034f' || c == '\ufeff' || c == '\u2060':
+		case c == '\u200c' && (r.space || r.breaks > 0): // padding; inside a word it is spelling
+		default:
+			if r.out.Len() == 0 || r.breaks > 0 {
+				r.out.WriteString("\n\n"[:min(r.breaks, 2*r.out.Len())])
+				r.out.WriteString(strings.Repeat("> ", l.quote))
+			} else if r.space {
+				r.out.WriteByte(' ')
+			}
+			r.breaks, r.space = 0, false
+			r.out.WriteRune(c)
+		}
+	}
+}
+
+// isDataRow tells a row of values from one that lays out the page.
+func isDataRow(row *html.Node) bool {
+	cells := 0
+	for c := range row.ChildNodes() {
+		if c.Type == html.ElementNode && firstText(c) != "" {
+			cells++
+		}
+	}
+	return cells > 1 && !contains(row, atom.Table) && !contains(row, atom.Blockquote)
+}
+
+// isBareQuote reports a quoted reply that has no blockquote to mark it. Gmail
+// puts forwards and inline answers in the same class of element.
+func isBareQuote(n *html.Node) bool {
+	classes := strings.Fields(attribute(n, "class"))
+	return (slices.Contains(classes, "gmail_quote") || slices.Contains(classes, "yahoo_quoted")) &&
+		!contains(n, atom.Blockquote) && !item.IsForwardMark(firstText(n))
+}
+
+func contains(n *html.Node, tag atom.Atom) bool {
+	for d := range n.Descendants() {
+		if d.DataAtom == tag {
+			return true
+		}
+	}
+	return false
+}
+
+func firstText(n *html.Node) string {
+	for d := range n.Descendants() {
+		if text := strings.TrimSpace(d.Data); d.Type == html.TextNode && text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
+func attribute(n *html.Node, key string) string {
+	for _, a := range n.Attr {
+		if a.Key == key {
+			return a.Val
+		}
+	}
+	return ""
+}

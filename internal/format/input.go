@@ -1,0 +1,195 @@
+package format
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"io"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+)
+
+const (
+	headBytes   = 8 << 10 // what a format is recognised by
+	bufferBytes = 64 << 10
+)
+
+var (
+	errTooLarge = fault.TooLarge("larger than the limit of 64 MiB", "split it or remove its attachments")
+	errEmpty    = fault.Failed("is empty", "check that it was saved in full")
+)
+
+// An input is an open file, decompressed.
+type input struct {
+	*bufio.Reader
+	name    string
+	options Options
+}
+
+// cut yields the file's parts. Each is held back until the next is known, so
+// that the last can account for the rest of the file.
+func (f file) cut(o Options, yield func(Part) bool) bool {
+	var (
+		disk     counter
+		held     *Part
+		reported int64
+		going    = true
+		location = clean(absolute(f.path))
+	)
+	f.read(o, &disk, func(p Part) bool {
+		if held != nil {
+			going = going && yield(*held)
+		}
+		upTo := min(disk.n, f.size)
+		p.location, p.Progress, reported = location, upTo-reported, upTo
+		held = &p
+		return going
+	})
+	if held == nil {
+		if f.size == 0 {
+			return true
+		}
+		held = &Part{Where: f.path}
+	}
+	held.Progress += f.size - reported
+	return going && yield(*held)
+}
+
+func (f file) read(o Options, disk *counter, emit func(Part) bool) {
+	if f.err != nil {
+		emit(failed(f.path, f.err))
+		return
+	}
+	if f.special && !f.named {
+		emit(skipped(f.path, errSpecial))
+		return
+	}
+	handle, err := os.Open(f.path)
+	if err != nil {
+		emit(failed(f.path, err))
+		return
+	}
+	defer func() { _ = handle.Close() }()
+	disk.r = handle
+	r, err := unwrap(disk, f.size)
+	if err != nil {
+		emit(failed(f.path, cutShort(err)))
+		return
+	}
+	in := &input{r, f.path, o}
+	head, _ := r.Peek(headBytes) // a read error comes back to the format's own reads
+	k, known := kindOf(f.path, head)
+	switch {
+	case f.inMaildir && (!known || looksLikeMbox(head)):
+		cutMessage(in, emit)
+	case known:
+		k.cut(in, emit)
+	case f.named:
+		emit(failed(f.path, errUnknownKind))
+	default:
+		emit(skipped(f.path, errUnknownKind))
+	}
+}
+
+// unwrap undoes gzip, a byte order mark and the line ends of classic Mac OS.
+func unwrap(raw io.Reader, size int64) (*bufio.Reader, error) {
+	buffered := func(r io.Reader) *bufio.Reader { return bufio.NewReaderSize(&sticky{r: r}, bufferBytes) }
+	var r *bufio.Reader
+	if size > 0 && size < headBytes {
+		r = bufio.NewReaderSize(&sticky{r: raw}, headBytes) // a Maildir has many small files
+	} else {
+		r = buffered(raw)
+	}
+	if startsWith(r, "\x1f\x8b") {
+		z, err := gzip.NewReader(r)
+		if err != nil {
+			return nil, err
+		}
+		r = buffered(z)
+	}
+	if startsWith(r, "\xff\xfe") || startsWith(r, "\xfe\xff") || startsWith(r, byteOrderMark) {
+		r = buffered(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	}
+	head, _ := r.Peek(headBytes)
+	if cr := bytes.IndexByte(head, '\r'); cr >= 0 && cr < len(head)-1 && !bytes.Contains(head, []byte("\n")) && !isBinary(head) {
+		r = buffered(crToLF{r})
+	}
+	return r, nil
+}
+
+const byteOrderMark = "\uFEFF"
+
+func startsWith(r *bufio.Reader, prefix string) bool {
+	head, _ := r.Peek(len(prefix))
+	return string(head) == prefix
+}
+
+// appendLine adds the next line to buf, and stops keeping it past the size
+// limit. The error is nil only if the line ended with a line break.
+func (in *input) appendLine(buf []byte) ([]byte, error) {
+	for {
+		chunk, err := in.ReadSlice('\n')
+		if len(buf) <= maxBytes+bufferBytes {
+			buf = append(buf, chunk...)
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return buf, err
+		}
+	}
+}
+
+func readAll(r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, maxBytes+1))
+	if len(data) > maxBytes {
+		return nil, errTooLarge
+	}
+	if err != nil {
+		return nil, cutShort(err)
+	}
+	return data, nil
+}
+
+func cutShort(err error) error {
+	return fault.Failed("the file is truncated or damaged here ("+printable(err.Error())+")", "copy or export it again")
+}
+
+type counter struct {
+	r io.Reader
+	n int64
+}
+
+func (c *counter) Read(p []byte) (int, error) {
+	n, err := c.r.Read(p)
+	c.n += int64(n)
+	return n, err
+}
+
+// sticky repeats an error, which bufio would hand to a Peek and then forget.
+type sticky struct {
+	r   io.Reader
+	err error
+}
+
+func (s *sticky) Read(p []byte) (n int, err error) {
+	if s.err == nil {
+		n, s.err = s.r.Read(p)
+	}
+	return n, s.err
+}
+
+type crToLF struct{ r io.Reader }
+
+func (c crToLF) Read(p []byte) (int, error) {
+	n, err := c.r.Read(p)
+	for i, b := range p[:n] {
+		if b == '\r' {
+			p[i] = '\n'
+		}
+	}
+	return n, err
+}

@@ -1,0 +1,138 @@
+package format
+
+import (
+	"bytes"
+	"cmp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/item"
+)
+
+var errNotMail = fault.Failed("is not a mail message: it has no mail header", "check that it is the right file, saved as .eml or mbox")
+
+// A message is one mail being read.
+type message struct {
+	item        item.Item
+	attachments []string // a digest of each one's content
+	warning     error    // the first only
+	unclosed    bool     // a multipart had no closing boundary
+}
+
+func (m *message) warn(err error) {
+	if m.warning == nil {
+		m.warning = err
+	}
+}
+
+// result takes the time to use if the message gives none.
+func (m *message) result(delivered time.Time, err error) Result {
+	if err != nil {
+		return Result{Err: err}
+	}
+	if m.item.Time.IsZero() {
+		m.item.Time = delivered
+	}
+	r := Result{Items: []item.Item{m.item}}
+	if m.warning != nil {
+		r.Warnings = []error{m.warning}
+	}
+	return r
+}
+
+func cutMessage(in *input, emit func(Part) bool) {
+	raw, err := readAll(in)
+	if err != nil {
+		emit(failed(in.name, err))
+		return
+	}
+	o := in.options
+	emit(Part{Where: in.name, Size: len(raw), parse: func() Result {
+		raw, delivered, _ := cutSeparator(raw, o)
+		m, err := parseMessage(raw, o)
+		return m.result(delivered, err)
+	}})
+}
+
+func parseMessage(raw []byte, o Options) (*message, error) {
+	m := &message{}
+	h, body, _ := parseHeader(raw)
+	switch {
+	case h.isMail():
+	case len(bytes.TrimSpace(raw)) == 0:
+		return m, errEmpty
+	case isBinary(raw):
+		return m, errBinary
+	default:
+		return m, errNotMail
+	}
+	text, err := m.entity(h, body, "text/plain", 0)
+	if err != nil {
+		return m, err
+	}
+	it := &m.item
+	it.Text = trimBlankLines(text)
+	it.Source = o.sourceOr("email")
+	it.Title = m.words(h.get("Subject"))
+	it.Author = m.author(cmp.Or(h.get("From"), h.get("Sender")))
+	it.ExternalID = firstID(h.get("Message-ID"), true)
+	it.Thread = cmp.Or(firstID(h.get("References"), true), firstID(h.get("In-Reply-To"), false), it.ExternalID)
+	it.Bulk = h.isBulk()
+	it.Digest = m.digest(h)
+	it.Identity = it.Digest // mail has no versions
+	if it.Time = mailTime(h.get("Date"), o.zone()); it.Time.IsZero() {
+		received := h.get("Received")
+		it.Time = mailTime(received[strings.LastIndexByte(received, ';')+1:], o.zone())
+	}
+	return m, nil
+}
+
+// digest covers what the sender wrote, and nothing that a list, a relay or a
+// mailbox format adds on the way.
+func (m *message) digest(h header) string {
+	it := m.item
+	name, address := item.SplitAuthor(it.Author)
+	id, subject := it.ExternalID, it.Title
+	if id == "" {
+		id = "to " + oneLine(h.get("To"))
+	} else {
+		subject = withoutListTag(subject)
+	}
+	written := strconv.FormatInt(mailTime(h.get("Date"), time.UTC).Unix(), 10)
+	// An mbox cannot tell an escaped "From " line from one that began ">From ".
+	body := item.WithoutFooter(it.Text)
+	if strings.Contains(body, ">From ") {
+		for range 10 {
+			body = strings.ReplaceAll(body, ">From ", "From ")
+		}
+	}
+	return digest("mail", id, strings.ToLower(cmp.Or(address, name)), subject, written,
+		withoutSpace(body), strings.Join(m.attachments, ""))
+}
+
+func withoutListTag(subject string) string {
+	before, rest, _ := strings.Cut(subject, "[")
+	if _, after, ok := strings.Cut(rest, "] "); ok && len(before) <= len("Fwd: ") {
+		return withoutListTag(before + after)
+	}
+	return subject
+}
+
+// firstID returns the first <id> of a field, or if bare is set its first word.
+func firstID(value string, bare bool) string {
+	if _, rest, ok := strings.Cut(value, "<"); ok {
+		value, _, _ = strings.Cut(rest, ">")
+	} else if bare || !strings.Contains(value, " ") {
+		value, _, _ = strings.Cut(value, " ")
+	} else {
+		return ""
+	}
+	return clean(strings.TrimSpace(value))
+}
+
+func trimBlankLines(s string) string {
+	s = strings.TrimRight(s, " \t\n")
+	return s[strings.LastIndexByte(s[:len(s)-len(strings.TrimLeft(s, " \t\n"))], '\n')+1:]
+}

@@ -1,0 +1,46 @@
+package item
+
+import (
+	"slices"
+	"strings"
+)
+
+// aboveEcho finds the product's own output in text and returns what a person
+// wrote above its headline, which is nothing if there is no headline.
+func aboveEcho(text string, countQuoted bool) (above string, found bool) {
+	if !strings.Contains(text, "mindful-") {
+		return "", false
+	}
+	var unquoted strings.Builder
+	headline, pos := -1, 0
+	for line := range strings.Lines(text) {
+		if countQuoted || !startsQuoted(line) {
+			if headline < 0 && isHeadline(line) {
+				headline = pos
+			}
+			unquoted.WriteString(strings.TrimLeft(line, "> "))
+		}
+		pos += len(line)
+	}
+	if hasSignoff(unquoted.String()) || headline >= 0 && strings.Contains(squeeze(unquoted.String()), "mindful-harnessreview") {
+		return text[:max(headline, 0)], true
+	}
+	return "", false
+}
+
+func hasSignoff(text string) bool {
+	return strings.Contains(text, "mindful-") && strings.Contains(squeeze(text), squeeze(Signoff))
+}
+
+func squeeze(s string) string { return strings.Join(strings.Fields(s), "") }
+
+// isHeadline recognises "Mon 21 Dec: 2 things need you".
+func isHeadline(line string) bool {
+	if !strings.Contains(line, " need") {
+		return false
+	}
+	words := strings.Fields(line)
+	i := slices.IndexFunc(words, func(w string) bool { return w == "thing" || w == "things" })
+	return i >= 1 && i+2 < len(words) && isDigit(words[i-1][0]) && (i == 1 || strings.HasSuffix(words[i-2], ":")) &&
+		strings.HasPrefix(words[i+1], "need") && strings.TrimRight(words[i+2], ".*,;") == "you"
+}
