@@ -8,7 +8,8 @@ import "strings"
 func (m *message) author(from string) string {
 	plain, comment, address := splitMailbox(from)
 	name := plain
-	if address == "" && (strings.Contains(plain, "@") || strings.Contains(plain, " at ")) && !strings.ContainsAny(from, `"?`) {
+	isName := strings.HasPrefix(from, `"`) || strings.Contains(plain, "=?")
+	if address == "" && !isName && (strings.Contains(plain, "@") || strings.Contains(plain, " at ")) {
 		name, address = "", plain
 	}
 	if name == "" {

@@ -93,7 +93,7 @@ func parseTime(s string, zone *time.Location) (time.Time, error) {
 			spelled = spelled[:at[0]+1] + offset + spelled[at[0]+1+len(name):]
 		}
 	}
-	t, err := dateparse.ParseIn(spelled, zone, dateparse.RetryAmbiguousDateWithSwap(false))
+	t, err := dateparse.ParseIn(spelled, zone)
 	if err != nil || !storable(t) {
 		return time.Time{}, unreadable
 	}

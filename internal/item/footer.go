@@ -28,7 +28,7 @@ func isRule(line string) bool {
 
 func opensFooter(line, after string) bool {
 	if line != "--" && line != "---" && !isRule(line) {
-		return hasPrefixFold(line, "To unsubscribe", "You received this message because you are subscribed") && endsSoon(after)
+		return hasPrefixFold(line, "To unsubscribe from this", "To unsubscribe, ", "To unsubscribe send", "You received this message because you are subscribed") && endsSoon(after)
 	}
 	first, rest := nextLine(strings.TrimLeft(after, " \t\r\n"))
 	lower := strings.ToLower(first)

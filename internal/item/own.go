@@ -7,28 +7,28 @@ import "strings"
 // quoted replies, signatures, list footers and the product's own output.
 func (it Item) Own() []string {
 	reply, forward := subjectKind(it.Title)
-	body, echo := ownText(it.Text, forward)
+	body, echo := ownText(it.Text, reply, forward)
 	if echo && len(body) == 0 {
 		return nil
 	}
 	var own []string
-	if title := strings.TrimSpace(it.Title); title != "" && !reply && !isHeadline(title) && !hasSignoff(title) {
-		own = append(own, title)
+	if isOwnTitle(it.Title) {
+		own = append(own, strings.TrimSpace(it.Title))
 	}
 	own = append(own, body...)
 	for _, a := range it.Attachments {
-		stretches, _ := ownText(a.Text, false)
+		stretches, _ := ownText(a.Text, false, false)
 		own = append(own, stretches...)
 	}
 	return own
 }
 
 // ownText also reports whether the text holds the product's own output.
-func ownText(text string, forward bool) (own []string, echo bool) {
-	s := scanner{text: text, forward: forward, start: -1}
+func ownText(text string, reply, forward bool) (own []string, echo bool) {
+	s := scanner{text: text, reply: reply, forward: forward, start: -1}
 	s.run()
 	if above, found := aboveEcho(text[:s.pos], s.unquotedForward); found {
-		own, _ = ownText(above, forward)
+		own, _ = ownText(above, reply, forward)
 		return own, true
 	}
 	return s.own, false
@@ -41,6 +41,7 @@ type scanner struct {
 	start, end int // of the open stretch; start is -1 if there is none
 	own        []string
 
+	reply           bool // by its subject
 	forward         bool // the next header block opens a forward, not a reply's history
 	inForward       bool // one level of ">" marks the forwarded text
 	unquotedForward bool // that was so somewhere
@@ -92,8 +93,8 @@ func (s *scanner) passOver(line, rest, after string) (resume string, drop bool) 
 			return s.openForward(after), true
 		case s.forward:
 			return s.openForward(rest), true
-		case !original && strings.TrimSpace(s.text[:s.pos]) == "":
-			return afterHeader(rest), true
+		case !original && !s.reply && strings.TrimSpace(s.text[:s.pos]) == "":
+			return s.openHeader(rest), true
 		case original && startsQuoted(after):
 			return after, true
 		}
@@ -123,6 +124,22 @@ func (s *scanner) openForward(text string) string {
 	return afterHeader(text)
 }
 
+// openHeader passes over the header at the top of a note, but for its subject.
+func (s *scanner) openHeader(text string) string {
+	body := afterHeader(text)
+	for line := range strings.Lines(text[:len(text)-len(body)]) {
+		if _, subject, _ := strings.Cut(line, ":"); fieldOf(line) == subjectField && isOwnTitle(subject) {
+			s.own = append(s.own, strings.TrimSpace(subject))
+		}
+	}
+	return body
+}
+
+func isOwnTitle(title string) bool {
+	reply, _ := subjectKind(title)
+	return !reply && strings.TrimSpace(title) != "" && !isHeadline(title) && !hasSignoff(title)
+}
+
 func (s *scanner) moveTo(rest string) { s.pos = len(s.text) - len(rest) }
 
 func (s *scanner) close() {
@@ -130,40 +147,4 @@ func (s *scanner) close() {
 		s.own = append(s.own, strings.TrimSpace(s.text[s.start:s.end]))
 		s.start = -1
 	}
-}
-
-func nextLine(text string) (trimmed, rest string) {
-	line, rest, _ := strings.Cut(text, "\n")
-	return strings.TrimSpace(line), rest
-}
-
-func startsQuoted(text string) bool {
-	return strings.HasPrefix(strings.TrimLeft(text, " \t\r\n"), ">")
-}
-
-func hasPrefixFold(s string, prefixes ...string) bool {
-	for _, p := range prefixes {
-		if len(s) >= len(p) && (s[0]|0x20 == p[0]|0x20) && strings.EqualFold(s[:len(p)], p) {
-			return true
-		}
-	}
-	return false
-}
-
-func equalsAny(s string, options ...string) bool {
-	for _, o := range options {
-		if len(s) == len(o) && strings.EqualFold(s, o) {
-			return true
-		}
-	}
-	return false
-}
-
-func containsAny(s string, parts ...string) bool {
-	for _, p := range parts {
-		if strings.Contains(s, p) {
-			return true
-		}
-	}
-	return false
 }
