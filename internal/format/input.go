@@ -51,10 +51,7 @@ func (f file) cut(o Options, yield func(Part) bool) bool {
 		return going
 	})
 	if held == nil {
-		if f.size == 0 {
-			return true
-		}
-		held = &Part{Where: f.path}
+		held = new(skipped(f.path, errEmpty))
 	}
 	held.Progress += f.size - reported
 	return going && yield(*held)

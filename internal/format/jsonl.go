@@ -18,7 +18,10 @@ import (
 
 const writeLine = `write one object a line, like {"text": "..."}`
 
-var errNoText = fault.Failed(`has no "text"`, writeLine)
+var (
+	errNoText = fault.Failed(`has no "text"`, writeLine)
+	errArray  = fault.Failed("is one JSON array, not JSON Lines", "convert it with jq -c '.[]'")
+)
 
 // A record is one JSON line. Keys match in any letter case.
 type record struct{ ID, Source, Time, Title, Author, Thread, Text scalar }
@@ -39,7 +42,7 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 	case 'n':
 		return nil
 	}
-	*s = scalar(data)
+	*s = scalar(bytes.TrimSuffix(data, []byte(".0"))) // data frames write the id 12 as 12.0
 	return nil
 }
 
@@ -51,8 +54,13 @@ func looksLikeJSONLines(head []byte) bool {
 }
 
 func cutJSONLines(in *input, emit func(Part) bool) {
-	if head, _ := in.Peek(headBytes); isBinary(head) && !looksLikeJSONLines(head) {
+	head, _ := in.Peek(headBytes)
+	if isBinary(head) && !looksLikeJSONLines(head) {
 		emit(failed(in.name, errBinary))
+		return
+	}
+	if first, rest := cutLine(bytes.TrimSpace(head)); bytes.HasPrefix(first, []byte("[")) && (len(rest) == 0 || !bytes.HasSuffix(first, []byte("]"))) {
+		emit(failed(in.name, errArray))
 		return
 	}
 	ids := idLog{maphash.MakeSeed(), map[uint64]uint64{}}

@@ -7,7 +7,7 @@ import (
 )
 
 func TestJSONLineIdentity(t *testing.T) {
-	a, b := `{"ID":12345678901234567890,"Text":"a"}`, `{"id":"12345678901234567890","text":"b"}`
+	a, b := `{"ID":12345678901234567890.0,"Text":"a"}`, `{"id":"12345678901234567890","text":"b"}`
 	both := read(t, "a.jsonl", byteOrderMark+a+"\r\n\r\n"+b).items
 	if len(both) != 2 || both[0].Identity == both[1].Identity || both[0].ExternalID != "12345678901234567890" {
 		t.Fatalf("got %+v", both)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -126,12 +127,14 @@ func TestFaultsKeepTheRest(t *testing.T) {
 		{"charset.eml", head + "Content-Type: text/plain; charset=x-none\n\nhi", 1, "unknown charset"},
 		{"junk.mbox", "\x00\x01\x02\x03\x04", 0, "binary"},
 		{"junk.jsonl", "\x00\x01\x02\x03\x04\n\x01", 0, "binary"},
+		{"array.jsonl", "[\n{\"text\":\"a\"},\n{}\n]", 0, "is one JSON array"},
+		{"none.mbox", "", 0, "is empty"},
 		{"a.bin", "words", 0, "not a kind of file"},
 		{"bad.jsonl", "{\"text\":\"a\"}\n{oops\n", 1, "line 2: is not valid JSON"},
 		{"day.jsonl", `{"text":"a","time":"01/02/2024"}`, 0, `line 1: the time "01/02/2024" is ambiguous`},
 	} {
 		o := read(t, c.name, c.content)
-		said := append(o.errs, o.warnings...)
+		said := slices.Concat(o.errs, o.warnings)
 		if len(o.items) != c.items || len(said) != min(len(c.says), 1) || !strings.Contains(fmt.Sprint(said), c.says) {
 			t.Errorf("%s: %d items, %q", c.name, len(o.items), said)
 		}
