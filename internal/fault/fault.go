@@ -21,6 +21,9 @@ type Error struct {
 	Code   Code
 	Cause  string
 	Remedy string
+	// Missing names the fields that would mend a broken lock, so that each
+	// surface can ask for them in its own words.
+	Missing []string
 }
 
 func (e *Error) Error() string {
@@ -31,19 +34,42 @@ func (e *Error) Error() string {
 }
 
 // Invalid reports wrong usage or a broken lock.
-func Invalid(cause, remedy string) error { return &Error{CodeInvalid, cause, remedy} }
+func Invalid(cause, remedy string) error {
+	return &Error{Code: CodeInvalid, Cause: cause, Remedy: remedy}
+}
+
+// Missing reports a lock that is broken for want of the named fields.
+func Missing(cause, remedy string, fields ...string) error {
+	return &Error{Code: CodeInvalid, Cause: cause, Remedy: remedy, Missing: fields}
+}
+
+// MissingFrom returns the fields whose absence caused err.
+func MissingFrom(err error) []string {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Missing
+	}
+	return nil
+}
 
 // NotFound reports that something named does not exist.
-func NotFound(cause, remedy string) error { return &Error{CodeNotFound, cause, remedy} }
+func NotFound(cause, remedy string) error {
+	return &Error{Code: CodeNotFound, Cause: cause, Remedy: remedy}
+}
 
 // Refused reports something that the caller may not do.
-func Refused(cause, remedy string) error { return &Error{CodeRefused, cause, remedy} }
+func Refused(cause, remedy string) error {
+	return &Error{Code: CodeRefused, Cause: cause, Remedy: remedy}
+}
 
 // TooLarge reports input past a stated limit.
-func TooLarge(cause, remedy string) error { return &Error{CodeTooLarge, cause, remedy} }
+func TooLarge(cause, remedy string) error {
+	return &Error{Code: CodeTooLarge, Cause: cause, Remedy: remedy}
+}
 
 // Failed reports any other failure.
-func Failed(cause, remedy string) error { return &Error{CodeFailed, cause, remedy} }
+func Failed(cause, remedy string) error {
+	return &Error{Code: CodeFailed, Cause: cause, Remedy: remedy}
+}
 
 // CodeOf returns the code of err, which is CodeFailed for a foreign error.
 func CodeOf(err error) Code {

@@ -1,0 +1,124 @@
+// Package app has the product's operations, one typed method each. Surfaces
+// call them and hold no rules of their own.
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/store"
+)
+
+// Options say which Mind to open, and for whom.
+type Options struct {
+	State string           // empty for the environment's or the default
+	Actor mind.Actor       // set by the surface, never by an input
+	Now   func() time.Time // nil for Clock
+}
+
+// An App is an open Mind, as one actor uses it. It is safe for many goroutines.
+type App struct {
+	store  *store.Store
+	origin mind.Origin
+	now    func() time.Time
+	asOf   time.Time
+}
+
+// Open opens a Mind, creating it on first use.
+func Open(ctx context.Context, o Options) (*App, error) {
+	path, err := StatePath(o.State)
+	if err != nil {
+		return nil, err
+	}
+	if o.Now == nil {
+		if o.Now, err = Clock(); err != nil {
+			return nil, err
+		}
+	}
+	s, err := store.Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	return &App{store: s, origin: mind.Origin{Kind: o.Actor}, now: o.Now}, nil
+}
+
+// Close releases the Mind.
+func (a *App) Close() error { return a.store.Close() }
+
+// Now returns the time, which is the chosen moment for a view made by AsOf.
+func (a *App) Now() time.Time {
+	if a.asOf.IsZero() {
+		return a.now()
+	}
+	return a.asOf
+}
+
+// AsOf returns a view, for reading, of the Mind as it stood at a moment.
+func (a *App) AsOf(at time.Time) *App {
+	past := *a
+	past.asOf = at
+	return &past
+}
+
+// StatePath returns the database that a --state value, which may be empty, stands for.
+func StatePath(given string) (string, error) {
+	path := cmp.Or(given, os.Getenv("MINDFUL_HARNESS_STATE"), filepath.Join("~", ".mindful-harness", "mind.db"))
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", fault.Failed("there is no home folder to keep the Mind in", "name a file with --state")
+		}
+		path = filepath.Join(home, rest)
+	}
+	if ext := filepath.Ext(path); strings.EqualFold(ext, ".json") {
+		path = strings.TrimSuffix(path, ext) + ".db"
+	}
+	return path, nil
+}
+
+// Clock returns the wall clock, or the fixed one that MINDFUL_HARNESS_NOW sets.
+func Clock() (func() time.Time, error) {
+	fixed := os.Getenv("MINDFUL_HARNESS_NOW")
+	if fixed == "" {
+		// The store compares times in microseconds.
+		return func() time.Time { return time.Now().Truncate(time.Microsecond) }, nil
+	}
+	at, err := time.Parse(time.RFC3339, fixed)
+	if err != nil {
+		return nil, fault.Invalid(fmt.Sprintf("MINDFUL_HARNESS_NOW is %q, which is not a time", fixed), "write it like 2026-12-21T09:00:00+01:00")
+	}
+	return func() time.Time { return at }, nil
+}
+
+func read[T any](ctx context.Context, a *App, do func(*store.Tx) (T, error)) (result T, err error) {
+	err = a.store.Read(ctx, a.Now(), func(tx *store.Tx) error {
+		result, err = do(tx)
+		return err
+	})
+	return result, err
+}
+
+func write[T any](ctx context.Context, a *App, do func(*store.Tx) (T, error)) (result T, err error) {
+	if !a.asOf.IsZero() {
+		return result, fault.Invalid("the past cannot be changed", "leave out --as-of")
+	}
+	err = a.store.Write(ctx, a.now(), func(tx *store.Tx) error {
+		result, err = do(tx)
+		return err
+	})
+	return result, err
+}
+
+func (a *App) personOnly(what string) error {
+	if a.origin.Kind == mind.Human {
+		return nil
+	}
+	return fault.Refused("only a person can "+what, "ask them to")
+}

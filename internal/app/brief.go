@@ -1,0 +1,72 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/brief"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/store"
+	"github.com/mindful-harness/mindful-harness/internal/watch"
+	"github.com/mindful-harness/mindful-harness/internal/when"
+)
+
+// The first brief of each day is remembered, with the one before it. A brief
+// covers the time since that earlier one, so it reads the same all day.
+const (
+	latestBrief   = "brief.latest"
+	previousBrief = "brief.previous"
+
+	passagesConsidered = 24
+)
+
+// Brief says what has changed since a moment. The zero time means since the
+// reader's last brief on an earlier day.
+func (a *App) Brief(ctx context.Context, since time.Time) (brief.Brief, error) {
+	var latest time.Time
+	firstToday := false
+	b, err := survey(ctx, a, func(tx *store.Tx, s mind.State) (brief.Brief, error) {
+		if since.IsZero() {
+			settings, err := tx.Settings()
+			if err != nil {
+				return brief.Brief{}, err
+			}
+			latest, _ = time.Parse(time.RFC3339Nano, settings[latestBrief]) // zero before the first
+			firstToday = latest.Before(when.Midnight(s.Now))
+			if since = latest; !firstToday {
+				since, _ = time.Parse(time.RFC3339Nano, settings[previousBrief])
+			}
+			if since.After(s.Now) {
+				since = s.Now.AddDate(0, 0, -1)
+			}
+		}
+		return a.compose(tx, s, since)
+	})
+	if err == nil && firstToday && a.origin.Kind == mind.Human && a.asOf.IsZero() {
+		// A full disk must not cost the reader their brief: the next one just covers more.
+		_ = a.store.Write(ctx, a.now(), func(tx *store.Tx) error {
+			if err := tx.SetSetting(previousBrief, latest.Format(time.RFC3339Nano)); err != nil {
+				return err
+			}
+			return tx.SetSetting(latestBrief, b.Date.Format(time.RFC3339Nano))
+		})
+	}
+	return b, err
+}
+
+func (a *App) compose(tx *store.Tx, s mind.State, since time.Time) (b brief.Brief, err error) {
+	in := brief.Input{State: s, Since: since}
+	if a.asOf.IsZero() {
+		in.Passages, err = tx.Awaiting(since, watch.Notable, passagesConsidered)
+	} else {
+		in.Passages = without(awaitingIn(s), func(ev mind.Evidence) bool { return ev.Score < watch.Notable || ev.FoundAt.Before(since) })
+	}
+	if err != nil {
+		return b, err
+	}
+	if in.Awaiting, err = a.countAwaiting(tx, s); err != nil {
+		return b, err
+	}
+	in.Read, err = tx.CountItemsRead(since, s.Now)
+	return brief.Compose(in), err
+}

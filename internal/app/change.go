@@ -1,0 +1,172 @@
+package app
+
+import (
+	"context"
+	"reflect"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/filewatch"
+	"github.com/mindful-harness/mindful-harness/internal/lock"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/store"
+)
+
+// A Changed is an entry just after a change.
+type Changed struct {
+	Entry
+	Action mind.Action `json:"action"`
+	// Evidence is what a new or reworded entry found among the stored items, strongest first.
+	Evidence []mind.Evidence `json:"evidence,omitempty"`
+	// Flagged has the keys of what rests on an entry that has just moved.
+	Flagged []string `json:"flagged,omitempty"`
+	// NeedsJudgement has the triggers that no rule can test.
+	NeedsJudgement []string `json:"needs_judgement,omitempty"`
+	Warnings       []string `json:"warnings,omitempty"`
+}
+
+// A Holding asks to make an entry, or to revise the one that has its key.
+type Holding struct {
+	Kind   mind.Kind
+	Key    string // generated from the value if empty
+	Draft  mind.Draft
+	Reason string
+	Base   int // the revision that the caller read, or 0
+}
+
+// Hold makes or revises an entry, and checks it against what has been read.
+func (a *App) Hold(ctx context.Context, h Holding) (Changed, error) {
+	change := mind.Change{Action: mind.Hold, Kind: h.Kind, Key: h.Key, Draft: h.Draft, Reason: h.Reason, Base: h.Base, Origin: a.origin}
+	// Searching a large store takes a while, so it is done before taking the
+	// write lock, and only brought up to date under it.
+	early, err := read(ctx, a, func(tx *store.Tx) (*scan, error) {
+		before, applied, err := prepare(tx, change, mind.Mark{At: tx.Now})
+		if after := applied.Revision().Entry; err == nil && watchMoves(before, after) {
+			return scanItems(tx, after.Query(), nil)
+		}
+		return nil, err
+	})
+	if err != nil {
+		return Changed{}, err
+	}
+	return write(ctx, a, func(tx *store.Tx) (Changed, error) { return a.apply(tx, change, early) })
+}
+
+// A Response is something done to an entry that leaves its content as it is.
+type Response struct {
+	Action  mind.Action
+	Key     string
+	Reason  string
+	Base    int       // the revision that the caller read, or 0
+	Until   time.Time // for Snooze
+	Outcome bool      // for Settle
+	Answer  string    // for Answer
+}
+
+// Respond keeps, snoozes, dismisses, retires, settles, answers or pursues an entry.
+func (a *App) Respond(ctx context.Context, r Response) (Changed, error) {
+	return write(ctx, a, func(tx *store.Tx) (Changed, error) {
+		return a.apply(tx, mind.Change{
+			Action: r.Action, Key: r.Key, Reason: r.Reason, Base: r.Base, Origin: a.origin,
+			Until: r.Until, Outcome: r.Outcome, Answer: r.Answer,
+		}, nil)
+	})
+}
+
+// prepare finds the entry that a change is for and applies it, storing nothing.
+func prepare(tx *store.Tx, c mind.Change, at mind.Mark) (before *mind.Entry, applied mind.Applied, err error) {
+	if c.Action == mind.Hold && c.Key == "" && c.Draft.Value != nil && !c.Kind.Confident() {
+		if c.Key, err = generateKey(tx, c); err != nil {
+			return nil, applied, err
+		}
+	}
+	if before, err = tx.Entry(c.Key); err != nil {
+		return nil, applied, err
+	}
+	if applied, err = mind.Apply(before, c, at); err == nil && c.Draft.RestsOn != nil {
+		err = mind.CheckFoundations(applied.Revision().Entry, tx.Entry)
+	}
+	return before, applied, err
+}
+
+// generateKey returns the key of an open entry that says the same, or else a free one.
+func generateKey(tx *store.Tx, c mind.Change) (string, error) {
+	for attempt := 0; ; attempt++ {
+		key := mind.GeneratedKey(c.Kind, *c.Draft.Value, attempt)
+		taken, err := tx.Entry(key)
+		if err != nil || taken == nil || taken.Status == mind.Undone {
+			return key, err
+		}
+		if taken.Kind == c.Kind && taken.Status == mind.Open && lock.Fold(taken.Value) == lock.Fold(*c.Draft.Value) &&
+			c.Origin.Kind.MayChange(taken.Origin.Kind) {
+			return key, nil
+		}
+	}
+}
+
+func watchMoves(before *mind.Entry, after mind.Entry) bool {
+	if before == nil {
+		return after.Watched()
+	}
+	return !reflect.DeepEqual(before.Query(), after.Query())
+}
+
+// apply stores one change with all that follows from it.
+func (a *App) apply(tx *store.Tx, c mind.Change, early *scan) (Changed, error) {
+	c.Files = filewatch.Digests
+	before, applied, err := prepare(tx, c, tx.Mark())
+	if err != nil {
+		return Changed{}, err
+	}
+	if err := tx.Append(applied); err != nil {
+		return Changed{}, err
+	}
+	revision := applied.Revision()
+	e := revision.Entry
+	if watchMoves(before, e) {
+		tx.WatchChanged()
+		if err := rewatch(tx, e, early); err != nil {
+			return Changed{}, err
+		}
+	}
+	if len(e.FileTripwires()) > 0 || (before != nil && len(before.FileTripwires()) > 0) {
+		if err := recordFileTrips(tx, e, testFiles(e)); err != nil {
+			return Changed{}, err
+		}
+	}
+	return a.describe(tx, revision)
+}
+
+func (a *App) describe(tx *store.Tx, r mind.Revision) (Changed, error) {
+	e := r.Entry
+	changed := Changed{Entry: view(e, tx.Now), Action: r.Action, NeedsJudgement: e.NeedsJudgement()}
+	if r.Action == mind.Create || r.Action == mind.Revise {
+		for _, glob := range e.IfChanged {
+			if e.Files[glob] == filewatch.NoFiles {
+				changed.Warnings = append(changed.Warnings, glob+" matches no file in "+e.Dir+", so it will trip when one appears")
+			}
+		}
+		found, err := tx.Evidence(e.Key)
+		if err != nil {
+			return changed, err
+		}
+		if changed.Evidence, err = arrange(tx, e, without(found, e.Seen.Covers)); err != nil {
+			return changed, err
+		}
+	}
+	if e.Changed.Seq == r.Seq {
+		s, err := a.state(tx)
+		if err != nil {
+			return changed, err
+		}
+		changed.Flagged = keysOf(s.Dependents(e.Key))
+	}
+	return changed, nil
+}
+
+func keysOf(entries []mind.Entry) []string {
+	keys := make([]string, len(entries))
+	for i, e := range entries {
+		keys[i] = e.Key
+	}
+	return keys
+}

@@ -1,0 +1,67 @@
+package app
+
+import (
+	"context"
+	"io"
+
+	"github.com/mindful-harness/mindful-harness/internal/format"
+	"github.com/mindful-harness/mindful-harness/internal/item"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+)
+
+// Ingested says what an ingest has stored so far. All of it is on disk.
+type Ingested struct {
+	Added    int             `json:"added"`
+	Updated  int             `json:"updated"` // new versions of known items
+	Known    int             `json:"known"`
+	Failed   int             `json:"failed"`
+	Errors   []string        `json:"errors"`   // the first hundred
+	Warnings []string        `json:"warnings"` // the first hundred
+	Trips    int             `json:"trips"`
+	Tripped  []mind.Evidence `json:"tripped"`        // the first new trip of each entry
+	Related  []string        `json:"related"`        // keys of the entries with new related evidence
+	LastItem int64           `json:"item,omitempty"` // the id of the last item read
+	Bytes    int64           `json:"-"`
+}
+
+// An Ingestion asks to read files and folders.
+type Ingestion struct {
+	Paths    []string
+	Source   string         // overrides each item's source
+	Progress func(Ingested) // called after each commit
+}
+
+// InputSize returns the bytes that Ingested.Bytes will reach for paths.
+func InputSize(paths []string) (total int64) {
+	for _, path := range paths {
+		total += format.Size(path)
+	}
+	return total
+}
+
+// Ingest reads files and folders and checks each new item against everything
+// watched. What cannot be read is counted and named in the result, and the rest
+// is kept; the error is for a failure of the store.
+func (a *App) Ingest(ctx context.Context, in Ingestion) (Ingested, error) {
+	options := format.Options{Source: in.Source, Zone: a.now().Location()}
+	return a.runIngest(ctx, in.Progress, func(yield func(work) bool) {
+		for _, path := range in.Paths {
+			for part := range format.Walk(path, options) {
+				if !yield(work{parse: part.Parse, size: part.Size, progress: part.Progress}) {
+					return
+				}
+			}
+		}
+	})
+}
+
+// IngestText stores one item.
+func (a *App) IngestText(ctx context.Context, source string, text io.Reader) (Ingested, error) {
+	it, err := format.Note(text, format.Options{Source: source, Zone: a.now().Location()})
+	if err != nil {
+		return Ingested{}, err
+	}
+	return a.runIngest(ctx, nil, func(yield func(work) bool) {
+		yield(work{parse: func() format.Result { return format.Result{Items: []item.Item{it}} }})
+	})
+}

@@ -1,0 +1,70 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/item"
+	"github.com/mindful-harness/mindful-harness/internal/store"
+)
+
+// An Item is an item as it is shown.
+type Item struct {
+	ID          int64             `json:"id"`
+	Version     int               `json:"version"`
+	ExternalID  string            `json:"external_id"`
+	Source      string            `json:"source"`
+	Title       string            `json:"title"`
+	Author      string            `json:"author"`
+	Time        time.Time         `json:"time"`
+	Thread      string            `json:"thread,omitempty"`
+	Location    string            `json:"location,omitempty"`
+	Bulk        bool              `json:"bulk"`
+	Text        string            `json:"text"`
+	Attachments []item.Attachment `json:"attachments,omitempty"`
+}
+
+func viewItem(it item.Item) Item {
+	return Item{
+		ID: it.ID, Version: it.Version, ExternalID: it.ExternalID, Source: it.Source, Title: it.Title, Author: it.Author,
+		Time: it.Time, Thread: it.Thread, Location: it.Location, Bulk: it.Bulk, Text: it.Text, Attachments: it.Attachments,
+	}
+}
+
+// A Page selects items. An empty Source means any.
+type Page struct {
+	Source string
+	Offset int
+	Limit  int
+}
+
+// Items returns items, the latest written first.
+func (a *App) Items(ctx context.Context, p Page) ([]Item, error) {
+	if err := checkLimit(p.Limit); err != nil {
+		return nil, err
+	}
+	return read(ctx, a, func(tx *store.Tx) ([]Item, error) {
+		items, err := tx.Items(store.ItemFilter{Source: p.Source, ReadBy: a.asOf, Offset: max(p.Offset, 0), Limit: p.Limit})
+		views := make([]Item, len(items))
+		for i, it := range items {
+			views[i] = viewItem(it)
+		}
+		return views, err
+	})
+}
+
+// Item returns one item, by its id or its external id.
+func (a *App) Item(ctx context.Context, ref string) (Item, error) {
+	return read(ctx, a, func(tx *store.Tx) (Item, error) {
+		it, err := findItem(tx, ref)
+		return viewItem(it), err
+	})
+}
+
+func checkLimit(limit int) error {
+	if limit < 1 {
+		return fault.Invalid("the limit is less than 1", "ask for one result or more")
+	}
+	return nil
+}

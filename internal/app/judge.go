@@ -1,0 +1,138 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/item"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/store"
+	"github.com/mindful-harness/mindful-harness/internal/watch"
+)
+
+// A Judgement says how an item bears on an entry.
+type Judgement struct {
+	Key    string
+	Item   string     // its id, or its external id
+	Label  mind.Label // Supported, Challenged or Unrelated
+	Quote  string     // empty for the passage that the watch found
+	Reason string
+}
+
+// Judge records a judgement. The quote must be in the item, in its author's own words.
+func (a *App) Judge(ctx context.Context, j Judgement) (mind.Evidence, error) {
+	if err := mind.CheckText(j.Quote, j.Reason); err != nil {
+		return mind.Evidence{}, err
+	}
+	return write(ctx, a, func(tx *store.Tx) (mind.Evidence, error) { return judge(tx, j, a.origin) })
+}
+
+func judge(tx *store.Tx, j Judgement, by mind.Origin) (ev mind.Evidence, err error) {
+	e, err := liveEntry(tx, j.Key)
+	if err != nil {
+		return ev, err
+	}
+	if !e.Watched() {
+		return ev, fault.Invalid(fmt.Sprintf("%q is not watched, so it takes no evidence", e.Key),
+			"judge against an open belief, knowledge entry, decision or firehose question")
+	}
+	it, err := findItem(tx, j.Item)
+	if err != nil {
+		return ev, err
+	}
+	earlier, err := tx.EvidenceFromItem(it.ID)
+	if err != nil {
+		return ev, err
+	}
+	earlier = without(earlier, func(ev mind.Evidence) bool { return ev.Key != e.Key })
+	if by.Kind != mind.Human && slices.ContainsFunc(earlier, func(ev mind.Evidence) bool { return ev.Judge.Kind == mind.Human }) {
+		return ev, fault.Refused(fmt.Sprintf("a person has already judged item %d against %q", it.ID, e.Key), "leave it as it is")
+	}
+	quote, err := quoteFor(j, it, earlier)
+	if err != nil {
+		return ev, err
+	}
+	ev = mind.Evidence{
+		Key: e.Key, Label: j.Label, Quote: quote, Story: watch.Story(quote), Score: 1, Judge: by, Reason: strings.TrimSpace(j.Reason),
+		FoundAt: tx.Now, Item: it.ID, ExternalID: it.ExternalID, Source: it.Source, Title: it.Title, Author: it.Author, Time: it.Time,
+	}
+	// The same verdict again must not reopen an alert that has been answered.
+	replaced := without(earlier, func(old mind.Evidence) bool {
+		return old.Label == mind.Tripped || old.Arrival() || (old.Label == ev.Label && old.Story == ev.Story)
+	})
+	if err := tx.RemoveEvidence(replaced...); err != nil {
+		return ev, err
+	}
+	_, err = tx.AddEvidence(ev)
+	return ev, err
+}
+
+func quoteFor(j Judgement, it item.Item, earlier []mind.Evidence) (string, error) {
+	if strings.TrimSpace(j.Quote) == "" {
+		if len(earlier) == 0 {
+			return "", fault.Missing(fmt.Sprintf("the watch found nothing for %q in item %d", j.Key, it.ID), "give the words that bear on it", "quote")
+		}
+		return earlier[0].Quote, nil
+	}
+	for _, own := range it.Own() {
+		if quote, ok := verbatim(own, j.Quote); ok {
+			return quote, nil
+		}
+	}
+	return "", fault.Invalid(fmt.Sprintf("that quote is not in the author's own words in item %d", it.ID),
+		"copy it exactly; quoted replies and signatures do not count")
+}
+
+// verbatim finds quote in text however either is wrapped, and returns text's own bytes.
+func verbatim(text, quote string) (string, bool) {
+	words := strings.Fields(quote)
+	for from := 0; ; from++ {
+		start := strings.Index(text[from:], words[0])
+		if start < 0 {
+			return "", false
+		}
+		from += start
+		rest, matched := text[from:], true
+		for _, word := range words {
+			if rest, matched = strings.CutPrefix(strings.TrimLeft(rest, " \t\r\n\u00a0"), word); !matched {
+				break
+			}
+		}
+		if matched {
+			return text[from : len(text)-len(rest)], true
+		}
+	}
+}
+
+func liveEntry(tx *store.Tx, key string) (mind.Entry, error) {
+	e, err := tx.Entry(key)
+	if err != nil {
+		return mind.Entry{}, err
+	}
+	if e == nil || e.Status == mind.Undone {
+		return mind.Entry{}, mind.NoSuchEntry(key)
+	}
+	return *e, nil
+}
+
+// findItem finds an item by its id or, failing that, its external id.
+func findItem(tx *store.Tx, ref string) (found item.Item, err error) {
+	var it *item.Item
+	if id, notNumber := strconv.ParseInt(strings.TrimPrefix(ref, "#"), 10, 64); notNumber == nil {
+		it, err = tx.Item(id)
+	}
+	if it == nil && err == nil && ref != "" {
+		it, err = tx.ItemByExternalID(strings.Trim(ref, "<>"))
+	}
+	if err != nil {
+		return found, err
+	}
+	if it == nil {
+		return found, fault.NotFound(fmt.Sprintf("there is no item %q", ref), "`items` and `recall` show their ids")
+	}
+	return *it, nil
+}

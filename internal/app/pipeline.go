@@ -1,0 +1,175 @@
+package app
+
+import (
+	"context"
+	"iter"
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/mindful-harness/mindful-harness/internal/format"
+	"github.com/mindful-harness/mindful-harness/internal/item"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/store"
+	"github.com/mindful-harness/mindful-harness/internal/watch"
+)
+
+// Parsing and matching run in parallel, and one goroutine writes in batches, in
+// the order of the input. These bound the memory and the wait for a commit.
+const (
+	bytesInFlight = 16 << 20
+	bytesPerBatch = 4 << 20
+	partsInFlight = 4096
+	batchPatience = 250 * time.Millisecond
+)
+
+// A work is one part of the input on its way to the store.
+type work struct {
+	parse    func() format.Result
+	size     int
+	progress int64
+
+	ready    chan struct{}
+	items    []matched
+	warnings []error
+	err      error
+}
+
+func (w *work) weight() int64 { return int64(min(w.size, bytesInFlight)) }
+
+// A matched is an item with what the watch found in it.
+type matched struct {
+	item.Item
+	terms    []string
+	findings []watch.Finding
+	against  *standing
+}
+
+// A standing is the watched entries at one version of the watch.
+type standing struct {
+	version int64
+	index   *watch.Index
+}
+
+func loadStanding(tx *store.Tx) (*standing, error) {
+	entries, err := tx.WatchedEntries()
+	queries := make([]watch.Query, len(entries))
+	for i, e := range entries {
+		queries[i] = e.Query()
+	}
+	return &standing{version: tx.Counters().Watch, index: watch.NewIndex(queries)}, err
+}
+
+func (s *standing) match(it item.Item) matched {
+	reading := watch.Read(it)
+	return matched{Item: it, terms: reading.Terms(), findings: s.index.Match(reading), against: s}
+}
+
+// An ingestRun is one ingest in progress.
+type ingestRun struct {
+	*App
+	standing atomic.Pointer[standing]
+	memory   *semaphore.Weighted
+	total    Ingested
+}
+
+func (a *App) runIngest(ctx context.Context, progress func(Ingested), parts iter.Seq[work]) (Ingested, error) {
+	run := &ingestRun{App: a, memory: semaphore.NewWeighted(bytesInFlight)}
+	run.total = Ingested{Errors: []string{}, Warnings: []string{}, Tripped: []mind.Evidence{}, Related: []string{}}
+	s, err := read(ctx, a, loadStanding)
+	if err != nil {
+		return run.total, err
+	}
+	run.standing.Store(s)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	inOrder := run.prepare(ctx, parts)
+	for {
+		batch, more := gather(ctx, inOrder)
+		for len(batch) > 0 {
+			done, err := run.commit(ctx, batch)
+			if err != nil {
+				return run.total, err
+			}
+			for _, w := range batch[:done] {
+				run.memory.Release(w.weight())
+			}
+			if batch = batch[done:]; progress != nil {
+				progress(run.total)
+			}
+			if more || len(batch) > 0 {
+				a.store.GiveWay(ctx)
+			}
+		}
+		if !more {
+			return run.total, ctx.Err()
+		}
+	}
+}
+
+// prepare starts parsing and matching, and returns the work in the order of the input.
+func (r *ingestRun) prepare(ctx context.Context, parts iter.Seq[work]) <-chan *work {
+	inOrder, toParse := make(chan *work, partsInFlight), make(chan *work, partsInFlight)
+	for range runtime.GOMAXPROCS(0) {
+		go func() {
+			for w := range toParse {
+				if ctx.Err() == nil {
+					r.parse(w)
+				}
+				close(w.ready)
+			}
+		}()
+	}
+	go func() {
+		defer close(inOrder)
+		defer close(toParse)
+		for w := range parts {
+			if r.memory.Acquire(ctx, w.weight()) != nil {
+				return
+			}
+			w.ready = make(chan struct{})
+			select {
+			case inOrder <- &w:
+				toParse <- &w
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return inOrder
+}
+
+func (r *ingestRun) parse(w *work) {
+	result := w.parse()
+	w.parse, w.warnings, w.err = nil, result.Warnings, result.Err
+	for _, it := range result.Items {
+		if it.Time.IsZero() {
+			it.Time = r.now().Truncate(time.Second)
+		}
+		w.items = append(w.items, r.standing.Load().match(it))
+	}
+}
+
+// gather waits for a batch outside any transaction, so a slow input holds no lock.
+func gather(ctx context.Context, inOrder <-chan *work) (batch []*work, more bool) {
+	var patience <-chan time.Time
+	for size := 0; size < bytesPerBatch && len(batch) < partsInFlight/2; {
+		select {
+		case w, open := <-inOrder:
+			if !open {
+				return batch, false
+			}
+			<-w.ready
+			if batch, size = append(batch, w), size+w.size; patience == nil {
+				patience = time.After(batchPatience)
+			}
+		case <-patience:
+			return batch, true
+		case <-ctx.Done():
+			return nil, false
+		}
+	}
+	return batch, true
+}

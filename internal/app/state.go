@@ -1,0 +1,111 @@
+package app
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/config"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/store"
+)
+
+// state loads the Mind as of the App's moment.
+func (a *App) state(tx *store.Tx) (mind.State, error) {
+	settings, err := tx.Settings()
+	if err != nil {
+		return mind.State{}, err
+	}
+	loadEntries, loadEvidence := tx.Entries, tx.LiveEvidence
+	if !a.asOf.IsZero() {
+		loadEntries = func() ([]mind.Entry, error) { return tx.EntriesAsOf(a.asOf) }
+		loadEvidence = func() ([]mind.Evidence, error) { return tx.EvidenceAsOf(a.asOf) }
+	}
+	entries, err := loadEntries()
+	if err != nil {
+		return mind.State{}, err
+	}
+	entries = slices.DeleteFunc(entries, func(e mind.Entry) bool { return e.Status == mind.Undone })
+	evidence, err := loadEvidence()
+	return mind.NewState(tx.Now, entries, evidence, config.Values(settings).Intervals()), err
+}
+
+// survey reads the Mind for an answer that speaks of alerts, so it first tests the file tripwires.
+func survey[T any](ctx context.Context, a *App, do func(*store.Tx, mind.State) (T, error)) (result T, err error) {
+	if a.asOf.IsZero() {
+		if _, err := a.Check(ctx, ""); err != nil {
+			return result, err
+		}
+	}
+	return read(ctx, a, func(tx *store.Tx) (T, error) {
+		s, err := a.state(tx)
+		if err != nil {
+			return result, err
+		}
+		return do(tx, s)
+	})
+}
+
+// An Entry is an entry as it is shown.
+type Entry struct {
+	Key      string      `json:"key"`
+	Kind     mind.Kind   `json:"kind"`
+	Status   mind.Status `json:"status"`
+	Revision int         `json:"revision"`
+	Origin   mind.Origin `json:"origin"`
+	mind.Content
+	// These two shadow Content's, so that one is never null and the other is
+	// absent from the kinds that have none.
+	Alternatives []string `json:"alternatives"`
+	Confidence   *float64 `json:"confidence,omitempty"`
+
+	Held      bool           `json:"held"`
+	Answer    string         `json:"answer,omitempty"`
+	Outcome   *bool          `json:"outcome,omitempty"`
+	Intensity *float64       `json:"intensity,omitempty"`
+	Tripwires []string       `json:"tripwires,omitempty"`
+	Created   time.Time      `json:"created"`
+	Confirmed time.Time      `json:"confirmed"`
+	Due       time.Time      `json:"due,omitzero"`
+	Snoozed   time.Time      `json:"snoozed_until,omitzero"`
+	Alert     mind.AlertKind `json:"alert,omitempty"`
+}
+
+func view(e mind.Entry, now time.Time) Entry {
+	v := Entry{
+		Key: e.Key, Kind: e.Kind, Status: e.Status, Revision: e.Revision, Origin: e.Origin, Content: e.Content,
+		Alternatives: append([]string{}, e.Alternatives...), Held: e.Held(), Answer: e.Answer, Outcome: e.Outcome,
+		Created: e.Born.At, Confirmed: e.ReviewedAt,
+	}
+	if e.Kind.Confident() {
+		v.Confidence = &e.Confidence
+	}
+	if e.Kind == mind.Interest {
+		v.Intensity = new(e.IntensityAt(now))
+	}
+	if e.SnoozedUntil.After(now) {
+		v.Snoozed = e.SnoozedUntil
+	}
+	for _, rule := range e.Tripwires() {
+		v.Tripwires = append(v.Tripwires, rule.String())
+	}
+	return v
+}
+
+// viewIn adds what depends on the rest of the Mind.
+func viewIn(s mind.State, e mind.Entry) Entry {
+	v := view(e, s.Now)
+	v.Confirmed, v.Due = s.Confirmed(e), s.Due(e)
+	if alert, ok := s.Alert(e); ok {
+		v.Alert = alert.Kind
+	}
+	return v
+}
+
+func viewsIn(s mind.State, entries []mind.Entry) []Entry {
+	views := make([]Entry, len(entries))
+	for i, e := range entries {
+		views[i] = viewIn(s, e)
+	}
+	return views
+}

@@ -1,0 +1,112 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/store"
+)
+
+// Status is the Mind at a glance.
+type Status struct {
+	State    string         `json:"state"`
+	Counts   map[string]int `json:"counts"` // items, and entries by kind, closed ones included
+	Open     map[string]int `json:"open"`
+	Alerts   int            `json:"alerts"`
+	Alarms   int            `json:"alarms"`
+	Drifting int            `json:"drifting"`
+	Awaiting int            `json:"awaiting_judgement"`
+}
+
+// Status counts what the Mind holds and what needs attention.
+func (a *App) Status(ctx context.Context) (Status, error) {
+	return survey(ctx, a, func(tx *store.Tx, s mind.State) (status Status, err error) {
+		status = Status{
+			State: a.store.Path(), Counts: map[string]int{}, Open: map[string]int{},
+			Alerts: len(s.Alerts()), Alarms: len(s.Alarms()), Drifting: len(s.Drifting()),
+		}
+		for _, kind := range mind.Kinds {
+			status.Counts[kind.Plural()], status.Open[kind.Plural()] = 0, 0
+		}
+		for _, e := range s.Entries {
+			if status.Counts[e.Kind.Plural()]++; e.Status == mind.Open {
+				status.Open[e.Kind.Plural()]++
+			}
+		}
+		if status.Counts["items"], err = a.countItems(tx); err != nil {
+			return status, err
+		}
+		status.Awaiting, err = a.countAwaiting(tx, s)
+		return status, err
+	})
+}
+
+func (a *App) countItems(tx *store.Tx) (int, error) {
+	if a.asOf.IsZero() {
+		return tx.Counters().Items, nil
+	}
+	return tx.CountItemsRead(time.Time{}, a.asOf)
+}
+
+func (a *App) countAwaiting(tx *store.Tx, s mind.State) (int, error) {
+	if a.asOf.IsZero() {
+		return tx.CountAwaiting()
+	}
+	return len(awaitingIn(s)), nil
+}
+
+// awaitingIn picks the unanswered passages from a state of the past, which has all its evidence.
+func awaitingIn(s mind.State) (passages []mind.Evidence) {
+	for _, e := range s.Entries {
+		passages = append(passages, without(s.Evidence(e.Key), func(ev mind.Evidence) bool {
+			return !e.Watched() || !isPassage(ev) || e.Seen.Covers(ev)
+		})...)
+	}
+	return passages
+}
+
+// Alerts returns the open alerts, the most pressing first.
+func (a *App) Alerts(ctx context.Context) ([]mind.Alert, error) {
+	return survey(ctx, a, func(_ *store.Tx, s mind.State) ([]mind.Alert, error) { return s.Alerts(), nil })
+}
+
+// Alarms returns the entries that are held with unexamined certainty.
+func (a *App) Alarms(ctx context.Context) ([]Entry, error) {
+	return survey(ctx, a, func(_ *store.Tx, s mind.State) ([]Entry, error) { return viewsIn(s, s.Alarms()), nil })
+}
+
+// Drift returns the entries that are due for review.
+func (a *App) Drift(ctx context.Context) ([]Entry, error) {
+	return survey(ctx, a, func(_ *store.Tx, s mind.State) ([]Entry, error) { return viewsIn(s, s.Drifting()), nil })
+}
+
+// A Filter selects entries. Its zero value selects all.
+type Filter struct {
+	Kind     mind.Kind
+	Project  string
+	OpenOnly bool
+}
+
+// List returns entries, oldest first.
+func (a *App) List(ctx context.Context, f Filter) ([]Entry, error) {
+	return survey(ctx, a, func(_ *store.Tx, s mind.State) ([]Entry, error) {
+		return viewsIn(s, without(s.Entries, func(e mind.Entry) bool {
+			return (f.Kind != "" && e.Kind != f.Kind) || (f.Project != "" && e.Project != f.Project) || (f.OpenOnly && e.Status != mind.Open)
+		})), nil
+	})
+}
+
+// Vitals returns the vital signs.
+func (a *App) Vitals(ctx context.Context) (mind.Vitals, error) {
+	return survey(ctx, a, a.vitals)
+}
+
+func (a *App) vitals(tx *store.Tx, s mind.State) (v mind.Vitals, err error) {
+	var history mind.History
+	if history.Revisions, err = tx.RevisionsBetween(s.Now.Add(-mind.VitalsWindow), s.Now); err != nil {
+		return v, err
+	}
+	history.Items, err = a.countItems(tx)
+	return s.Vitals(history), err
+}

@@ -1,0 +1,44 @@
+package app
+
+import (
+	"context"
+	"strings"
+
+	"github.com/mindful-harness/mindful-harness/internal/config"
+	"github.com/mindful-harness/mindful-harness/internal/store"
+)
+
+// Settings returns the Mind's settings.
+func (a *App) Settings(ctx context.Context) (config.Values, error) {
+	return read(ctx, a, func(tx *store.Tx) (config.Values, error) { return tx.Settings() })
+}
+
+// Configure changes one setting.
+func (a *App) Configure(ctx context.Context, key, value string) (config.Setting, error) {
+	setting, err := config.Values{}.Find(key)
+	if err != nil {
+		return setting, err
+	}
+	setting.Value = strings.TrimSpace(value)
+	if err := setting.Check(setting.Value); err != nil {
+		return setting, err
+	}
+	if err := a.personOnly("change a setting"); err != nil {
+		return setting, err
+	}
+	return write(ctx, a, func(tx *store.Tx) (config.Setting, error) { return setting, tx.SetSetting(key, setting.Value) })
+}
+
+// Reset deletes everything in the Mind, for good.
+func (a *App) Reset(ctx context.Context) error {
+	if err := a.personOnly("reset the Mind"); err != nil {
+		return err
+	}
+	if err := a.store.Write(ctx, a.now(), (*store.Tx).Clear); err != nil {
+		return err
+	}
+	return a.store.Scrub(ctx)
+}
+
+// SchemaVersion returns the version of the stores that this build writes.
+func SchemaVersion() int { return store.SchemaVersion() }

@@ -1,0 +1,91 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/store"
+)
+
+// Why is an entry with its history, its evidence and what rests on it.
+type Why struct {
+	Entry
+	OpenAlert      *mind.Alert `json:"open_alert,omitempty"`
+	NeedsJudgement []string    `json:"needs_judgement,omitempty"`
+	Revisions      []Revision  `json:"revisions"` // oldest first
+	Evidence       []Evidence  `json:"evidence"`  // strongest first
+	Resting        []string    `json:"resting_on_it"`
+}
+
+// A Revision is one step in an entry's history.
+type Revision struct {
+	Revision     int         `json:"revision"`
+	Time         time.Time   `json:"time"`
+	Action       mind.Action `json:"action"`
+	Reason       string      `json:"reason,omitempty"`
+	Origin       mind.Origin `json:"origin"`
+	Status       mind.Status `json:"status"`
+	Value        string      `json:"value"`
+	Alternatives []string    `json:"alternatives"`
+	Confidence   *float64    `json:"confidence,omitempty"`
+}
+
+// Evidence is a quote, and what its entry's holder did about it.
+type Evidence struct {
+	mind.Evidence
+	Answer mind.Action `json:"answer,omitempty"`
+}
+
+// Why explains an entry.
+func (a *App) Why(ctx context.Context, key string) (Why, error) {
+	return survey(ctx, a, func(tx *store.Tx, s mind.State) (Why, error) { return a.why(tx, s, key) })
+}
+
+func (a *App) why(tx *store.Tx, s mind.State, key string) (Why, error) {
+	e, ok := s.Entry(key)
+	if !ok {
+		return Why{}, mind.NoSuchEntry(key)
+	}
+	why := Why{Entry: viewIn(s, e), NeedsJudgement: e.NeedsJudgement(), Resting: keysOf(s.Dependents(key)), Evidence: []Evidence{}}
+	if alert, ok := s.Alert(e); ok {
+		why.OpenAlert = &alert
+	}
+	history, err := tx.Revisions(key)
+	if err != nil {
+		return why, err
+	}
+	history = without(history, func(r mind.Revision) bool { return r.Entry.Revision > e.Revision })
+	for _, r := range history {
+		v := view(r.Entry, r.At)
+		why.Revisions = append(why.Revisions, Revision{
+			Revision: v.Revision, Time: r.At, Action: r.Action, Reason: r.Reason, Origin: r.Origin,
+			Status: v.Status, Value: v.Value, Alternatives: v.Alternatives, Confidence: v.Confidence,
+		})
+	}
+	evidence := s.Evidence(key)
+	if a.asOf.IsZero() {
+		if evidence, err = tx.Evidence(key); err != nil {
+			return why, err
+		}
+	}
+	evidence, err = arrange(tx, e, append(s.Silences(e), evidence...))
+	for _, ev := range evidence {
+		why.Evidence = append(why.Evidence, Evidence{Evidence: ev, Answer: answerTo(ev, e, history)})
+	}
+	return why, err
+}
+
+// answerTo returns the first action after the evidence that answered it and still stands.
+func answerTo(ev mind.Evidence, e mind.Entry, history []mind.Revision) mind.Action {
+	undone := map[int64]bool{}
+	for _, r := range history {
+		undone[r.Undoes] = true
+	}
+	for _, r := range history {
+		if e.Seen.Covers(ev) && r.Entry.Seen.Seq == r.Seq && r.Covers(ev) && !undone[r.Seq] {
+			return r.Action
+		}
+	}
+	return ""
+}

@@ -1,0 +1,163 @@
+// Package brief chooses the few things that a reader should see today, and writes them out.
+package brief
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/plain"
+)
+
+// Limits that keep a brief to one screen.
+const (
+	mostNeeds     = 3
+	mostQuestions = 2
+	mostHeldUp    = 2
+)
+
+// Input is everything a brief is made from.
+type Input struct {
+	State    mind.State
+	Since    time.Time       // zero for a first brief
+	Passages []mind.Evidence // notable related evidence found since then
+	Read     int
+	Awaiting int
+}
+
+// A Brief is what changed. Every part may be empty.
+type Brief struct {
+	Date      time.Time `json:"date"`
+	Since     time.Time `json:"since,omitzero"`
+	Needs     []Point   `json:"needs"`
+	Waiting   []string  `json:"also_waiting"` // keys of the alerts that did not fit
+	Passages  []Point   `json:"may_bear"`
+	Questions []Point   `json:"questions"`
+	HeldUp    []Point   `json:"held_up"`
+	Aged      *Point    `json:"aged,omitempty"`
+	Stray     *Point    `json:"fits_nothing,omitempty"`
+	Read      int       `json:"items_read"`
+	Awaiting  int       `json:"awaiting_judgement"`
+	Watching  int       `json:"watching"`
+}
+
+// A Point is one entry, and the reason it is in the brief.
+type Point struct {
+	Key          string         `json:"key"`
+	Kind         mind.Kind      `json:"entry_kind"`
+	Value        string         `json:"value"`
+	Alternatives []string       `json:"alternatives,omitempty"`
+	Confidence   float64        `json:"confidence,omitempty"`
+	Held         bool           `json:"held"`
+	Confirmed    time.Time      `json:"confirmed"`
+	Created      time.Time      `json:"created"`
+	Alert        mind.AlertKind `json:"kind,omitempty"`
+	Why          string         `json:"why,omitempty"`
+	Evidence     *mind.Evidence `json:"evidence,omitempty"`
+	More         int            `json:"more_evidence,omitempty"`
+	Resting      []string       `json:"resting_on_it,omitempty"`
+	Command      string         `json:"command,omitempty"`
+}
+
+func pointFor(s mind.State, key, verb string) Point {
+	e, _ := s.Entry(key)
+	return Point{
+		Key: e.Key, Kind: e.Kind, Value: e.Value, Alternatives: e.Alternatives, Confidence: e.Confidence, Held: e.Held(),
+		Confirmed: s.Confirmed(e), Created: e.Born.At, Command: plain.Command(verb, e.Key),
+	}
+}
+
+// Compose makes the brief.
+func Compose(in Input) Brief {
+	s := in.State
+	b := Brief{
+		Date: s.Now, Since: in.Since, Read: in.Read, Awaiting: in.Awaiting,
+		Needs: []Point{}, Waiting: []string{}, Passages: []Point{}, Questions: []Point{}, HeldUp: []Point{},
+	}
+	alerts := s.Alerts()
+	alerted := map[string]bool{}
+	for _, alert := range alerts {
+		alerted[alert.Key] = alert.Kind != mind.AlertDrift
+	}
+	for _, alert := range alerts {
+		b.addAlert(s, alert, alerted)
+	}
+	b.addPassages(s, in.Passages, alerted)
+	strongest := 0.0
+	for _, e := range s.Entries {
+		if e.Watched() {
+			b.Watching++
+		}
+		if e.Status != mind.Open || alerted[e.Key] || e.SnoozedUntil.After(s.Now) {
+			continue
+		}
+		if e.RoutedTo == mind.ToHuman && len(b.Questions) < mostQuestions {
+			b.Questions = append(b.Questions, pointFor(s, e.Key, "answer"))
+		}
+		if e.ActiveAt(s.Now) && e.Seen.Seq == 0 && e.NoticedAt.After(in.Since) && e.IntensityAt(s.Now) >= strongest {
+			strongest, b.Stray = e.IntensityAt(s.Now), new(pointFor(s, e.Key, "why"))
+		}
+		b.addHeldUp(s, e)
+	}
+	return b
+}
+
+func (b *Brief) addAlert(s mind.State, alert mind.Alert, alerted map[string]bool) {
+	point := PointOf(s, alert)
+	switch {
+	case alert.Kind == mind.AlertDrift:
+		if b.Aged == nil || point.Confirmed.Before(b.Aged.Confirmed) {
+			b.Aged = &point
+		}
+	case alert.Kind == mind.AlertDependency && len(alert.Evidence) > 0 && alerted[alert.Cause]:
+		// It is named under the entry that it rests on.
+	case len(b.Needs) < mostNeeds:
+		b.Needs = append(b.Needs, point)
+	default:
+		b.Waiting = append(b.Waiting, alert.Key)
+	}
+}
+
+// PointOf presents an alert.
+func PointOf(s mind.State, alert mind.Alert) Point {
+	point := pointFor(s, alert.Key, "review")
+	point.Alert, point.Why = alert.Kind, alert.Why
+	if len(alert.Evidence) > 0 {
+		point.Evidence, point.More = &alert.Evidence[0], len(alert.Evidence)-1
+	}
+	for _, dependent := range s.Dependents(alert.Key) {
+		point.Resting = append(point.Resting, dependent.Value)
+	}
+	return point
+}
+
+// addPassages fills the room that alerts have left with related passages, one
+// for each entry, those that differ from it first.
+func (b *Brief) addPassages(s mind.State, passages []mind.Evidence, alerted map[string]bool) {
+	agrees := func(ev mind.Evidence) int { return 1 - min(len(ev.Differs), 1) }
+	passages = slices.Clone(passages)
+	slices.SortStableFunc(passages, func(x, y mind.Evidence) int {
+		return cmp.Or(agrees(x)-agrees(y), cmp.Compare(y.Score, x.Score), y.When().Compare(x.When()))
+	})
+	for _, ev := range passages {
+		e, _ := s.Entry(ev.Key)
+		shown := slices.ContainsFunc(b.Passages, func(p Point) bool { return p.Key == ev.Key || p.Evidence.Story == ev.Story })
+		if !shown && !alerted[ev.Key] && !e.SnoozedUntil.After(s.Now) && len(b.Passages) < max(1, mostNeeds-len(b.Needs)) {
+			point := pointFor(s, ev.Key, "review")
+			point.Evidence = &ev
+			b.Passages = append(b.Passages, point)
+		}
+	}
+}
+
+func (b *Brief) addHeldUp(s mind.State, e mind.Entry) {
+	for _, ev := range s.Evidence(e.Key) {
+		if (ev.Label == mind.Supported || ev.Arrival()) && ev.FoundAt.After(b.Since) && len(b.HeldUp) < mostHeldUp {
+			point := pointFor(s, e.Key, "why")
+			point.Evidence = &ev
+			b.HeldUp = append(b.HeldUp, point)
+			return
+		}
+	}
+}

@@ -1,0 +1,179 @@
+package mind
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+)
+
+// An Action is what a revision did.
+type Action string
+
+// The actions. A caller asks to Hold, and history records Create, Revise or Notice.
+const (
+	Hold    Action = "hold"
+	Create  Action = "create"
+	Revise  Action = "revise"
+	Notice  Action = "notice"
+	Keep    Action = "keep"
+	Snooze  Action = "snooze"
+	Dismiss Action = "dismiss"
+	Retire  Action = "retire"
+	Settle  Action = "settle"
+	Answer  Action = "answer"
+	Pursue  Action = "pursue"
+	Undo    Action = "undo"
+)
+
+// A Change asks for one revision of one entry.
+type Change struct {
+	Action Action
+	Key    string
+	Reason string
+	Origin Origin
+	Base   int // the revision the caller read, or 0 for whichever is current
+
+	Kind    Kind      // Hold
+	Draft   Draft     // Hold
+	Until   time.Time // Snooze
+	Outcome bool      // Settle
+	Answer  string    // Answer
+	Undoes  int64     // Undo: the Seq of the revision to reverse
+	Restore *Entry    // Undo: the entry before that revision, or nil if it made the entry
+
+	// Files digests the globs of an entry that is being confirmed.
+	Files func(Content) map[string]string
+}
+
+// A Revision is an entry as one change left it.
+type Revision struct {
+	Mark
+	Action Action `json:"action"`
+	Reason string `json:"reason,omitempty"`
+	Origin Origin `json:"origin"`
+	Undoes int64  `json:"undoes,omitempty"`
+	Entry  Entry  `json:"entry"`
+}
+
+// An Applied is a revision that has passed every lock. Only this package makes
+// one, and the store accepts nothing else.
+type Applied struct{ revision Revision }
+
+// Revision returns what was applied.
+func (a Applied) Revision() Revision { return a.revision }
+
+const defaultConfidence = 0.5
+
+// Apply is the only way an entry changes. current is nil if the key is new.
+func Apply(current *Entry, c Change, at Mark) (Applied, error) {
+	c.Reason = strings.TrimSpace(c.Reason)
+	if err := permit(current, c); err != nil {
+		return Applied{}, err
+	}
+	var e Entry
+	if current != nil {
+		e = *current
+	}
+	number := e.Revision + 1
+	var err error
+	switch c.Action {
+	case Hold:
+		e, c.Action, err = hold(e, c, at)
+	case Undo:
+		e.Status = Undone
+		set(&e, c.Restore)
+	default:
+		e, err = respond(e, c, at)
+	}
+	if err != nil {
+		return Applied{}, err
+	}
+	e.Revision = number
+	if c.Files != nil && slices.Contains([]Action{Create, Revise, Keep, Dismiss}, c.Action) {
+		e.Files = c.Files(e.Content)
+	}
+	return Applied{Revision{Mark: at, Action: c.Action, Reason: c.Reason, Origin: c.Origin, Undoes: c.Undoes, Entry: e}}, nil
+}
+
+// NoSuchEntry is the fault for a key that names nothing.
+func NoSuchEntry(key string) error {
+	return fault.NotFound(fmt.Sprintf("no entry has the key %q", key), "keys are case-sensitive, and `list` shows them all")
+}
+
+func permit(current *Entry, c Change) error {
+	if err := CheckText(c.Reason, c.Answer); err != nil {
+		return err
+	}
+	if current == nil || (current.Status == Undone && c.Action != Undo) {
+		if c.Action != Hold {
+			return NoSuchEntry(c.Key)
+		}
+		return checkKey(c.Key)
+	}
+	if !c.Origin.Kind.MayChange(current.Origin.Kind) {
+		return fault.Refused(fmt.Sprintf("%q is a person's entry, and only a person changes it", c.Key), "propose the change instead")
+	}
+	if c.Base != 0 && c.Base != current.Revision {
+		return fault.Refused(fmt.Sprintf("%q has changed since it was read", c.Key), "read it again, then repeat the change")
+	}
+	return nil
+}
+
+func hold(e Entry, c Change, at Mark) (Entry, Action, error) {
+	action := Revise
+	if e.Revision == 0 || e.Status == Undone {
+		action, e = Create, blank(c.Key, c.Kind, at)
+	} else if e.Kind != c.Kind {
+		return e, action, fault.Invalid(
+			fmt.Sprintf("the key %q already names %s", c.Key, e.Kind.One()), "choose another key")
+	}
+	content := c.Draft.over(e.Content, at.At)
+	if err := CheckText(content.texts()...); err != nil {
+		return e, action, err
+	}
+	content, err := checked(c.Kind, content)
+	if err != nil {
+		return e, action, err
+	}
+	if action == Revise {
+		if movesDependents(e.Content, content) {
+			e.Changed = at
+		}
+		e.see(at)
+	}
+	e.Content, e.Origin, e.Status, e.Outcome, e.Answer = content, c.Origin, Open, nil, ""
+	e.Examined, e.Asked = false, false
+	e.ReviewedAt = at.At
+	if c.Draft.ReviewBy == nil {
+		e.review(at.At)
+	}
+	if e.Kind == Interest {
+		e.Intensity, e.NoticedAt = min(1, e.IntensityAt(at.At)+noticeGain), at.At
+		if action == Revise {
+			action = Notice
+		}
+	}
+	return e, action, nil
+}
+
+func blank(key string, kind Kind, at Mark) Entry {
+	e := Entry{Key: key, Kind: kind, Born: at}
+	switch {
+	case kind.Confident():
+		e.Confidence = defaultConfidence
+	case kind == Question:
+		e.RoutedTo = ToFirehose
+	case kind == Interest:
+		e.Intensity, e.NoticedAt = 1, at.At
+	}
+	return e
+}
+
+// movesDependents tells a change of mind from a change to how it is watched.
+func movesDependents(before, after Content) bool {
+	return before.Value != after.Value || before.Confidence != after.Confidence ||
+		before.Framing != after.Framing || !slices.Equal(before.Alternatives, after.Alternatives)
+}

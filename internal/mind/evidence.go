@@ -1,0 +1,102 @@
+package mind
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// A Label says how far a piece of evidence can be trusted to bear on an entry.
+type Label string
+
+// The labels. Word matching gives only Tripped and Related; the rest are judgements.
+const (
+	Tripped    Label = "tripped"
+	Challenged Label = "challenged"
+	Supported  Label = "supported"
+	Related    Label = "related"
+	// Unrelated is never shown. It keeps a passage from being offered again.
+	Unrelated Label = "unrelated"
+)
+
+// Judged reports whether a person, agent or model gave the label.
+func (l Label) Judged() bool { return l != Tripped && l != Related }
+
+// Doubts reports whether the label opens an alert.
+func (l Label) Doubts() bool { return l == Tripped || l == Challenged }
+
+// Evidence is a verbatim quote that bears on an entry.
+type Evidence struct {
+	Seq     int64     `json:"-"` // zero for a silence, which is worked out and not stored
+	Story   string    `json:"-"` // equal for repeats of one story
+	Key     string    `json:"key"`
+	Label   Label     `json:"label"`
+	Quote   string    `json:"quote"`
+	Rule    string    `json:"rule,omitempty"`
+	Score   float64   `json:"score"`
+	Differs string    `json:"differs,omitempty"`
+	Judge   Origin    `json:"judge,omitzero"`
+	Reason  string    `json:"reason,omitempty"`
+	FoundAt time.Time `json:"found_at"`
+
+	// The item behind the quote. A file or a silence has none.
+	Item       int64     `json:"item,omitempty"`
+	ExternalID string    `json:"external_id"`
+	Source     string    `json:"source,omitempty"`
+	Title      string    `json:"title,omitempty"`
+	Author     string    `json:"author,omitempty"`
+	Time       time.Time `json:"time,omitzero"`
+}
+
+// Arrival reports whether the evidence is the awaited word of an expectation.
+func (ev Evidence) Arrival() bool { return ev.Label == Related && ev.Rule != "" }
+
+// When returns the time at which the quote was written or, failing that, found.
+func (ev Evidence) When() time.Time {
+	if ev.Time.IsZero() {
+		return ev.FoundAt
+	}
+	return ev.Time
+}
+
+// Covers reports whether the evidence was known at the mark.
+func (m Mark) Covers(ev Evidence) bool {
+	if ev.Seq == 0 {
+		return !ev.FoundAt.After(m.At)
+	}
+	return ev.Seq <= m.Seq
+}
+
+// SortStrongestFirst orders evidence by label, and within a label the newest
+// first. Related passages, which are ranked by their words, keep their order.
+func SortStrongestFirst(evidence []Evidence) {
+	order := []Label{Tripped, Challenged, Supported, Related}
+	slices.SortStableFunc(evidence, func(a, b Evidence) int {
+		if a.Label != b.Label || a.Label == Related {
+			return slices.Index(order, a.Label) - slices.Index(order, b.Label)
+		}
+		return cmp.Or(b.When().Compare(a.When()), cmp.Compare(b.Item, a.Item), cmp.Compare(a.Quote, b.Quote))
+	})
+}
+
+// ShortlistSize is how many unanswered related passages an entry keeps.
+const ShortlistSize = 30
+
+// Shortlist returns the best related passages, one for each story. Feeding it
+// passages a few at a time gives the same list as feeding it all at once.
+func Shortlist(related []Evidence) []Evidence {
+	related = slices.Clone(related)
+	slices.SortStableFunc(related, func(a, b Evidence) int {
+		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Item, b.Item))
+	})
+	var best []Evidence
+	for _, ev := range related {
+		if len(best) == ShortlistSize {
+			break
+		}
+		if !slices.ContainsFunc(best, func(kept Evidence) bool { return kept.Story == ev.Story }) {
+			best = append(best, ev)
+		}
+	}
+	return best
+}

@@ -1,0 +1,35 @@
+package mind
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/lock"
+)
+
+const maxKeyBytes = 200
+
+// GeneratedKey returns a short key for an entry made without one. The same
+// text gives the same key, so a repeat finds the first; attempt counts up from
+// zero past keys that other entries have taken.
+func GeneratedKey(kind Kind, value string, attempt int) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d %s %s", attempt, kind, lock.Fold(value)))
+	return string(kind[:1]) + "-" + hex.EncodeToString(sum[:2+min(attempt/4, 4)])
+}
+
+func checkKey(key string) error {
+	switch {
+	case strings.TrimSpace(key) == "":
+		return fault.Invalid("the key is blank", "give the entry a short name, such as q1-margin")
+	case len(key) > maxKeyBytes:
+		return fault.Invalid(fmt.Sprintf("the key is longer than %d bytes", maxKeyBytes), "use a short name, and put the rest in the value")
+	case !utf8.ValidString(key) || strings.ContainsFunc(key, unicode.IsControl):
+		return fault.Invalid("the key has control characters or invalid bytes", "use plain text on one line")
+	}
+	return nil
+}

@@ -1,0 +1,38 @@
+package mind
+
+// An Actor is the kind of party behind a change. The surface sets it, never an input.
+type Actor string
+
+// The actors.
+const (
+	Human  Actor = "human"
+	Agent  Actor = "agent"
+	Model  Actor = "model"
+	Import Actor = "import"
+)
+
+// An Origin says who made a change, and on the strength of what.
+type Origin struct {
+	Kind  Actor  `json:"kind"`
+	Name  string `json:"name,omitempty"` // which model, agent or member
+	Item  int64  `json:"item,omitempty"`
+	Quote string `json:"quote,omitempty"`
+}
+
+// MayChange reports whether a may change an entry that owner wrote. What was
+// imported was a person's before, so it is guarded as theirs.
+func (a Actor) MayChange(owner Actor) bool {
+	return a == Human || a == owner || (a == Agent && owner == Model)
+}
+
+// Someone names the actor in a sentence.
+func (a Actor) Someone() string {
+	switch a {
+	case Human:
+		return "a person"
+	case Model:
+		return "a model"
+	default:
+		return "an " + string(a)
+	}
+}

@@ -1,0 +1,150 @@
+package mind
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+)
+
+// Intervals says, for each kind that ages, how long it goes without review.
+type Intervals map[Kind]time.Duration
+
+// A State is the Mind at one moment. Everything that depends on the time is
+// worked out from it, so reading never changes what is stored.
+type State struct {
+	Now     time.Time
+	Entries []Entry
+
+	intervals  Intervals
+	byKey      map[string]int
+	dependents map[string][]string
+	evidence   map[string][]Evidence
+}
+
+// NewState takes the entries and the evidence that can raise or quiet an alert:
+// unanswered doubts, the latest support, and arrivals. More does no harm.
+func NewState(now time.Time, entries []Entry, evidence []Evidence, intervals Intervals) State {
+	s := State{
+		Now: now, Entries: entries, intervals: intervals,
+		byKey: make(map[string]int, len(entries)), dependents: map[string][]string{}, evidence: map[string][]Evidence{},
+	}
+	for i, e := range entries {
+		s.byKey[e.Key] = i
+		for _, base := range e.RestsOn {
+			s.dependents[base] = append(s.dependents[base], e.Key)
+		}
+	}
+	for _, ev := range evidence {
+		s.evidence[ev.Key] = append(s.evidence[ev.Key], ev)
+	}
+	return s
+}
+
+// Entry finds an entry by its key.
+func (s State) Entry(key string) (Entry, bool) {
+	i, ok := s.byKey[key]
+	if !ok {
+		return Entry{}, false
+	}
+	return s.Entries[i], true
+}
+
+// Evidence returns the evidence that the state was given for an entry.
+func (s State) Evidence(key string) []Evidence { return s.evidence[key] }
+
+// Dependents returns the open entries that rest on key through any depth, nearest first.
+func (s State) Dependents(key string) []Entry {
+	all := s.reach(key, func(k string) []string { return s.dependents[k] })
+	return slices.DeleteFunc(all, func(e Entry) bool { return e.Status != Open })
+}
+
+// foundations returns what key rests on through any depth, nearest first.
+func (s State) foundations(key string) []Entry {
+	return s.reach(key, func(k string) []string {
+		e, _ := s.Entry(k)
+		return e.RestsOn
+	})
+}
+
+func (s State) reach(from string, next func(string) []string) []Entry {
+	var found []Entry
+	seen := map[string]bool{from: true}
+	for queue := slices.Clone(next(from)); len(queue) > 0; queue = queue[1:] {
+		if e, ok := s.Entry(queue[0]); ok && !seen[e.Key] {
+			seen[e.Key] = true
+			found = append(found, e)
+			queue = append(queue, next(e.Key)...)
+		}
+	}
+	return found
+}
+
+// CheckFoundations refuses an entry that rests on nothing known or, through
+// any depth, on itself. find returns nil for an unknown key.
+func CheckFoundations(e Entry, find func(key string) (*Entry, error)) error {
+	seen := map[string]bool{}
+	for _, first := range e.RestsOn {
+		for queue := []string{first}; len(queue) > 0; queue = queue[1:] {
+			key := queue[0]
+			if key == e.Key {
+				return fault.Invalid(fmt.Sprintf("resting %q on %q would make a cycle", e.Key, first), "let one of them stand by itself")
+			}
+			if seen[key] {
+				continue
+			}
+			seen[key] = true
+			base, err := find(key)
+			switch {
+			case err != nil:
+				return err
+			case base != nil && base.Status != Undone:
+				queue = append(queue, base.RestsOn...)
+			case key == first:
+				return fault.Invalid(fmt.Sprintf("%q cannot rest on %q, which is no entry's key", e.Key, key), "hold that one first")
+			}
+		}
+	}
+	return nil
+}
+
+// Due returns when an entry comes up for review, or the zero time if it never does.
+func (s State) Due(e Entry) time.Time {
+	if e.Status != Open {
+		return time.Time{}
+	}
+	interval, ages := s.intervals[e.Kind]
+	if !e.ReviewBy.IsZero() || !ages {
+		return e.ReviewBy
+	}
+	return s.Confirmed(e).Add(interval)
+}
+
+// Confirmed returns when an entry was last written, kept or supported.
+func (s State) Confirmed(e Entry) time.Time {
+	last := e.ReviewedAt
+	for _, ev := range s.evidence[e.Key] {
+		if ev.Label == Supported && ev.FoundAt.After(last) {
+			last = ev.FoundAt
+		}
+	}
+	return last
+}
+
+// Drifting returns the entries that are due for review, the longest overdue first.
+func (s State) Drifting() []Entry {
+	due := slices.DeleteFunc(slices.Clone(s.Entries), func(e Entry) bool { return !s.overdue(e) })
+	slices.SortStableFunc(due, func(a, b Entry) int { return s.Due(a).Compare(s.Due(b)) })
+	return due
+}
+
+func (s State) overdue(e Entry) bool {
+	due := s.Due(e)
+	return !due.IsZero() && !due.After(s.Now)
+}
+
+// Alarms returns the entries that are held with unexamined certainty.
+func (s State) Alarms() []Entry {
+	return slices.DeleteFunc(slices.Clone(s.Entries), func(e Entry) bool { return !e.Held() })
+}

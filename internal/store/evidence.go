@@ -1,0 +1,108 @@
+package store
+
+import (
+	"database/sql"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+)
+
+// AddEvidence stores ev as found now, unless the entry already has its story
+// under that label. It reports whether it was new.
+func (t *Tx) AddEvidence(ev mind.Evidence) (bool, error) {
+	at := t.Mark()
+	return one[bool](t, `INSERT INTO evidence
+		(mind_id, seq, key, label, story, item, rule, score, differs, found_at, judge, judge_name, reason, quote)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
+		ON CONFLICT (mind_id, key, story, label) DO NOTHING RETURNING TRUE`,
+		at.Seq, ev.Key, ev.Label, ev.Story, ev.Item, ev.Rule, ev.Score, ev.Differs, at.At.UnixMicro(),
+		ev.Judge.Kind, ev.Judge.Name, ev.Reason, ev.Quote)
+}
+
+// RestateEvidence rewrites the evidence at ev.Seq, which keeps its place in history.
+func (t *Tx) RestateEvidence(ev mind.Evidence) error {
+	return t.exec("UPDATE evidence SET story = $3, item = $4, score = $5, differs = $6, quote = $7 WHERE mind_id = $1 AND seq = $2",
+		ev.Seq, ev.Story, ev.Item, ev.Score, ev.Differs, ev.Quote)
+}
+
+// RemoveEvidence deletes each piece of evidence.
+func (t *Tx) RemoveEvidence(evidence ...mind.Evidence) error {
+	for _, ev := range evidence {
+		if err := t.exec("DELETE FROM evidence WHERE mind_id = $1 AND seq = $2", ev.Seq); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// evidenceFrom lists evidence with its item. tables must name evidence as v.
+func (t *Tx) evidenceFrom(tables, where string, args ...any) ([]mind.Evidence, error) {
+	read := func(rows *sql.Rows) (ev mind.Evidence, err error) {
+		var found int64
+		var written string
+		err = rows.Scan(&ev.Seq, &ev.Key, &ev.Label, &ev.Story, &ev.Item, &ev.Rule, &ev.Score, &ev.Differs, &found,
+			&ev.Judge.Kind, &ev.Judge.Name, &ev.Reason, &ev.Quote, &ev.ExternalID, &ev.Source, &ev.Title, &ev.Author, &written)
+		ev.FoundAt, ev.Time = t.timeAt(found), parseWritten(written)
+		return ev, err
+	}
+	return list(t, read, `SELECT v.seq, v.key, v.label, v.story, v.item, v.rule, v.score, v.differs, v.found_at,
+		v.judge, v.judge_name, v.reason, v.quote, COALESCE(i.external_id, ''), COALESCE(i.source, ''),
+		COALESCE(i.title, ''), COALESCE(i.author, ''), COALESCE(i.written, '')
+		FROM `+tables+` LEFT JOIN items i ON i.mind_id = $1 AND i.id = v.item WHERE v.mind_id = $1 AND `+where, args...)
+}
+
+// Evidence returns all of an entry's evidence.
+func (t *Tx) Evidence(key string) ([]mind.Evidence, error) {
+	return t.evidenceFrom("evidence v", "v.key = $2", key)
+}
+
+// UntrippedEvidence returns an entry's related and judged evidence.
+func (t *Tx) UntrippedEvidence(key string) ([]mind.Evidence, error) {
+	return t.evidenceFrom("evidence v", "v.key = $2 AND v.label IN ('related', 'unrelated', 'supported', 'challenged')", key)
+}
+
+// FileEvidence returns the trips of all file tripwires.
+func (t *Tx) FileEvidence() ([]mind.Evidence, error) { return t.EvidenceFromItem(0) }
+
+// EvidenceFromItem returns what an item is evidence for.
+func (t *Tx) EvidenceFromItem(id int64) ([]mind.Evidence, error) {
+	return t.evidenceFrom("evidence v", "v.item = $2", id)
+}
+
+// EvidenceAsOf returns all the evidence that had been found by a moment.
+func (t *Tx) EvidenceAsOf(at time.Time) ([]mind.Evidence, error) {
+	return t.evidenceFrom("evidence v", "v.found_at <= $2", at.UnixMicro())
+}
+
+// LastJudgement returns the latest judgement made after seq, or nil.
+func (t *Tx) LastJudgement(seq int64) (*mind.Evidence, error) {
+	return first(t.evidenceFrom("evidence v", "v.seq > $2 AND v.judge <> '' ORDER BY v.seq DESC LIMIT 1", seq))
+}
+
+// LiveEvidence returns what mind.NewState needs: for each watched entry its
+// latest unanswered doubts, its latest support, and its arrivals. The limits
+// keep the cost the same however much has been read.
+func (t *Tx) LiveEvidence() ([]mind.Evidence, error) {
+	latest := func(label, after, limit string) string {
+		return `SELECT * FROM (SELECT x.seq FROM evidence x WHERE x.mind_id = $1 AND x.key = n.key
+			AND x.label = '` + label + `' AND x.seq > ` + after + ` ORDER BY x.seq DESC LIMIT ` + limit + `) ` + label
+	}
+	return t.evidenceFrom("entries n CROSS JOIN evidence v", `n.mind_id = $1 AND n.watched AND v.seq IN (`+
+		latest("tripped", "n.seen", "$2")+" UNION ALL "+latest("challenged", "n.seen", "$2")+" UNION ALL "+latest("supported", "0", "1")+`
+		UNION ALL SELECT x.seq FROM evidence x WHERE x.mind_id = $1 AND x.key = n.key AND x.label = 'related' AND x.rule <> '')`,
+		mind.DoubtsShown)
+}
+
+const awaiting = `n.mind_id = $1 AND n.watched AND v.key = n.key AND v.label = 'related' AND v.seq > n.seen`
+
+// Awaiting returns the best related passages found since a moment that nobody has judged or answered.
+func (t *Tx) Awaiting(since time.Time, minScore float64, limit int) ([]mind.Evidence, error) {
+	return t.evidenceFrom("evidence v", `v.seq IN (SELECT v.seq FROM entries n CROSS JOIN evidence v WHERE v.mind_id = $1 AND `+awaiting+`
+		AND v.rule = '' AND v.found_at >= $2 AND v.score >= $3 ORDER BY v.score DESC, v.seq LIMIT $4) ORDER BY v.score DESC, v.seq`,
+		since.UnixMicro(), minScore, limit)
+}
+
+// CountAwaiting counts the related passages that nobody has judged or answered.
+func (t *Tx) CountAwaiting() (int, error) {
+	return one[int](t, "SELECT COUNT(*) FROM entries n CROSS JOIN evidence v WHERE v.mind_id = $1 AND v.rule = '' AND "+awaiting)
+}

@@ -1,0 +1,156 @@
+package store
+
+import (
+	"database/sql"
+	"encoding/json"
+	"math"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/item"
+)
+
+// A Put says what storing an item did.
+type Put int
+
+// The outcomes of PutItem.
+const (
+	Known Put = iota
+	Added
+	Replaced
+)
+
+// PutItem stores an item, or a new version of one, under its search terms, and
+// sets its ID and Version. What is already known changes nothing.
+func (t *Tx) PutItem(it *item.Item, terms []string) (Put, error) {
+	var digest, location string
+	it.ID, it.Version = 0, 0
+	err := t.scan("SELECT id, version, digest, location FROM items WHERE mind_id = $1 AND identity = $2",
+		[]any{it.Identity}, &it.ID, &it.Version, &digest, &location)
+	switch {
+	case err != nil:
+		return Known, err
+	case it.ID == 0:
+		t.counters.LastItem++
+		t.counters.Items++
+		t.added++
+		it.ID, it.Version = t.counters.LastItem, 1
+		return Added, t.insertItem(*it, terms, t.Now)
+	case digest == it.Digest:
+		return Known, nil
+	}
+	// An old version is news only from the current version's own file, which
+	// has then been changed back. From anywhere else it is a stale copy.
+	old, err := one[bool](t, "SELECT TRUE FROM item_versions WHERE mind_id = $1 AND id = $2 AND digest = $3", it.ID, it.Digest)
+	if err != nil || (old && (location != it.Location || location == "")) {
+		return Known, err
+	}
+	it.Version++
+	return Replaced, t.replaceItem(*it, terms)
+}
+
+func (t *Tx) replaceItem(it item.Item, terms []string) error {
+	old, err := t.Item(it.ID)
+	if err != nil {
+		return err
+	}
+	body, err := json.Marshal(old)
+	if err != nil {
+		return err
+	}
+	err = t.exec("INSERT INTO item_versions (mind_id, id, version, digest, replaced_at, body) VALUES ($1, $2, $3, $4, $5, $6)",
+		old.ID, old.Version, old.Digest, t.Now.UnixMicro(), string(body))
+	if err != nil {
+		return err
+	}
+	readAt, err := t.deleteItem(it.ID)
+	if err != nil {
+		return err
+	}
+	return t.insertItem(it, terms, readAt)
+}
+
+func (t *Tx) deleteItem(id int64) (readAt time.Time, err error) {
+	t.counters.Rewrites++
+	micros, err := one[int64](t, "DELETE FROM items WHERE mind_id = $1 AND id = $2 RETURNING read_at", id)
+	if err != nil {
+		return readAt, err
+	}
+	return t.timeAt(micros), t.unindex(id)
+}
+
+func (t *Tx) insertItem(it item.Item, terms []string, readAt time.Time) error {
+	var attachments []byte
+	if len(it.Attachments) > 0 {
+		attachments, _ = json.Marshal(it.Attachments) // strings always encode
+	}
+	err := t.exec(`INSERT INTO items (mind_id, `+itemColumns+`, at, read_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)`,
+		it.ID, it.Version, it.Identity, it.Digest, it.ExternalID, it.Source, it.Location, it.Title, it.Author,
+		it.Thread, it.Time.Format(time.RFC3339Nano), it.Bulk, string(attachments), it.Text, it.Time.UnixMicro(), readAt.UnixMicro())
+	if err != nil {
+		return err
+	}
+	return t.index(it.ID, terms)
+}
+
+const itemColumns = "id, version, identity, digest, external_id, source, location, title, author, thread, written, bulk, attachments, body"
+
+func readItem(rows *sql.Rows) (it item.Item, err error) {
+	var written, attachments string
+	err = rows.Scan(&it.ID, &it.Version, &it.Identity, &it.Digest, &it.ExternalID, &it.Source, &it.Location,
+		&it.Title, &it.Author, &it.Thread, &written, &it.Bulk, &attachments, &it.Text)
+	if it.Time = parseWritten(written); err == nil && attachments != "" {
+		err = decode([]byte(attachments), &it.Attachments)
+	}
+	return it, err
+}
+
+// parseWritten gives the zero time for evidence that has no item.
+func parseWritten(s string) time.Time {
+	written, _ := time.Parse(time.RFC3339Nano, s)
+	return written
+}
+
+const selectItems = "SELECT " + itemColumns + " FROM items WHERE mind_id = $1 "
+
+// Item returns the current version of an item, or nil.
+func (t *Tx) Item(id int64) (*item.Item, error) {
+	return first(list(t, readItem, selectItems+"AND id = $2", id))
+}
+
+// ItemByExternalID returns the first item with that Message-ID, GUID, UID or id, or nil. It scans.
+func (t *Tx) ItemByExternalID(id string) (*item.Item, error) {
+	return first(list(t, readItem, selectItems+"AND external_id = $2 ORDER BY id LIMIT 1", id))
+}
+
+// An ItemFilter selects items. An empty Source or a zero ReadBy means any.
+type ItemFilter struct {
+	Source string
+	ReadBy time.Time
+	Offset int
+	Limit  int
+}
+
+// Items returns items, the latest written first.
+func (t *Tx) Items(f ItemFilter) ([]item.Item, error) {
+	readBy := int64(math.MaxInt64)
+	if !f.ReadBy.IsZero() {
+		readBy = f.ReadBy.UnixMicro()
+	}
+	return list(t, readItem, selectItems+"AND ($2 = '' OR source = $2) AND read_at <= $3 ORDER BY at DESC, id DESC LIMIT $4 OFFSET $5",
+		f.Source, readBy, f.Limit, f.Offset)
+}
+
+func (t *Tx) tally(readAt time.Time, items int) error {
+	if items == 0 {
+		return nil
+	}
+	return t.exec(`INSERT INTO item_tallies (mind_id, minute, items) VALUES ($1, $2, $3)
+		ON CONFLICT (mind_id, minute) DO UPDATE SET items = item_tallies.items + $3`, readAt.Unix()/60, items)
+}
+
+// CountItemsRead counts the items first read in a period, to the minute.
+func (t *Tx) CountItemsRead(from, to time.Time) (int, error) {
+	return one[int](t, "SELECT COALESCE(SUM(items), 0) FROM item_tallies WHERE mind_id = $1 AND minute >= $2 AND minute <= $3",
+		from.Unix()/60, to.Unix()/60)
+}

@@ -1,0 +1,58 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"fmt"
+	"io/fs"
+
+	"github.com/pressly/goose/v3"
+
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+)
+
+// Migrations are numbered from 1 without gaps, and a released one never changes.
+//
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+const versionTable = "mind_schema"
+
+// SchemaVersion returns the version of the stores that this build writes.
+func SchemaVersion() int {
+	files, _ := migrations.ReadDir("migrations") // embedded, so it is there
+	return len(files)
+}
+
+func (s *Store) upgrade(ctx context.Context) error {
+	var version int
+	err := s.db.QueryRowContext(ctx, "SELECT COALESCE(MAX(version_id), 0) FROM "+versionTable).Scan(&version)
+	switch {
+	case isMissingTable(err):
+		return fault.Failed(s.path+" is a database, but not a Mind", "name another file with --state")
+	case err != nil:
+		return err
+	case version > SchemaVersion():
+		return fault.Failed(
+			fmt.Sprintf("%s was written by a newer mindful-harness (format %d; this one reads up to %d)", s.path, version, SchemaVersion()),
+			"upgrade mindful-harness")
+	case version < SchemaVersion():
+		return s.alone(func() error { return migrate(ctx, s.db) })
+	}
+	return nil
+}
+
+func migrate(ctx context.Context, db *sql.DB) error {
+	files, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files,
+		goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	_, err = provider.Up(ctx)
+	return err
+}

@@ -1,0 +1,132 @@
+-- +goose Up
+
+-- Times that are compared are Unix microseconds. Times that are shown keep
+-- their zone, as RFC 3339 text.
+
+CREATE TABLE minds (
+    id        BIGINT PRIMARY KEY,
+    name      TEXT NOT NULL UNIQUE,
+    seq       BIGINT NOT NULL DEFAULT 0, -- the last number given to a revision, evidence or act
+    last_item BIGINT NOT NULL DEFAULT 0,
+    items     BIGINT NOT NULL DEFAULT 0,
+    watch     BIGINT NOT NULL DEFAULT 0, -- moves when a standing query changes
+    rewrites  BIGINT NOT NULL DEFAULT 0  -- moves when a stored item changes
+);
+INSERT INTO minds (id, name) VALUES (1, 'default');
+
+CREATE TABLE settings (
+    mind_id BIGINT NOT NULL,
+    name    TEXT NOT NULL,
+    value   TEXT NOT NULL,
+    PRIMARY KEY (mind_id, name)
+);
+
+CREATE TABLE revisions (
+    mind_id BIGINT NOT NULL,
+    seq     BIGINT NOT NULL,
+    key     TEXT NOT NULL,
+    at      BIGINT NOT NULL,
+    actor   TEXT NOT NULL,
+    undoes  BIGINT NOT NULL,
+    body    TEXT NOT NULL,
+    PRIMARY KEY (mind_id, seq)
+);
+CREATE INDEX revisions_by_key ON revisions (mind_id, key, seq);
+CREATE INDEX revisions_by_time ON revisions (mind_id, at);
+
+-- A pointer to each entry's current revision, with the fields that queries filter on.
+CREATE TABLE entries (
+    mind_id  BIGINT NOT NULL,
+    key      TEXT NOT NULL,
+    revision BIGINT NOT NULL,
+    kind     TEXT NOT NULL,
+    status   TEXT NOT NULL,
+    project  TEXT NOT NULL,
+    watched  BOOLEAN NOT NULL,
+    on_files BOOLEAN NOT NULL,
+    born     BIGINT NOT NULL,
+    seen     BIGINT NOT NULL,
+    PRIMARY KEY (mind_id, key)
+);
+
+CREATE TABLE items (
+    mind_id     BIGINT NOT NULL,
+    id          BIGINT NOT NULL,
+    version     INTEGER NOT NULL,
+    identity    TEXT NOT NULL,
+    digest      TEXT NOT NULL,
+    external_id TEXT NOT NULL,
+    source      TEXT NOT NULL,
+    location    TEXT NOT NULL,
+    title       TEXT NOT NULL,
+    author      TEXT NOT NULL,
+    thread      TEXT NOT NULL,
+    written     TEXT NOT NULL,
+    at          BIGINT NOT NULL, -- written, for sorting
+    read_at     BIGINT NOT NULL, -- when its first version was read
+    bulk        BOOLEAN NOT NULL,
+    attachments TEXT NOT NULL,
+    body        TEXT NOT NULL,
+    PRIMARY KEY (mind_id, id)
+);
+CREATE UNIQUE INDEX items_by_identity ON items (mind_id, identity);
+CREATE INDEX items_by_time ON items (mind_id, at, id);
+
+-- Versions that a later one has replaced.
+CREATE TABLE item_versions (
+    mind_id     BIGINT NOT NULL,
+    id          BIGINT NOT NULL,
+    version     INTEGER NOT NULL,
+    digest      TEXT NOT NULL,
+    replaced_at BIGINT NOT NULL,
+    body        TEXT NOT NULL,
+    PRIMARY KEY (mind_id, id, version)
+);
+
+-- How many items were read in each minute, so that no count has to scan them.
+CREATE TABLE item_tallies (
+    mind_id BIGINT NOT NULL,
+    minute  BIGINT NOT NULL,
+    items   BIGINT NOT NULL,
+    PRIMARY KEY (mind_id, minute)
+);
+
+-- Which items hold which terms, and nothing more: ranking is done in Go.
+-- The rowid is mind_id << 40 | item id.
+CREATE VIRTUAL TABLE item_terms USING fts5(
+    terms, content='', contentless_delete=1, detail=none, tokenize='ascii'
+);
+
+CREATE TABLE evidence (
+    mind_id  BIGINT NOT NULL,
+    seq      BIGINT NOT NULL,
+    key      TEXT NOT NULL,
+    label    TEXT NOT NULL,
+    story    TEXT NOT NULL,
+    item     BIGINT NOT NULL, -- 0 for a file
+    rule     TEXT NOT NULL,
+    score    DOUBLE PRECISION NOT NULL,
+    differs  TEXT NOT NULL,
+    found_at BIGINT NOT NULL,
+    judge    TEXT NOT NULL,
+    judge_name TEXT NOT NULL,
+    reason   TEXT NOT NULL,
+    quote    TEXT NOT NULL,
+    PRIMARY KEY (mind_id, seq)
+);
+CREATE UNIQUE INDEX evidence_by_story ON evidence (mind_id, key, story, label);
+CREATE INDEX evidence_by_label ON evidence (mind_id, key, label, seq);
+CREATE INDEX evidence_by_item ON evidence (mind_id, item);
+CREATE INDEX evidence_arrivals ON evidence (mind_id, key) WHERE label = 'related' AND rule <> '';
+
+CREATE TABLE acts (
+    mind_id   BIGINT NOT NULL,
+    seq       BIGINT NOT NULL,
+    signature TEXT NOT NULL,
+    context   TEXT NOT NULL,
+    approved  BOOLEAN NOT NULL,
+    actor     TEXT NOT NULL,
+    at        BIGINT NOT NULL,
+    PRIMARY KEY (mind_id, seq)
+);
+CREATE INDEX acts_by_signature ON acts (mind_id, signature, seq);

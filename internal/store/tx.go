@@ -1,0 +1,181 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+)
+
+// A Tx is one transaction on one Mind, with one reading of the clock.
+type Tx struct {
+	Now time.Time
+
+	ctx        context.Context
+	tx         *sql.Tx
+	mind       int64
+	statements map[string]*sql.Stmt
+	counters   Counters
+	added      int // items new in this transaction
+}
+
+// Counters are a Mind's running totals.
+type Counters struct {
+	Seq      int64
+	LastItem int64
+	Items    int
+	Watch    int64 // moves when a standing query changes
+	Rewrites int64 // moves when a stored item changes
+}
+
+// Read runs do on a snapshot. It does not wait for writers.
+func (s *Store) Read(ctx context.Context, now time.Time, do func(*Tx) error) error {
+	tx, err := s.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+	if err != nil {
+		return s.explain(err)
+	}
+	return s.explain(s.run(ctx, tx, now, do))
+}
+
+// Write runs do as the only writer. When it returns nil, the change is on disk.
+func (s *Store) Write(ctx context.Context, now time.Time, do func(*Tx) error) error {
+	waiting := s.lockFile()
+	if err := waiting.RLock(); err != nil {
+		return s.explain(err)
+	}
+	tx, err := s.db.BeginTx(ctx, nil)
+	_ = waiting.Close() // it was only a signal
+	if err != nil {
+		return s.explain(err)
+	}
+	return s.explain(s.run(ctx, tx, now, do))
+}
+
+func (s *Store) run(ctx context.Context, tx *sql.Tx, now time.Time, do func(*Tx) error) error {
+	defer func() { _ = tx.Rollback() }() // does nothing after a commit
+	// Cancelling ctx already ends the transaction. Passing it to each
+	// statement as well would cost a goroutine for every one.
+	t := &Tx{Now: now, ctx: context.WithoutCancel(ctx), tx: tx, mind: s.mind, statements: map[string]*sql.Stmt{}}
+	err := t.within(do)
+	if err == nil {
+		err = tx.Commit()
+	}
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return err
+}
+
+func (t *Tx) within(do func(*Tx) error) error {
+	c := &t.counters
+	err := t.scan("SELECT seq, last_item, items, watch, rewrites FROM minds WHERE id = $1", nil,
+		&c.Seq, &c.LastItem, &c.Items, &c.Watch, &c.Rewrites)
+	if err != nil {
+		return err
+	}
+	before := *c
+	if err := do(t); err != nil || *c == before {
+		return err
+	}
+	if err := t.tally(t.Now, t.added); err != nil {
+		return err
+	}
+	return t.exec("UPDATE minds SET seq = $2, last_item = $3, items = $4, watch = $5, rewrites = $6 WHERE id = $1",
+		c.Seq, c.LastItem, c.Items, c.Watch, c.Rewrites)
+}
+
+// Counters returns the totals as this transaction sees them.
+func (t *Tx) Counters() Counters { return t.counters }
+
+// Mark returns the next moment in the Mind's history.
+func (t *Tx) Mark() mind.Mark {
+	t.counters.Seq++
+	return mind.Mark{Seq: t.counters.Seq, At: t.Now}
+}
+
+// WatchChanged tells running ingests that their standing queries are out of date.
+func (t *Tx) WatchChanged() { t.counters.Watch++ }
+
+// In every query, $1 is the Mind, so that none can forget it. args start at $2.
+func (t *Tx) bind(query string, args []any) (*sql.Stmt, []any, error) {
+	statement, ok := t.statements[query]
+	if !ok {
+		var err error
+		if statement, err = t.tx.PrepareContext(t.ctx, query); err != nil { //nolint:sqlclosecheck // closed with the transaction
+			return nil, nil, err
+		}
+		t.statements[query] = statement
+	}
+	return statement, append([]any{t.mind}, args...), nil
+}
+
+func (t *Tx) exec(query string, args ...any) error {
+	statement, args, err := t.bind(query, args) //nolint:sqlclosecheck // closed with the transaction
+	if err == nil {
+		_, err = statement.ExecContext(t.ctx, args...)
+	}
+	return err
+}
+
+// scan reads one row into targets, and leaves them alone if there is none.
+func (t *Tx) scan(query string, args []any, targets ...any) error {
+	statement, args, err := t.bind(query, args) //nolint:sqlclosecheck // closed with the transaction
+	if err == nil {
+		err = statement.QueryRowContext(t.ctx, args...).Scan(targets...)
+	}
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil
+	}
+	return err
+}
+
+func one[T any](t *Tx, query string, args ...any) (value T, err error) {
+	err = t.scan(query, args, &value)
+	return value, err
+}
+
+// list reads every row of a query with read.
+func list[T any](t *Tx, read func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+	statement, args, err := t.bind(query, args) //nolint:sqlclosecheck // closed with the transaction
+	if err != nil {
+		return nil, err
+	}
+	rows, err := statement.QueryContext(t.ctx, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var all []T
+	for rows.Next() {
+		value, err := read(rows)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, value)
+	}
+	return all, rows.Err()
+}
+
+func column[T any](rows *sql.Rows) (value T, err error) {
+	err = rows.Scan(&value)
+	return value, err
+}
+
+func first[T any](all []T, err error) (*T, error) {
+	if len(all) == 0 {
+		return nil, err
+	}
+	return &all[0], err
+}
+
+func decode(data []byte, target any) error {
+	if json.Unmarshal(data, target) != nil {
+		return errUnreadable
+	}
+	return nil
+}
+
+func (t *Tx) timeAt(micros int64) time.Time { return time.UnixMicro(micros).In(t.Now.Location()) }
