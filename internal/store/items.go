@@ -24,6 +24,14 @@ const (
 func (t *Tx) PutItem(it *item.Item, terms []string) (Put, error) {
 	var digest, location string
 	it.ID, it.Version = 0, 0
+	if it.Digest != it.Identity {
+		// Entries that share an id get their identities from their place in a file, which can change.
+		err := t.scan("SELECT id, version FROM items WHERE mind_id = $1 AND digest = $2 AND digest <> identity",
+			[]any{it.Digest}, &it.ID, &it.Version)
+		if err != nil || it.ID != 0 {
+			return Known, err
+		}
+	}
 	err := t.scan("SELECT id, version, digest, location FROM items WHERE mind_id = $1 AND identity = $2",
 		[]any{it.Identity}, &it.ID, &it.Version, &digest, &location)
 	switch {

@@ -70,6 +70,8 @@ CREATE TABLE items (
     PRIMARY KEY (mind_id, id)
 );
 CREATE UNIQUE INDEX items_by_identity ON items (mind_id, identity);
+-- Mail has no versions, so its digest is its identity and needs no second index.
+CREATE INDEX items_by_digest ON items (mind_id, digest) WHERE digest <> identity;
 CREATE INDEX items_by_time ON items (mind_id, at, id);
 
 -- Versions that a later one has replaced.

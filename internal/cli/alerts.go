@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/filewatch"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/plain"
+	"github.com/mindful-harness/mindful-harness/internal/when"
+)
+
+// evidenceShown is how many quotes a command prints before it points to `why`.
+const evidenceShown = 5
+
+func (c *cli) alerts() *cobra.Command {
+	return c.inThePast(&cobra.Command{
+		Use: "alerts", Short: "List the open alerts", Args: takes(0, 0), Example: examples("alerts", "alerts --json"),
+		RunE: c.withMind(func(ctx context.Context, a *app.App, _ []string) error {
+			alerts, err := a.Alerts(ctx)
+			if err != nil {
+				return err
+			}
+			return c.result(map[string]any{"alerts": alerts}, func(p *page) { p.alerts(alerts, a.Now()) })
+		}),
+	})
+}
+
+func (p *page) alerts(alerts []mind.Alert, now time.Time) {
+	if len(alerts) == 0 {
+		p.line("No open alerts.")
+	}
+	for _, alert := range alerts {
+		if alert.Held {
+			alert.Value += " (unexamined)"
+		}
+		p.gap()
+		p.heading(alert.Key, alert.Value)
+		p.alertBody(alert, now, 1)
+	}
+}
+
+func (p *page) alertBody(alert mind.Alert, now time.Time, quotes int) {
+	if len(alert.Evidence) == 0 {
+		p.detail(string(alert.Kind)+":", alert.Why)
+	}
+	for _, ev := range alert.Evidence[:min(quotes, len(alert.Evidence))] {
+		label := labelOf(ev)
+		if alert.Kind == mind.AlertDependency {
+			label = string(alert.Kind) + ": " + alert.Why
+		}
+		p.evidence(label, ev, now)
+	}
+	if len(alert.Evidence) > quotes {
+		p.detail("More in", plain.Command("why", alert.Key))
+	}
+	p.detail("Resting on it:", alert.Resting...)
+}
+
+func (c *cli) alarms() *cobra.Command {
+	return c.inThePast(&cobra.Command{
+		Use: "alarms", Short: "List what is held at 0.9 or more and not yet examined", Args: takes(0, 0), Example: examples("alarms"),
+		RunE: c.withMind(func(ctx context.Context, a *app.App, _ []string) error {
+			alarms, err := a.Alarms(ctx)
+			if err != nil {
+				return err
+			}
+			return c.result(map[string]any{"alarms": alarms}, func(p *page) {
+				if len(alarms) == 0 {
+					p.line("No certainty alarms.")
+				}
+				for _, e := range alarms {
+					p.entry(e, a.Now())
+					p.next(plain.Command("keep --because 'what would change my mind'", e.Key))
+				}
+			})
+		}),
+	})
+}
+
+func (c *cli) drift() *cobra.Command {
+	return c.inThePast(&cobra.Command{
+		Use: "drift", Short: "List what is due for review", Args: takes(0, 0), Example: examples("drift"),
+		RunE: c.withMind(func(ctx context.Context, a *app.App, _ []string) error {
+			due, err := a.Drift(ctx)
+			if err != nil {
+				return err
+			}
+			return c.result(map[string]any{"drift": due}, func(p *page) {
+				if len(due) == 0 {
+					p.line("Nothing is due for review.")
+				}
+				for _, e := range due {
+					p.entry(e, a.Now())
+					p.detail("", fmt.Sprintf("Last confirmed %s; due since %s.", when.Date(e.Confirmed, a.Now()), when.Date(e.Due, a.Now())))
+				}
+			})
+		}),
+	})
+}
+
+func (c *cli) check() *cobra.Command {
+	return &cobra.Command{
+		Use: "check", Short: "Test the file tripwires; exit 1 if a file lacks its text", Args: takes(0, 0),
+		Long: "Test every --if-lacks and --if-changed tripwire, except those of other projects.\n" +
+			"The exit status is 1 while a file lacks its text, so that CI can run this.",
+		Example: examples("check"),
+		RunE: c.withMind(func(ctx context.Context, a *app.App, _ []string) error {
+			project, _ := currentProject() // outside a repository, all are tested
+			checked, err := a.Check(ctx, project)
+			if err != nil {
+				return err
+			}
+			err = c.result(checked, func(p *page) {
+				tripped := 0
+				for _, check := range checked.Checks {
+					if check.Tripped {
+						tripped++
+						p.heading(check.Key, check.Quote)
+					}
+				}
+				p.line("%s tested, %d tripped.", plain.Count(len(checked.Checks), "file tripwire"), tripped)
+			})
+			if err == nil && !checked.OK {
+				return errReported
+			}
+			return err
+		}),
+	}
+}
+
+func currentProject() (string, error) {
+	here, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	return filewatch.Project(here)
+}

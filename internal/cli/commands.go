@@ -1,0 +1,25 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+)
+
+// A group is a heading in the help, with its commands.
+type group struct {
+	title    string
+	commands []*cobra.Command
+}
+
+func (c *cli) groups() []group {
+	return []group{
+		{"Start here", []*cobra.Command{c.demo(), c.ingest(), c.brief(), c.review()}},
+		{"Hold something", c.holdCommands()},
+		{"Respond", slices.Concat(c.respondCommands(), []*cobra.Command{c.judge(), c.undo(), c.act()})},
+		{"Look", []*cobra.Command{
+			c.status(), c.alerts(), c.alarms(), c.drift(), c.vitals(), c.list(), c.why(), c.items(), c.recall(), c.check(),
+		}},
+		{"Upkeep", []*cobra.Command{c.config(), c.reset(), c.version()}},
+	}
+}

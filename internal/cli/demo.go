@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/brief"
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/story"
+
+	samples "github.com/mindful-harness/mindful-harness/examples"
+)
+
+// A replay is what the demo saw happen.
+type replay struct {
+	Events []event     `json:"events"`
+	Brief  brief.Brief `json:"brief"`
+}
+
+// An event is an alert at the moment it opened.
+type event struct {
+	Time time.Time `json:"time"`
+	mind.Alert
+}
+
+func (c *cli) demo() *cobra.Command {
+	var save string
+	cmd := &cobra.Command{
+		Use: "demo", Short: "Replay an invented fortnight of mail, and print its brief", Args: takes(0, 0),
+		Long:    "Replay a founder's invented fortnight through the real pipeline, in a temporary Mind.\nYour own Mind is not touched.",
+		Example: examples("demo", "demo --save demo.db", "--state demo.db review"),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if _, err := os.Lstat(save); err == nil {
+				return fault.Invalid(save+" already exists", "give --save the name of a new file")
+			}
+			dir, err := os.MkdirTemp("", "mindful-harness-demo-")
+			if err != nil {
+				return err
+			}
+			defer os.RemoveAll(dir)
+			s, err := story.Load(samples.Files, "founders-inbox", dir)
+			if err != nil {
+				return err
+			}
+			played, err := play(cmd.Context(), s, cmp.Or(save, filepath.Join(dir, "mind.db")))
+			if err != nil {
+				return err
+			}
+			return c.result(played, func(p *page) { p.replay(s, played, save) })
+		},
+	}
+	cmd.Flags().StringVar(&save, "save", "", "keep the demo's Mind in this new `file`, to try other commands on")
+	return cmd
+}
+
+// play runs each step as an ordinary command, with the clock at the step's time.
+func play(ctx context.Context, s story.Story, state string) (played replay, err error) {
+	now := s.Steps[0].Time
+	clock := func() time.Time { return now }
+	a, err := app.Open(ctx, app.Options{State: state, Actor: mind.Human, Now: clock})
+	if err != nil {
+		return played, err
+	}
+	defer a.Close()
+	told := map[string]bool{}
+	for _, step := range s.Steps {
+		now = step.Time
+		quiet := &cli{stdout: io.Discard, stderr: io.Discard, now: clock}
+		if err := quiet.run(ctx, append([]string{"--state", state}, step.Args...)); err != nil {
+			return played, err
+		}
+		alerts, err := a.Alerts(ctx)
+		if err != nil {
+			return played, err
+		}
+		for _, alert := range alerts {
+			if alert.Kind == mind.AlertTripped && !told[alert.Key] {
+				told[alert.Key] = true
+				played.Events = append(played.Events, event{Time: alert.Since, Alert: alert})
+			}
+		}
+	}
+	played.Brief, err = a.Brief(ctx, time.Time{})
+	return played, err
+}
+
+func (p *page) replay(s story.Story, played replay, saved string) {
+	p.line("%s", s.Intro)
+	p.gap()
+	for _, e := range played.Events {
+		quote, _ := brief.Quote(e.Evidence[0], e.Time)
+		p.heading(e.Time.Format("Mon _2 Jan"), e.Key+": "+e.Value)
+		p.WriteString(p.Quotation(indent, quote, ""))
+	}
+	p.gap()
+	p.line("The brief on the last morning:")
+	p.gap()
+	p.WriteString(played.Brief.Text(p.Style))
+	p.gap()
+	if saved != "" {
+		p.line("To answer these alerts yourself:")
+		p.next("mindful-harness --state " + saved + " review")
+	}
+	p.line("To try it on your own mail (an mbox file, a Maildir or .eml files; nothing leaves your machine):")
+	p.next("mindful-harness believe costs 'Hosting stays cheap' --alt 'it doubles' --alt 'we move' --if-mentions 'price increase'")
+	p.next("mindful-harness ingest ~/Downloads/inbox.mbox")
+	p.next("mindful-harness brief")
+}

@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+
+	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/plain"
+)
+
+func (c *cli) ingest() *cobra.Command {
+	var source, content string
+	var fromStdin bool
+	cmd := &cobra.Command{
+		Use: "ingest [PATH...]", Short: "Read mail and other files, and check them against what you hold",
+		Long: "Read mbox files, Maildirs, .eml and JSON Lines files, gzipped or not, and folders of them.\n" +
+			"Reading the same thing again adds nothing. What cannot be read is named, the rest is\nkept, and the exit status is 1.",
+		Example: examples("ingest ~/Mail/inbox.mbox ~/Maildir", "ingest --source call --content 'Larkspur is putting out an RFP'",
+			"ingest --source email --from-stdin < message.eml"),
+		Args: func(cmd *cobra.Command, paths []string) error {
+			given := 0
+			for _, way := range []bool{len(paths) > 0, cmd.Flags().Changed("content"), fromStdin} {
+				if way {
+					given++
+				}
+			}
+			if given != 1 {
+				return fmt.Errorf("%s needs exactly one of: paths, --content or --from-stdin", cmd.Name())
+			}
+			return nil
+		},
+		RunE: c.withMind(func(ctx context.Context, a *app.App, paths []string) (err error) {
+			var in app.Ingested
+			switch {
+			case len(paths) > 0:
+				progress, finish := c.progress(paths)
+				in, err = a.Ingest(ctx, app.Ingestion{Paths: paths, Source: source, Progress: progress})
+				finish()
+			case fromStdin:
+				in, err = a.IngestText(ctx, source, c.stdin)
+			default:
+				in, err = a.IngestText(ctx, source, strings.NewReader(content))
+			}
+			if err != nil {
+				if in.Added > 0 {
+					c.warn(fmt.Sprintf("stopped after %s; running it again will add the rest", plain.Count(in.Added, "new item")))
+				}
+				return err
+			}
+			return c.reportIngest(in, a.Now())
+		}),
+	}
+	cmd.Flags().StringVar(&source, "source", "", "a `name` for where this came from, such as email")
+	cmd.Flags().StringVar(&content, "content", "", "add this `text` as one item")
+	cmd.Flags().BoolVar(&fromStdin, "from-stdin", false, "add standard input as one item")
+	return cmd
+}
+
+// progress shows a bar on a terminal, once the run has turned out to be a long one.
+func (c *cli) progress(paths []string) (update func(app.Ingested), finish func()) {
+	if _, ok := terminal(c.stderr); !ok {
+		return nil, func() {}
+	}
+	started := time.Now()
+	var bar *progressbar.ProgressBar
+	update = func(in app.Ingested) {
+		if bar == nil && time.Since(started) > 500*time.Millisecond {
+			bar = progressbar.NewOptions64(max(app.InputSize(paths), 1), progressbar.OptionSetWriter(c.stderr),
+				progressbar.OptionSetWidth(30), progressbar.OptionThrottle(100*time.Millisecond))
+		}
+		if bar != nil {
+			bar.Describe(plain.Count(in.Added+in.Updated+in.Known, "item"))
+			_ = bar.Set64(min(in.Bytes, bar.GetMax64())) // a bar that cannot be drawn must not stop the ingest
+		}
+	}
+	return update, func() {
+		if bar != nil {
+			_ = bar.Clear()
+		}
+	}
+}
+
+func (c *cli) reportIngest(in app.Ingested, now time.Time) error {
+	for _, warning := range in.Warnings {
+		c.warn("warning: " + warning)
+	}
+	for _, failure := range in.Errors {
+		c.warn(failure)
+	}
+	err := c.result(in, func(p *page) {
+		counts := []string{plain.Count(in.Added, "new item")}
+		for _, part := range []struct {
+			n    int
+			what string
+		}{{in.Updated, "updated"}, {in.Known, "already known"}, {in.Failed, "unreadable"}} {
+			if part.n > 0 {
+				counts = append(counts, plain.Number(part.n)+" "+part.what)
+			}
+		}
+		p.line("Read %s.", strings.Join(counts, ", "))
+		for _, ev := range in.Tripped[:min(len(in.Tripped), evidenceShown)] {
+			p.evidence(ev.Key+" "+labelOf(ev), ev, now)
+		}
+		if len(in.Related) > 0 {
+			p.detail("", "Related passages for "+plain.Short(strings.Join(in.Related, ", "), 200))
+		}
+		if in.Trips+len(in.Related) > 0 {
+			p.next("mindful-harness brief")
+		}
+	})
+	if err == nil && in.Failed > 0 {
+		return errReported
+	}
+	return err
+}

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+)
+
+// A want is how the command line asks for a field that a lock needs.
+type want struct {
+	flag     string
+	question string
+	fill     func(d *mind.Draft, answer string)
+}
+
+var wants = map[string]want{
+	"value":        {"", "What is it?", func(d *mind.Draft, s string) { d.Value = &s }},
+	"alternatives": {"--alt TEXT", "What else could be so?", func(d *mind.Draft, s string) { d.Alternatives = append(d.Alternatives, s) }},
+	"rejected":     {"--over OPTION", "What did you pass over?", func(d *mind.Draft, s string) { d.Alternatives = append(d.Alternatives, s) }},
+	"revise_if":    {"--revise-if TEXT", "What would reverse it?", func(d *mind.Draft, s string) { d.ReviseIf = append(d.ReviseIf, s) }},
+	"next":         {"--next STEP", "What is the step after this one?", func(d *mind.Draft, s string) { d.Next = &s }},
+	"enables":      {"--enables TEXT", "What would it make possible?", func(d *mind.Draft, s string) { d.Enables = &s }},
+	"connects":     {"--connects THING", "What does it connect?", func(d *mind.Draft, s string) { d.Connects = append(d.Connects, s) }},
+	"approve":      {flag: "--approve"},
+	"quote":        {flag: "--quote TEXT"},
+}
+
+// flagHint names the flags that would mend a broken lock.
+func flagHint(err error) string {
+	var flags []string
+	for _, field := range fault.MissingFrom(err) {
+		if flag := wants[field].flag; flag != "" {
+			flags = append(flags, flag)
+		}
+	}
+	if flags == nil {
+		return ""
+	}
+	return " with " + strings.Join(flags, " and ")
+}
+
+// interactive reports whether there is a person to ask.
+func (c *cli) interactive() bool {
+	_, in := terminal(c.stdin)
+	_, out := terminal(c.stderr)
+	return in && out && !c.json
+}
+
+// raw runs read with the terminal passing on each key as it is pressed.
+func (c *cli) raw(read func() (string, error)) (string, error) {
+	fd, _ := terminal(c.stdin)
+	saved, err := term.MakeRaw(fd)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = term.Restore(fd, saved) }() // nothing more can be done for it
+	return read()
+}
+
+// ask reads one line. Ctrl-C and Ctrl-D cancel the command.
+func (c *cli) ask(question string) (string, error) {
+	answer, err := c.raw(term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{c.stdin, c.stderr}, question+" ").ReadLine)
+	if err != nil {
+		fmt.Fprintln(c.stderr)
+		return "", context.Canceled
+	}
+	return strings.TrimSpace(answer), nil
+}
+
+// choose offers choices written like "[k]eep", and returns the key that was pressed.
+func (c *cli) choose(choices ...string) (string, error) {
+	menu := strings.Join(choices, "  ")
+	fmt.Fprint(c.stderr, "\n"+menu+" ")
+	key, err := c.raw(func() (string, error) {
+		// Only lower case counts, because arrow keys arrive as sequences that end in a capital.
+		for pressed := make([]byte, 1); ; {
+			if _, err := io.ReadFull(c.stdin, pressed); err != nil {
+				return "", err
+			}
+			const ctrlC, ctrlD = 3, 4
+			if pressed[0] == ctrlC || pressed[0] == ctrlD {
+				return "q", nil
+			}
+			if strings.Contains(menu, "["+string(pressed)+"]") {
+				return string(pressed), nil
+			}
+		}
+	})
+	fmt.Fprintln(c.stderr, key)
+	return key, err
+}
