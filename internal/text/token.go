@@ -176,3 +176,9 @@ func characterEnd(s string, i int) int {
 	}
 	return i
 }
+
+// IsStopTerm reports whether a token with this term may be a stop word, and so
+// be missing from a search index.
+func IsStopTerm(term string) bool {
+	return stopWords()[term] || utf8.RuneCountInString(term) > longestWord
+}

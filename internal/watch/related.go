@@ -1,0 +1,162 @@
+package watch
+
+import (
+	"math/bits"
+	"strings"
+	"unicode/utf8"
+)
+
+// Notable is the Score from which a related passage is worth a place in a brief.
+const Notable = 0.6
+
+var (
+	// What a word earns when the item has it outside the passage.
+	authorCredit    = 0.9
+	titleCredit     = 0.5
+	elsewhereCredit = 0.1
+
+	pairFactor   = 0.8 // two sentences must say clearly more than one
+	codeFactor   = 0.6
+	lengthFactor = 0.005 // lost for each term beyond ordinaryLength
+)
+
+const ordinaryLength = 16
+
+// A passage is the sentences first to last of a reading.
+type passage struct {
+	first, last int
+	score       float64
+}
+
+// shared says which terms, phrases and hints of a wording a passage has.
+type shared struct{ terms, phrases, hints uint64 }
+
+// A wordingMatch holds one wording against one reading. Its buffers are reused.
+type wordingMatch struct {
+	w         *wording
+	r         *Reading
+	sentences []shared
+	ids       [mostTerms]int32
+	credits   [mostTerms]float64
+	credit    float64 // the sum of credits
+	numerals  uint64
+}
+
+// best returns the passage that bears most on w, if any is related.
+func (m *wordingMatch) best(w *wording) (best passage, ok bool) {
+	m.locate(w)
+	strongest := 0.0
+	consider := func(first, last int, has shared, factor float64) {
+		strength := m.strength(has) * factor
+		if strength < w.need || strength <= strongest {
+			return
+		}
+		length := m.r.places[first].terms
+		if last > first {
+			length += m.r.places[last].terms
+		}
+		strength /= 1 + lengthFactor*float64(max(length-ordinaryLength, 0))
+		if !isProse(m.r.quote(first, last)) {
+			strength *= codeFactor
+		}
+		if strength >= w.need && strength > strongest {
+			strongest, best = strength, passage{first: first, last: last}
+		}
+	}
+	for i, has := range m.sentences {
+		if has.terms == 0 {
+			continue
+		}
+		consider(i, i, has, 1)
+		if m.r.adjoins(i) {
+			if next := m.sentences[i+1]; next.terms&^has.terms != 0 && has.terms&^next.terms != 0 {
+				consider(i, i+1, shared{has.terms | next.terms, has.phrases | next.phrases, has.hints | next.hints}, pairFactor)
+			}
+		}
+	}
+	best.score = strongest / (strongest + (w.total+1)/2)
+	return best, strongest > 0
+}
+
+// locate notes what each sentence shares with w.
+func (m *wordingMatch) locate(w *wording) {
+	r := m.r
+	m.w, m.credit, m.numerals = w, 0, 0
+	m.sentences = append(m.sentences[:0], make([]shared, len(r.sentences))...)
+	for i, t := range w.terms {
+		id, ok := r.ids[t.term]
+		if !ok {
+			m.ids[i] = absent
+			continue
+		}
+		if isNumeral(t.term) && len(w.terms) > 1 {
+			m.numerals |= 1 << i
+		}
+		m.ids[i], m.credits[i] = id, t.weight*r.usages[id].credit()
+		m.credit += m.credits[i]
+		for at := r.usages[id].latest; at != absent; at = r.occurrences[at].previous {
+			m.sentences[r.occurrences[at].sentence].terms |= 1 << i
+		}
+	}
+	for i, p := range w.phrases {
+		if m.ids[p.first] == absent || m.ids[p.second] == absent {
+			continue
+		}
+		for at := r.usages[m.ids[p.second]].latest; at > 0; at = r.occurrences[at].previous {
+			if before := r.occurrences[at-1]; before.term == m.ids[p.first] && before.sentence == r.occurrences[at].sentence {
+				m.sentences[before.sentence].phrases |= 1 << i
+			}
+		}
+	}
+	for i, hint := range w.hints {
+		if id, ok := r.ids[hint.term]; ok {
+			for at := r.usages[id].latest; at != absent; at = r.occurrences[at].previous {
+				m.sentences[r.occurrences[at].sentence].hints |= 1 << i
+			}
+		}
+	}
+}
+
+func (u usage) credit() float64 {
+	switch {
+	case u.inAuthor:
+		return authorCredit
+	case u.inTitle:
+		return titleCredit
+	}
+	return elsewhereCredit
+}
+
+// strength is the weight a passage shares with the wording. It never exceeds
+// the summed potential of the item's terms.
+func (m *wordingMatch) strength(has shared) float64 {
+	if has.terms&^m.numerals == 0 {
+		return 0
+	}
+	own, outside, hinted := 0.0, m.credit, 0.0
+	for set := has.terms; set != 0; set &= set - 1 {
+		i := bits.TrailingZeros64(set)
+		own += m.w.terms[i].weight
+		outside -= m.credits[i]
+	}
+	for set := has.phrases; set != 0; set &= set - 1 {
+		own += m.w.phrases[bits.TrailingZeros64(set)].bonus
+	}
+	for set := has.hints; set != 0; set &= set - 1 {
+		hinted += m.w.hints[bits.TrailingZeros64(set)].weight
+	}
+	// The rest of the item can vouch for a passage, but not stand in for it.
+	return own + min(outside, 2*own) + hintShare*min(hinted, own)
+}
+
+// isProse tells words written for a reader from code, logs and addresses.
+func isProse(s string) bool {
+	technical := 0
+	for field := range strings.FieldsSeq(s) {
+		if field[0] < utf8.RuneSelf && (strings.ContainsAny(field, "_={}<>\\|`") || strings.Contains(field, "::") ||
+			strings.Contains(field, "://") || strings.Count(field, "/") > 1 || strings.Contains(field, "...")) {
+			technical += len(field)
+		}
+	}
+	return technical*4 <= len(s)
+}
