@@ -29,25 +29,23 @@ linters:
           list-mode: lax
           files:
             - "${base-path}/belief/**"
-            - "${base-path}/internal/{fault,item,text,watch,mind,brief,rank,novelty,secret,adage,rhythm,pulse}/**"
+            - "${base-path}/internal/{fault,lock,plain,when,item,text,watch,mind,brief,rank}/**"
             - "!$test"
           allow:
             - net/mail # these only parse
             - net/netip
             - net/url
             - github.com/mindful-harness/mindful-harness/belief
-            - github.com/mindful-harness/mindful-harness/internal/adage
             - github.com/mindful-harness/mindful-harness/internal/brief
             - github.com/mindful-harness/mindful-harness/internal/fault
             - github.com/mindful-harness/mindful-harness/internal/item
+            - github.com/mindful-harness/mindful-harness/internal/lock
             - github.com/mindful-harness/mindful-harness/internal/mind
-            - github.com/mindful-harness/mindful-harness/internal/novelty
-            - github.com/mindful-harness/mindful-harness/internal/pulse
+            - github.com/mindful-harness/mindful-harness/internal/plain
             - github.com/mindful-harness/mindful-harness/internal/rank
-            - github.com/mindful-harness/mindful-harness/internal/rhythm
-            - github.com/mindful-harness/mindful-harness/internal/secret
             - github.com/mindful-harness/mindful-harness/internal/text
             - github.com/mindful-harness/mindful-harness/internal/watch
+            - github.com/mindful-harness/mindful-harness/internal/when
           deny:
             - { pkg: os, desc: pure packages do no I/O }
             - { pkg: net, desc: pure packages do no I/O }
@@ -56,14 +54,14 @@ linters:
         adapters:
           list-mode: lax
           files:
-            - "${base-path}/internal/{format,source,llm,distill,hands,notify,store,config}/**"
+            - "${base-path}/internal/{format,filewatch,private,store,config}/**"
           deny:
             - { pkg: github.com/mindful-harness/mindful-harness$, desc: the library sits above app }
             - { pkg: github.com/mindful-harness/mindful-harness/internal/app, desc: adapters sit below app }
         below-surfaces:
           list-mode: lax
           files:
-            - "${base-path}/internal/{app,format,source,llm,distill,hands,notify,store,config}/**"
+            - "${base-path}/internal/{app,format,filewatch,private,store,config}/**"
           deny:
             - { pkg: github.com/mindful-harness/mindful-harness/internal/cli, desc: app and adapters import no surface }
             - { pkg: github.com/mindful-harness/mindful-harness/internal/hook, desc: app and adapters import no surface }
@@ -95,7 +93,7 @@ linters:
       - std-error-handling
     rules:
       - linters: [forbidigo]
-        path-except: ^(belief|internal/(fault|item|text|watch|mind|brief|rank|novelty|secret|adage|rhythm|pulse))/
+        path-except: ^(belief|internal/(fault|lock|plain|when|item|text|watch|mind|brief|rank))/
       - linters: [forbidigo]
         path: _test\.go$
 
