@@ -43,7 +43,7 @@ func (q Query) probes() []probe {
 		}
 	}
 	for _, w := range q.wordings() {
-		probes = append(probes, probe{terms: w.terms, need: w.need, wording: &w})
+		probes = append(probes, probe{terms: w.terms, need: w.leastStrength(), wording: &w})
 	}
 	return probes
 }

@@ -13,7 +13,7 @@ import (
 var (
 	differsFactor = 1.1 // how much less relevant a differing passage may be and still come first
 	rankLength    = 0.01
-	rankScore     = 1.0
+	rankScore     = 0.4
 )
 
 // Rank returns the positions of found, best first. rarity gives a term's

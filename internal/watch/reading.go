@@ -33,6 +33,7 @@ type usage struct {
 type occurrence struct {
 	term, sentence int32
 	previous       int32 // of the same term, or absent
+	capitalised    bool
 }
 
 const absent = -1
@@ -75,13 +76,19 @@ func Read(it item.Item) *Reading {
 func (r *Reading) Terms() []string { return r.terms }
 
 func (r *Reading) add(s sentence, at place) {
+	linked := strings.Contains(s.text, "://") || strings.Contains(s.text, "@")
 	for i := range s.tokens {
-		if t := &s.tokens[i]; !t.Stop {
-			id := r.intern(t.Term)
-			r.occurrences = append(r.occurrences, occurrence{id, int32(len(r.sentences)), r.usages[id].latest})
-			r.usages[id].latest = int32(len(r.occurrences) - 1)
-			at.terms++
+		t := &s.tokens[i]
+		if t.Stop {
+			continue
 		}
+		id := r.intern(t.Term)
+		if linked && inAddress(s.text, t) {
+			continue
+		}
+		r.occurrences = append(r.occurrences, occurrence{id, int32(len(r.sentences)), r.usages[id].latest, isCapitalised(s.text[t.Start:])})
+		r.usages[id].latest = int32(len(r.occurrences) - 1)
+		at.terms++
 	}
 	r.sentences = append(r.sentences, s)
 	r.places = append(r.places, at)
@@ -98,6 +105,11 @@ func (r *Reading) intern(term string) int32 {
 	return id
 }
 
+// follows reports whether an occurrence comes straight after term, in one sentence.
+func (r *Reading) follows(at, term int32) bool {
+	return at > 0 && r.occurrences[at-1].term == term && r.occurrences[at-1].sentence == r.occurrences[at].sentence
+}
+
 // adjoins reports whether sentence i and the next are in one paragraph.
 func (r *Reading) adjoins(i int) bool {
 	if i+1 >= len(r.places) {
@@ -105,6 +117,11 @@ func (r *Reading) adjoins(i int) bool {
 	}
 	a, b := r.places[i], r.places[i+1]
 	return a.stretch == b.stretch && strings.Count(r.own[a.stretch][a.end:b.start], "\n") < 2
+}
+
+func (r *Reading) isTitle(i int) bool {
+	stretch := r.places[i].stretch
+	return stretch == 0 && r.own[stretch] == strings.TrimSpace(r.item.Title)
 }
 
 func (r *Reading) quote(first, last int) string {

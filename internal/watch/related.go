@@ -1,13 +1,9 @@
 package watch
 
-import (
-	"math/bits"
-	"strings"
-	"unicode/utf8"
-)
+import "math/bits"
 
 // Notable is the Score from which a related passage is worth a place in a brief.
-const Notable = 0.6
+const Notable = 0.55
 
 var (
 	// What a word earns when the item has it outside the passage.
@@ -15,9 +11,10 @@ var (
 	titleCredit     = 0.5
 	elsewhereCredit = 0.1
 
-	pairFactor   = 0.8 // two sentences must say clearly more than one
-	codeFactor   = 0.6
-	lengthFactor = 0.005 // lost for each term beyond ordinaryLength
+	pairFactor       = 0.8   // two sentences must say clearly more than one
+	titleFactor      = 0.85  // a title names a subject, and a sentence says something about it
+	unreadableFactor = 0.4   // code, logs, addresses and greetings
+	lengthFactor     = 0.01 // lost for each term beyond ordinaryLength
 )
 
 const ordinaryLength = 16
@@ -40,27 +37,15 @@ type wordingMatch struct {
 	credits   [mostTerms]float64
 	credit    float64 // the sum of credits
 	numerals  uint64
+	readable  map[int]bool
 }
 
 // best returns the passage that bears most on w, if any is related.
 func (m *wordingMatch) best(w *wording) (best passage, ok bool) {
 	m.locate(w)
-	strongest := 0.0
 	consider := func(first, last int, has shared, factor float64) {
-		strength := m.strength(has) * factor
-		if strength < w.need || strength <= strongest {
-			return
-		}
-		length := m.r.places[first].terms
-		if last > first {
-			length += m.r.places[last].terms
-		}
-		strength /= 1 + lengthFactor*float64(max(length-ordinaryLength, 0))
-		if !isProse(m.r.quote(first, last)) {
-			strength *= codeFactor
-		}
-		if strength >= w.need && strength > strongest {
-			strongest, best = strength, passage{first: first, last: last}
+		if merit := m.merit(first, last, m.strength(has)*factor, best.score); merit > best.score {
+			best = passage{first, last, merit}
 		}
 	}
 	for i, has := range m.sentences {
@@ -74,8 +59,49 @@ func (m *wordingMatch) best(w *wording) (best passage, ok bool) {
 			}
 		}
 	}
-	best.score = strongest / (strongest + (w.total+1)/2)
-	return best, strongest > 0
+	best.score /= best.score + (w.total+1)/2
+	return best, best.score > 0
+}
+
+// merit returns what a passage of some strength is worth as a quote, or zero if
+// it is not related or cannot beat rival.
+func (m *wordingMatch) merit(first, last int, strength, rival float64) float64 {
+	w, r := m.w, m.r
+	if strength < w.leastStrength() || strength+amountBonus <= rival {
+		return 0
+	}
+	if w.unit != "" && hasAmountIn(r.quote(first, last), w.unit) {
+		strength += amountBonus
+	}
+	length, readable := 0, true
+	for i := first; i <= last; i++ {
+		length += r.places[i].terms
+		readable = readable && m.isReadable(i)
+	}
+	if !readable {
+		strength *= unreadableFactor
+	}
+	if strength < w.need {
+		return 0
+	}
+	if r.isTitle(first) {
+		strength *= titleFactor
+	}
+	return strength / (1 + lengthFactor*float64(max(length-ordinaryLength, 0)))
+}
+
+// isReadable judges a sentence once, however many wordings ask.
+func (m *wordingMatch) isReadable(i int) bool {
+	readable, known := m.readable[i]
+	if !known {
+		s := m.r.sentences[i]
+		readable = isProse(s.text) && (m.r.isTitle(i) || isStatement(s))
+		if m.readable == nil {
+			m.readable = map[int]bool{}
+		}
+		m.readable[i] = readable
+	}
+	return readable
 }
 
 // locate notes what each sentence shares with w.
@@ -102,9 +128,10 @@ func (m *wordingMatch) locate(w *wording) {
 		if m.ids[p.first] == absent || m.ids[p.second] == absent {
 			continue
 		}
-		for at := r.usages[m.ids[p.second]].latest; at > 0; at = r.occurrences[at].previous {
-			if before := r.occurrences[at-1]; before.term == m.ids[p.first] && before.sentence == r.occurrences[at].sentence {
-				m.sentences[before.sentence].phrases |= 1 << i
+		for at := r.usages[m.ids[p.second]].latest; at != absent; at = r.occurrences[at].previous {
+			here := r.occurrences[at]
+			if p.first == p.second && here.capitalised || p.first != p.second && r.follows(at, m.ids[p.first]) {
+				m.sentences[here.sentence].phrases |= 1 << i
 			}
 		}
 	}
@@ -147,16 +174,4 @@ func (m *wordingMatch) strength(has shared) float64 {
 	}
 	// The rest of the item can vouch for a passage, but not stand in for it.
 	return own + min(outside, 2*own) + hintShare*min(hinted, own)
-}
-
-// isProse tells words written for a reader from code, logs and addresses.
-func isProse(s string) bool {
-	technical := 0
-	for field := range strings.FieldsSeq(s) {
-		if field[0] < utf8.RuneSelf && (strings.ContainsAny(field, "_={}<>\\|`") || strings.Contains(field, "::") ||
-			strings.Contains(field, "://") || strings.Count(field, "/") > 1 || strings.Contains(field, "...")) {
-			technical += len(field)
-		}
-	}
-	return technical*4 <= len(s)
 }

@@ -46,6 +46,11 @@ func termWeight(term string) float64 {
 	return 1
 }
 
+func isCapitalised(word string) bool {
+	first, _ := utf8.DecodeRuneInString(word)
+	return unicode.IsUpper(first)
+}
+
 // namesIn returns the terms that s capitalises although they open no sentence.
 // A text that capitalises everything names nothing.
 func namesIn(s string, tokens []text.Token) map[string]bool {

@@ -11,12 +11,13 @@ import (
 
 var (
 	needScale   = 1.0
-	needGrowth  = 0.5 // a long entry needs more shared words, but a smaller share of them
-	phraseBonus = 0.6 // of the lighter word, when two words are neighbours in both texts
-	hintShare   = 0.3 // of a hint's weight, and the most that hints add to a passage
-	// mostTerms is how many of a long text's weightiest terms are looked for: one bit each.
+	needGrowth  = 0.33 // a long entry needs more shared words, but a smaller share of them
+	phraseBonus = 0.4  // of the lighter word, when two words are neighbours in both texts
+	hintShare   = 0.3  // of a hint's weight, and the most that hints add to a passage
+	amountBonus = 0.3  // for an amount in a terse text's unit, since another amount is what would matter
 )
 
+// mostTerms is how many of a long text's weightiest terms are looked for: one bit each.
 const mostTerms = 64
 
 // A wording is one way to say what a query holds.
@@ -26,6 +27,15 @@ type wording struct {
 	hints   []weighted
 	total   float64 // the weight of all terms
 	need    float64 // the strength at which a passage is related
+	unit    string  // of the amount that a terse text states
+}
+
+// leastStrength is what a passage must have from its words alone.
+func (w *wording) leastStrength() float64 {
+	if w.unit != "" {
+		return w.need - amountBonus
+	}
+	return w.need
 }
 
 type weighted struct {
@@ -36,6 +46,7 @@ type weighted struct {
 	potential float64
 }
 
+// A phrase is two terms side by side or, if they are the same, one written with a capital.
 type phrase struct {
 	first, second int // positions in terms
 	bonus         float64
@@ -45,11 +56,15 @@ type phrase struct {
 func (q Query) wordings() []wording {
 	key := text.Terms(q.Key)
 	hints := text.Terms(strings.Join(q.Context, "\n"))
+	said := text.Terms(q.Text)
+	terse := len(said) <= terseText
 	var all []wording
 	add := func(s string, isCue bool) {
 		w := newWording(s, key, hints)
 		if isCue && len(w.terms) > 0 {
 			w.need = min(w.need, w.total*cueShare)
+		} else if terse {
+			w.unit = firstUnit(q.Text)
 		}
 		if slices.ContainsFunc(w.terms, func(t weighted) bool { return isCue || !isNumeral(t.term) }) {
 			all = append(all, w)
@@ -57,10 +72,9 @@ func (q Query) wordings() []wording {
 	}
 	add(q.Text, false)
 	// A value such as "up 12%" leaves it to the key to name the subject.
-	said := text.Terms(q.Text)
-	if slices.ContainsFunc(key, func(term string) bool {
+	if terse && slices.ContainsFunc(key, func(term string) bool {
 		return !isNumeral(term) && termWeight(term) > emptyWeight && !slices.Contains(said, term)
-	}) && len(said) <= terseText {
+	}) {
 		add(strings.ToLower(q.Key)+" "+q.Text, false)
 	}
 	for _, cue := range q.Cues {
@@ -90,6 +104,9 @@ func newWording(s string, key, hints []string) wording {
 		return weight
 	})
 	w.hints = weigh(slices.DeleteFunc(slices.Clone(hints), func(term string) bool { return w.position(term) >= 0 }), termWeight)
+	if len(tokens) > 0 && isCapitalised(s[tokens[0].Start:]) && slices.Contains(key, tokens[0].Term) && !names[tokens[0].Term] {
+		w.addPossibleName(tokens[0].Term)
+	}
 	for i := 1; i < len(order); i++ {
 		w.addPhrase(w.position(order[i-1]), w.position(order[i]))
 	}
@@ -120,6 +137,16 @@ func weigh(terms []string, weight func(string) float64) []weighted {
 
 func (w *wording) position(term string) int {
 	return slices.IndexFunc(w.terms, func(t weighted) bool { return t.term == term })
+}
+
+// addPossibleName lets an opening word, whose capital proves nothing, count as
+// a name in passages that capitalise it too.
+func (w *wording) addPossibleName(term string) {
+	if i := w.position(term); i >= 0 && termWeight(term) > commonWeight {
+		bonus := w.terms[i].weight * (nameFactor - 1)
+		w.phrases = append(w.phrases, phrase{i, i, bonus})
+		w.terms[i].potential += bonus
+	}
 }
 
 func (w *wording) addPhrase(first, second int) {
