@@ -1,24 +1,20 @@
 package format
 
-import "strings"
+import (
+	"net/mail"
+	"strings"
+)
 
-// author turns a From field into "Name <address>". It finds the address before
-// it decodes anything, so that an encoded name cannot supply one, and it accepts
-// the scrambled addresses of list archives, which net/mail refuses.
+// author turns a From field into "Name <address>". The address is found before
+// anything is decoded, so that an encoded name cannot supply one.
 func (m *message) author(from string) string {
-	plain, comment, address := splitMailbox(from)
-	name := plain
-	isName := strings.HasPrefix(from, `"`) || strings.Contains(plain, "=?")
-	if address == "" && !isName && (strings.Contains(plain, "@") || strings.Contains(plain, " at ")) {
-		name, address = "", plain
+	var name, address string
+	if list, err := (&mail.AddressParser{WordDecoder: m.wordDecoder()}).ParseList(from); err == nil && len(list) > 0 {
+		name, address = list[0].Name, list[0].Address
+	} else {
+		name, address = archivedAuthor(from)
 	}
-	if name == "" {
-		name = comment
-	}
-	name, address = m.words(name), oneLine(m.text([]byte(address), ""))
-	if local, domain, ok := strings.Cut(address, " at "); ok && strings.Count(address, " ") == 2 {
-		address = local + "@" + domain
-	}
+	name, address = m.words(name), oneLine(address)
 	switch {
 	case address == "" && strings.Contains(name, "@"):
 		return name + " <>" // so that the name is not taken for an address
@@ -30,41 +26,17 @@ func (m *message) author(from string) string {
 	return name + " <" + address + ">"
 }
 
-// splitMailbox sorts the first mailbox of a field into its plain or quoted
-// words, its (comment) and its <address>.
-func splitMailbox(s string) (plain, comment, address string) {
-	var words, aside []byte
-	quoted, depth := false, 0
-	for i := 0; i < len(s); i++ {
-		c, to := s[i], &words
-		if depth > 0 {
-			to = &aside
-		}
-		switch {
-		case c == '\\' && i+1 < len(s):
-			i++
-			*to = append(*to, s[i])
-		case c == '"' && depth == 0 && (quoted || strings.Contains(s[i+1:], `"`)):
-			quoted = !quoted
-		case quoted:
-			*to = append(*to, c)
-		case c == '(':
-			if depth++; depth > 1 {
-				aside = append(aside, c)
-			}
-		case c == ')' && depth > 0:
-			if depth--; depth > 0 {
-				aside = append(aside, c)
-			}
-		case c == '<' && depth == 0:
-			address, _, _ = strings.Cut(s[i+1:], ">")
-			if len(aside) > 0 && len(words) > 0 {
-				words = append(words, " ("+string(aside)+")"...)
-			}
-			i = len(s)
-		default:
-			*to = append(*to, c)
-		}
+// archivedAuthor reads a field that holds no valid address. List archives
+// scramble them on purpose, as in "ann at a.example (Ann)".
+func archivedAuthor(from string) (name, address string) {
+	if open := strings.LastIndexByte(from, '<'); open >= 0 && strings.HasSuffix(from, ">") {
+		name, address = from[:open], from[open+1:len(from)-1]
+	} else if address, name, _ = strings.Cut(strings.TrimSuffix(from, ")"), " ("); strings.ContainsAny(address, `"?`) ||
+		!strings.Contains(address, "@") && !strings.Contains(address, " at ") {
+		name, address = from, ""
 	}
-	return strings.TrimSpace(string(words)), string(aside), address
+	if strings.Count(address, " ") == 2 {
+		address = strings.Replace(address, " at ", "@", 1)
+	}
+	return strings.Trim(name, `" `), address
 }

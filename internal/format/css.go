@@ -2,161 +2,124 @@ package format
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/andybalholm/cascadia"
+	"github.com/tdewolff/parse/v2"
+	"github.com/tdewolff/parse/v2/css"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
 
-// A style holds the properties that decide whether text can be seen.
-type style map[string]string
+// maxMatches bounds the work of applying one page's style sheets.
+const maxMatches = 20_000_000
 
-// A sheet maps simple selectors (p, .a, p.a, #b) to their style.
-type sheet map[string]style
+// A sheet holds a page's rules, the weakest first.
+type sheet struct {
+	rules   []rule
+	matches int
+}
 
-const important = "!important"
+type rule struct {
+	// steps is the selector cut at its spaces, as cascadia takes exponential
+	// time over a long chain of descendants.
+	steps  []cascadia.Sel
+	weight cascadia.Specificity
+	style  style
+}
 
-func readSheet(root *html.Node) sheet {
-	s := sheet{}
+func readSheet(root *html.Node) *sheet {
+	s := &sheet{}
 	for n := range root.Descendants() {
-		if n.DataAtom == atom.Style && n.FirstChild != nil && !strings.Contains(attribute(n, "media"), "print") {
-			s.add(plainCSS(n.FirstChild.Data))
+		if n.DataAtom == atom.Style && n.FirstChild != nil && !strings.EqualFold(attribute(n, "media"), "print") {
+			s.read(n.FirstChild.Data, nil)
 		}
 	}
+	slices.SortStableFunc(s.rules, func(a, b rule) int { return slices.Compare(a.weight[:], b.weight[:]) })
 	return s
 }
 
-// add reads the top-level rules. Those inside @media hold only on some screens.
-func (s sheet) add(css string) {
-	depth, start, open := 0, 0, 0
-	for i := range len(css) {
-		switch c := css[i]; {
-		case c == ';' && depth == 0:
-			start = i + 1
-		case c == '{':
-			if depth++; depth == 1 {
-				open = i
+// read adds a style sheet's rules or, given inline, a style attribute's
+// declarations to that. Rules inside @media hold only on some screens.
+func (s *sheet) read(source string, inline style) {
+	p := css.NewParser(parse.NewInputString(source), inline != nil)
+	current, selectors, atRules := inline, "", 0
+	for {
+		grammar, _, name := p.Next()
+		var value strings.Builder
+		for _, token := range p.Values() {
+			value.Write(token.Data)
+		}
+		switch {
+		case grammar == css.ErrorGrammar && !p.HasParseError():
+			return
+		case grammar == css.BeginAtRuleGrammar:
+			atRules++
+		case grammar == css.EndAtRuleGrammar:
+			atRules--
+		case atRules > 0:
+		case grammar == css.BeginRulesetGrammar:
+			current, selectors = style{}, value.String()
+		case grammar == css.DeclarationGrammar && current != nil:
+			current.declare(string(name), strings.ToLower(withoutSpace(value.String())))
+		case grammar == css.EndRulesetGrammar && len(current) > 0:
+			for selector := range strings.SplitSeq(selectors, ",") {
+				s.add(selector, current)
 			}
-		case c == '}' && depth > 0:
-			if depth--; depth > 0 {
-				continue
-			}
-			if selectors := strings.TrimSpace(css[start:open]); !strings.HasPrefix(selectors, "@") {
-				rule := style(nil).declare(css[open+1 : i])
-				for selector := range strings.SplitSeq(selectors, ",") {
-					selector = strings.TrimSpace(selector)
-					s[selector] = s[selector].merge(rule)
-				}
-			}
-			start = i + 1
 		}
 	}
 }
 
-func plainCSS(css string) string {
-	var b strings.Builder
-	for css != "" {
-		before, rest, _ := strings.Cut(css, "/*")
-		b.WriteString(before)
-		_, css, _ = strings.Cut(rest, "*/")
-	}
-	return strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(b.String()), "<!--", ""), "-->", "")
-}
-
-func (s sheet) styleOf(n *html.Node) (st style) {
-	if len(s) > 0 {
-		st = st.merge(s[n.Data])
-		for class := range strings.FieldsSeq(strings.ToLower(attribute(n, "class"))) {
-			st = st.merge(s["."+class]).merge(s[n.Data+"."+class])
+// add passes over a selector that it cannot read, or whose cost has no bound.
+func (s *sheet) add(selector string, st style) {
+	r := rule{style: st}
+	for step := range strings.FieldsSeq(selector) {
+		sel, err := cascadia.Parse(step)
+		if err != nil || strings.Count(step, "~")+strings.Count(step, ":has") > 1 {
+			return
 		}
-		id := "#" + strings.ToLower(attribute(n, "id"))
-		st = st.merge(s[id]).merge(s[n.Data+id])
+		r.steps, r.weight = append(r.steps, sel), r.weight.Add(sel.Specificity())
 	}
-	return st.declare(plainCSS(attribute(n, "style")))
+	if len(r.steps) > 0 {
+		s.rules = append(s.rules, r)
+	}
 }
 
-func (st style) declare(declarations string) style {
-	for d := range strings.SplitSeq(declarations, ";") {
-		name, value, _ := strings.Cut(d, ":")
-		switch name = strings.TrimSpace(name); name {
-		case "display", "visibility", "opacity", "font-size", "color", "overflow",
-			"height", "width", "max-height", "max-width", "left", "top", "text-indent":
-			st = st.set(name, withoutSpace(value))
+func (s *sheet) applies(r rule, n *html.Node) bool {
+	left := len(r.steps)
+	for at := n; at != nil && left > 0 && s.matches <= maxMatches; at = at.Parent {
+		if s.matches++; r.steps[left-1].Match(at) {
+			left--
+		} else if at == n {
+			break
 		}
 	}
+	return left == 0
+}
+
+func (s *sheet) styleOf(n *html.Node) style {
+	st := style{}
+	for _, a := range n.Attr {
+		switch {
+		case a.Key == "bgcolor":
+			st.declare("background-color", strings.ToLower(a.Val))
+		case a.Key == "background":
+			st.declare("background-image", a.Val)
+		case a.Key == "color" && n.DataAtom == atom.Font, a.Key == "text" && n.DataAtom == atom.Body:
+			st.declare("color", strings.ToLower(a.Val))
+		case a.Key == "href":
+			st.declare("color", "linktext")
+		}
+	}
+	for i := 0; i < len(s.rules) && s.matches <= maxMatches; i++ {
+		if s.applies(s.rules[i], n) {
+			for name, value := range s.rules[i].style {
+				st.declare(name, value)
+			}
+		}
+	}
+	if inline := attribute(n, "style"); inline != "" {
+		s.read(inline, st)
+	}
 	return st
-}
-
-func (st style) merge(other style) style {
-	for name, value := range other {
-		st = st.set(name, value)
-	}
-	return st
-}
-
-func (st style) set(name, value string) style {
-	if st == nil {
-		st = style{}
-	}
-	if strings.HasSuffix(value, important) || !strings.HasSuffix(st[name], important) {
-		st[name] = value
-	}
-	return st
-}
-
-func (st style) get(name string) string { return strings.TrimSuffix(st[name], important) }
-
-// length splits a value such as "1.5em".
-func (st style) length(name string) (n float64, unit string, ok bool) {
-	value := st.get(name)
-	number := strings.TrimRight(value, "abcdefghijklmnopqrstuvwxyz%")
-	if number == "" {
-		return 0, value, false
-	}
-	n, err := strconv.ParseFloat(number, 64)
-	return n, value[len(number):], err == nil
-}
-
-func (st style) atMost(limit float64, names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool {
-		n, _, ok := st.length(name)
-		return ok && n <= limit
-	})
-}
-
-// isRemoved reports an element that shows nothing, whatever its children say.
-func isRemoved(n *html.Node, st style) bool {
-	switch n.DataAtom {
-	case atom.Head, atom.Script, atom.Style, atom.Title, atom.Template, atom.Iframe, atom.Noembed, atom.Noframes:
-		return true
-	}
-	return slices.ContainsFunc(n.Attr, func(a html.Attribute) bool { return a.Key == "hidden" }) ||
-		st.get("display") == "none" || st.atMost(0, "opacity", "max-height", "max-width") ||
-		st.get("overflow") == "hidden" && st.atMost(0, "height", "width") ||
-		st.atMost(-999, "left", "top", "text-indent")
-}
-
-// ink holds the ways of hiding text that a child can undo: layouts often set
-// font-size:0 on a box and a real size on the text within it.
-type ink struct{ hidden, tiny, transparent bool }
-
-func (i ink) visible() bool { return i == ink{} }
-
-func (i ink) with(st style) ink {
-	if v := st.get("visibility"); v != "" && v != "inherit" {
-		i.hidden = v != "visible"
-	}
-	if c := st.get("color"); c != "" && c != "inherit" {
-		i.transparent = c == "transparent"
-	}
-	switch n, unit, ok := st.length("font-size"); {
-	case ok && (unit == "em" || unit == "%"):
-		i.tiny = i.tiny || n == 0
-	case ok:
-		i.tiny = n == 0 || n <= 1 && (unit == "px" || unit == "pt")
-	case unit != "" && unit != "inherit":
-		i.tiny = false
-	}
-	return i
 }

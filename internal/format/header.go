@@ -1,45 +1,59 @@
 package format
 
 import (
+	"bufio"
 	"bytes"
-	"mime"
-	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
+
+	"github.com/emersion/go-message/textproto"
+	"github.com/jhillyerd/enmime/v2/mediatype"
 )
 
-// A header is a block of mail fields. It points into the message and, unlike
-// the libraries' strict readers, passes over a malformed line.
-type header []field
+// fields are the header of a message or of one MIME part.
+type fields interface{ Get(name string) string }
 
-type field struct{ name, value []byte }
+type header struct{ textproto.Header }
 
-// parseHeader also reports whether it found where the header ends.
-func parseHeader(raw []byte) (h header, body []byte, ended bool) {
-	h = make(header, 0, 16)
-	for len(raw) > 0 {
-		line, rest := cutLine(raw)
-		if len(line) == 0 {
-			return h, rest, true
-		}
-		name, value, ok := cutField(line)
-		if !ok {
-			next, _ := cutLine(rest)
-			if _, _, resumes := cutField(next); len(h) == 0 || !resumes {
-				return h, raw, len(rest) > 0 // the blank line is missing
+// parseHeader passes over a malformed line that has fields after it, and
+// returns that fault. At any other it takes the text to have begun.
+func parseHeader(raw []byte) (h *header, body []byte, malformed error) {
+	h = &header{}
+	for {
+		source := bytes.NewReader(raw)
+		r := bufio.NewReaderSize(source, 512)
+		read, err := textproto.ReadHeader(r)
+		if h.Len() == 0 {
+			h.Header = read
+		} else {
+			for f := read.Fields(); f.Next(); {
+				if !h.Has(f.Key()) {
+					h.Set(f.Key(), f.Value())
+				}
 			}
-			raw = rest
-			continue
 		}
-		start, end := len(line)-len(value), len(line)
-		for len(rest) > 0 && (rest[0] == ' ' || rest[0] == '\t') {
-			_, rest = cutLine(rest)
-			end = len(raw) - len(rest)
+		end := len(raw) - source.Len() - r.Buffered()
+		if err == nil {
+			return h, raw[end:], malformed
 		}
-		h, raw = append(h, field{name, raw[start:end]}), rest
+		if next, _ := cutLine(raw[end:]); h.Len() == 0 || !isField(next) {
+			return h, raw[lastUnfoldedLine(raw[:end]):], malformed
+		}
+		raw, malformed = raw[end:], err
 	}
-	return h, nil, false
+}
+
+func lastUnfoldedLine(text []byte) (start int) {
+	at := 0
+	for line := range bytes.Lines(text) {
+		if line[0] != ' ' && line[0] != '\t' {
+			start = at
+		}
+		at += len(line)
+	}
+	return start
 }
 
 func cutLine(data []byte) (line, rest []byte) {
@@ -47,102 +61,68 @@ func cutLine(data []byte) (line, rest []byte) {
 	return bytes.TrimRight(line, "\r"), rest
 }
 
-func cutField(line []byte) (name, value []byte, ok bool) {
-	name, value, ok = bytes.Cut(line, []byte(":"))
+func isField(line []byte) bool {
+	name, _, ok := bytes.Cut(line, []byte(":"))
 	name = bytes.TrimRight(name, " \t")
-	for _, c := range name {
-		if c <= ' ' || c > '~' || c == '"' || c == '{' {
-			return nil, nil, false
-		}
-	}
-	return name, value, ok && len(name) > 0
+	return ok && len(name) > 0 && !slices.ContainsFunc(name, func(c byte) bool { return c <= ' ' || c > '~' || c == '"' })
 }
 
-// get returns the first field of that name, unfolded.
-func (h header) get(name string) string {
-	for _, f := range h {
-		if len(f.name) == len(name) && strings.EqualFold(string(f.name), name) {
-			value := bytes.TrimSpace(f.value)
-			if bytes.IndexByte(value, '\n') >= 0 {
-				value = bytes.Join(bytes.Fields(value), []byte(" "))
-			}
-			return string(value)
-		}
-	}
-	return ""
-}
-
-func (h header) count(names ...string) (n int) {
+func (h *header) count(names ...string) (n int) {
 	for _, name := range names {
-		if h.get(name) != "" {
+		if h.Get(name) != "" {
 			n++
 		}
 	}
 	return n
 }
 
-func (h header) isMail() bool {
-	return h.count("From", "Message-ID", "Received", "Return-Path", "Delivered-To", "Subject", "MIME-Version") > 0
+func (h *header) isMail() bool {
+	return h.count("From", "Message-Id", "Received", "Return-Path", "Delivered-To", "Subject", "Mime-Version") > 0
 }
 
-func (h header) isBulk() bool {
-	switch strings.ToLower(h.get("Precedence")) {
-	case "bulk", "list", "junk":
-		return true
-	}
-	for _, f := range h {
-		if len(f.name) > 5 && bytes.EqualFold(f.name[:5], []byte("List-")) {
+func (h *header) isBulk() bool {
+	for f := h.Fields(); f.Next(); {
+		if strings.HasPrefix(f.Key(), "List-") {
 			return true
 		}
 	}
-	return h.get("Mailing-List") != ""
+	return h.Has("Mailing-List") || slices.Contains([]string{"bulk", "list", "junk"}, strings.ToLower(h.Get("Precedence")))
 }
 
 func looksLikeMessage(head []byte) bool {
 	h, _, _ := parseHeader(bytes.TrimLeft(head, " \t\r\n"))
-	return h.isMail() && h.count("From", "To", "Date", "Subject", "Message-ID", "Received", "Return-Path", "Delivered-To") >= 2
+	return h.isMail() && h.count("From", "To", "Date", "Subject", "Message-Id", "Received", "Return-Path", "Delivered-To") >= 2
 }
 
 // opensWithMessage is the stricter test for text that is usually not mail.
 func opensWithMessage(text []byte) bool {
 	h, _, _ := parseHeader(text)
-	return h.get("From") != "" && h.count("Subject", "Date") > 0
+	return h.Get("From") != "" && h.count("Subject", "Date") > 0
 }
 
-var looseParameter = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`([\w-]+)(\*\d+)?(\*)?\s*=\s*(?:"([^"]*)"?|([^;]*))`)
-})
+var nameCharset = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(name(?:\*0)?\*="?)([\w-]*)'`) })
 
 // typed splits a field such as Content-Type into its value and parameters.
-func (h header) typed(name string) (string, map[string]string) {
-	v := h.get(name)
-	kind, rest, _ := strings.Cut(v, ";")
-	kind = strings.ToLower(strings.TrimSpace(kind))
-	if rest == "" {
-		return kind, nil
+func (m *message) typed(value string) (string, map[string]string) {
+	const longest = 8 << 10 // mending a value takes time by the square of its length
+	if !strings.Contains(value, ";") {
+		return strings.ToLower(value), nil
 	}
-	if _, params, err := mime.ParseMediaType(v); err == nil && !strings.Contains(rest, "*=") {
-		return kind, params
+	value = value[:min(len(value), longest)]
+	// Go drops an RFC 2231 file name unless it is labelled UTF-8.
+	labelled := nameCharset().FindStringSubmatch(value)
+	if labelled != nil {
+		value = nameCharset().ReplaceAllString(value, "${1}utf-8'")
 	}
-	// The standard reader gives up on unquoted spaces and on charsets but UTF-8.
-	params, charsets := map[string]string{}, map[string]string{}
-	for _, m := range looseParameter().FindAllStringSubmatch(rest, 200) {
-		key, value := strings.ToLower(m[1]), m[4]+strings.TrimSpace(m[5])
-		if m[3] != "" {
-			if p := strings.SplitN(value, "'", 3); len(p) == 3 {
-				charsets[key], value = p[0], p[2]
-			}
-			if unescaped, err := url.PathUnescape(value); err == nil {
-				value = unescaped
-			}
+	kind, params, _, err := mediatype.Parse(value)
+	if err != nil {
+		m.damaged(err)
+		kind, _, _ = strings.Cut(strings.ToLower(value), ";")
+	}
+	for _, key := range []string{"name", "filename"} {
+		if labelled != nil && params[key] != "" {
+			params[key], _ = decodeText([]byte(params[key]), labelled[2]) // a bad byte shows in the name
 		}
-		if m[2] != "" && m[2] != "*0" {
-			value = params[key] + value
-		}
-		params[key] = value
-	}
-	for key, label := range charsets {
-		params[key], _ = decodeText([]byte(params[key]), label)
 	}
 	return kind, params
 }

@@ -4,24 +4,13 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
-	"golang.org/x/net/html/charset"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/item"
 )
-
-// metaCharset returns the charset that a page declares, if it is not UTF-8 already.
-func metaCharset(page []byte) string {
-	if utf8.Valid(page) {
-		return ""
-	}
-	_, name, _ := charset.DetermineEncoding(page, "")
-	return name
-}
 
 // htmlText returns what a reader of the page would see, with quotes marked "> ".
 func htmlText(page string) (string, error) {
@@ -30,7 +19,10 @@ func htmlText(page string) (string, error) {
 		return "", fault.Failed("its HTML cannot be read ("+err.Error()+")", "save it as plain text")
 	}
 	r := renderer{sheet: readSheet(root)}
-	r.node(root, look{})
+	r.node(root, look{ink: ink{background: colour("white")}})
+	if r.sheet.matches > maxMatches {
+		return "", fault.TooLarge("its HTML has too many style rules to tell which text is hidden", "save it as plain text")
+	}
 	return clean(r.out.String()), nil
 }
 
@@ -43,7 +35,7 @@ type look struct {
 }
 
 type renderer struct {
-	sheet  sheet
+	sheet  *sheet
 	out    strings.Builder
 	breaks int // line breaks owed before the next word
 	space  bool

@@ -73,7 +73,7 @@ func (f file) read(o Options, disk *counter, emit func(Part) bool) {
 	}
 	defer func() { _ = handle.Close() }()
 	disk.r = handle
-	r, err := unwrap(disk, f.size)
+	r, err := unwrap(disk)
 	if err != nil {
 		emit(failed(f.path, cutShort(err)))
 		return
@@ -94,24 +94,17 @@ func (f file) read(o Options, disk *counter, emit func(Part) bool) {
 }
 
 // unwrap undoes gzip, a byte order mark and the line ends of classic Mac OS.
-func unwrap(raw io.Reader, size int64) (*bufio.Reader, error) {
-	buffered := func(r io.Reader) *bufio.Reader { return bufio.NewReaderSize(&sticky{r: r}, bufferBytes) }
-	var r *bufio.Reader
-	if size > 0 && size < headBytes {
-		r = bufio.NewReaderSize(&sticky{r: raw}, headBytes) // a Maildir has many small files
-	} else {
-		r = buffered(raw)
-	}
-	if startsWith(r, "\x1f\x8b") {
+func unwrap(raw io.Reader) (*bufio.Reader, error) {
+	buffered := func(r io.Reader) *bufio.Reader { return bufio.NewReaderSize(&sticky{r: r}, headBytes) }
+	r := buffered(raw)
+	if magic, _ := r.Peek(2); string(magic) == "\x1f\x8b" {
 		z, err := gzip.NewReader(r)
 		if err != nil {
 			return nil, err
 		}
 		r = buffered(z)
 	}
-	if startsWith(r, "\xff\xfe") || startsWith(r, "\xfe\xff") || startsWith(r, byteOrderMark) {
-		r = buffered(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
-	}
+	r = buffered(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	head, _ := r.Peek(headBytes)
 	if cr := bytes.IndexByte(head, '\r'); cr >= 0 && cr < len(head)-1 && !bytes.Contains(head, []byte("\n")) && !isBinary(head) {
 		r = buffered(crToLF{r})
@@ -120,11 +113,6 @@ func unwrap(raw io.Reader, size int64) (*bufio.Reader, error) {
 }
 
 const byteOrderMark = "\uFEFF"
-
-func startsWith(r *bufio.Reader, prefix string) bool {
-	head, _ := r.Peek(len(prefix))
-	return string(head) == prefix
-}
 
 // appendLine adds the next line to buf, and stops keeping it past the size
 // limit. The error is nil only if the line ended with a line break.

@@ -108,7 +108,8 @@ func recordSource(own scalar, o Options) string { return o.sourceOr(cmp.Or(own.l
 
 func parseRecord(line []byte, sharedID bool, o Options) (result Result) {
 	if !utf8.Valid(line) {
-		line, result.Warnings = rescueBytes(line), []error{errInvalidBytes}
+		text, warning := decodeText(line, "")
+		line, result.Warnings = []byte(text), []error{warning}
 	}
 	var r record
 	if line[0] != '{' {

@@ -15,6 +15,7 @@ var errNotMail = fault.Failed("is not a mail message: it has no mail header", "c
 
 // A message is one mail being read.
 type message struct {
+	raw         []byte
 	item        item.Item
 	attachments []string // a digest of each one's content
 	warning     error    // the first only
@@ -57,8 +58,8 @@ func cutMessage(in *input, emit func(Part) bool) {
 }
 
 func parseMessage(raw []byte, o Options) (*message, error) {
-	m := &message{}
-	h, body, _ := parseHeader(raw)
+	m := &message{raw: raw}
+	h, body, malformed := parseHeader(raw)
 	switch {
 	case h.isMail():
 	case len(bytes.TrimSpace(raw)) == 0:
@@ -68,22 +69,23 @@ func parseMessage(raw []byte, o Options) (*message, error) {
 	default:
 		return m, errNotMail
 	}
-	text, err := m.entity(h, body, "text/plain", 0)
+	m.damaged(malformed)
+	text, err := m.entity(h, bytes.NewReader(body), "text/plain", 0)
 	if err != nil {
 		return m, err
 	}
 	it := &m.item
 	it.Text = trimBlankLines(text)
 	it.Source = o.sourceOr("email")
-	it.Title = m.words(h.get("Subject"))
-	it.Author = m.author(cmp.Or(h.get("From"), h.get("Sender")))
-	it.ExternalID = firstID(h.get("Message-ID"), true)
-	it.Thread = cmp.Or(firstID(h.get("References"), true), firstID(h.get("In-Reply-To"), false), it.ExternalID)
+	it.Title = m.words(h.Get("Subject"))
+	it.Author = m.author(cmp.Or(h.Get("From"), h.Get("Sender")))
+	it.ExternalID = firstID(h.Get("Message-Id"), true)
+	it.Thread = cmp.Or(firstID(h.Get("References"), true), firstID(h.Get("In-Reply-To"), false), it.ExternalID)
 	it.Bulk = h.isBulk()
 	it.Digest = m.digest(h)
 	it.Identity = it.Digest // mail has no versions
-	if it.Time = mailTime(h.get("Date"), o.zone()); it.Time.IsZero() {
-		received := h.get("Received")
+	if it.Time = mailTime(h.Get("Date"), o.zone()); it.Time.IsZero() {
+		received := h.Get("Received")
 		it.Time = mailTime(received[strings.LastIndexByte(received, ';')+1:], o.zone())
 	}
 	return m, nil
@@ -91,16 +93,16 @@ func parseMessage(raw []byte, o Options) (*message, error) {
 
 // digest covers what the sender wrote, and nothing that a list, a relay or a
 // mailbox format adds on the way.
-func (m *message) digest(h header) string {
+func (m *message) digest(h *header) string {
 	it := m.item
 	name, address := item.SplitAuthor(it.Author)
 	id, subject := it.ExternalID, it.Title
 	if id == "" {
-		id = "to " + oneLine(h.get("To"))
+		id = "to " + oneLine(h.Get("To"))
 	} else {
 		subject = withoutListTag(subject)
 	}
-	written := strconv.FormatInt(mailTime(h.get("Date"), time.UTC).Unix(), 10)
+	written := strconv.FormatInt(mailTime(h.Get("Date"), time.UTC).Unix(), 10)
 	// An mbox cannot tell an escaped "From " line from one that began ">From ".
 	body := item.WithoutFooter(it.Text)
 	if strings.Contains(body, ">From ") {

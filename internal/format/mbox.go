@@ -58,7 +58,7 @@ func (in *input) startsMessage(line []byte, afterBlank bool) bool {
 		return afterBlank && bytes.ContainsRune(line, '@') && bytes.ContainsAny(line, "0123456789") && opensWithMessage(next)
 	}
 	first, _ := cutLine(next)
-	if _, _, isField := cutField(first); isField {
+	if isField(first) {
 		return date != nil || afterBlank && looksLikeMessage(next)
 	}
 	endsHere := err != nil && len(first) == len(next)
@@ -116,7 +116,8 @@ func parseMboxMessage(raw []byte, last bool, o Options) Result {
 	raw, delivered, separated := cutSeparator(raw, o)
 	m, err := parseMessage(unescapeFrom(raw), o)
 	if last && separated && !bytes.HasSuffix(raw, []byte("\n\n")) && !bytes.HasSuffix(raw, []byte("\n\r\n")) {
-		if _, _, ended := parseHeader(raw); !ended || m.unclosed {
+		headerEnds := bytes.Contains(raw, []byte("\n\n")) || bytes.Contains(raw, []byte("\n\r\n"))
+		if !headerEnds || m.unclosed {
 			return Result{Err: errTruncated}
 		}
 		if !bytes.HasSuffix(raw, []byte("\n")) {
@@ -130,7 +131,7 @@ func parseMboxMessage(raw []byte, last bool, o Options) Result {
 func cutSeparator(raw []byte, o Options) (rest []byte, delivered time.Time, found bool) {
 	raw = bytes.TrimLeft(raw, " \t\r\n")
 	line, rest := cutLine(raw)
-	if _, _, isField := cutField(line); isField || !bytes.HasPrefix(line, []byte("From ")) {
+	if isField(line) || !bytes.HasPrefix(line, []byte("From ")) {
 		return raw, time.Time{}, false
 	}
 	if date, _ := separator(line); date != nil {

@@ -1,10 +1,17 @@
 package format
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
+	"errors"
+	"io"
+	"mime/multipart"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/charset"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/item"
@@ -18,45 +25,49 @@ var (
 )
 
 // entity returns the readable text of one MIME part, which lies inside depth others.
-func (m *message) entity(h header, body []byte, defaultType string, depth int) (string, error) {
+func (m *message) entity(h fields, body io.Reader, defaultType string, depth int) (string, error) {
 	if depth > maxNesting {
 		return "", errTooDeep
 	}
-	mediaType, params := h.typed("Content-Type")
+	mediaType, params := m.typed(h.Get("Content-Type"))
 	if !strings.Contains(mediaType, "/") {
 		mediaType = defaultType
 	}
 	if subtype, ok := strings.CutPrefix(mediaType, "multipart/"); ok {
-		if parts, closed := splitMultipart(body, params["boundary"]); len(parts) > 0 {
-			text, err := m.multipart(subtype, parts, depth+1)
-			if !closed {
+		mark := "--" + params["boundary"]
+		// Some archives flatten a message to text and leave its header as it was.
+		if mark != "--" && (depth > 0 || bytes.Contains(m.raw, []byte(mark))) {
+			if depth == 0 && !bytes.Contains(m.raw, []byte(mark+"--")) {
 				m.unclosed = true
 				m.warn(errUnclosed)
 			}
-			return text, err
+			return m.multipart(subtype, multipart.NewReader(body, params["boundary"]), depth+1)
 		}
 		mediaType = "text/plain"
 	}
-	disposition, dispositionParams := h.typed("Content-Disposition")
+	disposition, dispositionParams := m.typed(h.Get("Content-Disposition"))
 	name := m.words(cmp.Or(dispositionParams["filename"], params["name"]))
-	body = untransfer(body, h.get("Content-Transfer-Encoding"))
 	inline := disposition != "attachment" && (name == "" || depth == 0)
 	switch {
 	case mediaType == "message/rfc822" || mediaType == "message/global":
 		if name != "" {
 			m.attach(name, nil)
 		}
-		return m.forwarded(body, depth+1)
+		return m.forwarded(m.decoded(h, body), depth+1)
 	case inline && mediaType == "text/html":
-		return htmlText(m.text(body, cmp.Or(params["charset"], metaCharset(body))))
+		page, label := m.content(h, body), params["charset"]
+		if label == "" && !utf8.Valid(page) {
+			_, label, _ = charset.DetermineEncoding(page, "")
+		}
+		return htmlText(m.text(page, label))
 	case inline && mediaType == "text/plain":
-		text := unixLines(m.text(body, params["charset"]))
+		text := unixLines(m.text(m.content(h, body), params["charset"]))
 		if strings.EqualFold(params["format"], "flowed") {
 			text = unflow(text, strings.EqualFold(params["delsp"], "yes"))
 		}
 		return text, nil
 	case name != "" || disposition == "attachment":
-		m.attach(cmp.Or(name, "unnamed"), body)
+		m.attach(cmp.Or(name, "unnamed"), m.content(h, body))
 	}
 	return "", nil
 }
@@ -67,19 +78,30 @@ func (m *message) attach(name string, content []byte) {
 	m.attachments = append(m.attachments, digest(name, withoutSpace(content)))
 }
 
-func (m *message) multipart(subtype string, parts [][]byte, depth int) (string, error) {
+func (m *message) multipart(subtype string, parts *multipart.Reader, depth int) (string, error) {
 	defaultType := "text/plain"
 	if subtype == "digest" {
 		defaultType = "message/rfc822"
 	}
 	var texts []string
-	for _, part := range parts {
-		h, body, _ := parseHeader(part)
+	for {
+		part, err := parts.NextRawPart()
+		if err != nil {
+			readFault := errors.Unwrap(err)
+			if readFault != nil || !errors.Is(err, io.EOF) { // a bare EOF is the closing boundary
+				m.damaged(err)
+			}
+			if readFault != nil && !errors.Is(err, bufio.ErrBufferFull) || errors.Is(err, io.EOF) {
+				return strings.Join(texts, "\n\n"), nil
+			}
+			continue // to the parts after a malformed one
+		}
+		h := part.Header
 		settled := subtype == "alternative" && len(texts) > 0 && !isPlaceholder(texts[0])
-		if mediaType, _ := h.typed("Content-Type"); settled && mediaType == "text/html" {
+		if mediaType, _ := m.typed(h.Get("Content-Type")); settled && mediaType == "text/html" {
 			continue
 		}
-		text, err := m.entity(h, body, defaultType, depth)
+		text, err := m.entity(h, part, defaultType, depth)
 		if err != nil {
 			return "", err
 		}
@@ -91,7 +113,6 @@ func (m *message) multipart(subtype string, parts [][]byte, depth int) (string, 
 		}
 		texts = append(texts, trimBlankLines(text))
 	}
-	return strings.Join(texts, "\n\n"), nil
 }
 
 // isPlaceholder reports a plain alternative that only points to the HTML one.
@@ -103,46 +124,19 @@ func isPlaceholder(text string) bool {
 	return slices.ContainsFunc([]string{"html", "browser"}, func(w string) bool { return strings.Contains(lower, w) })
 }
 
-func (m *message) forwarded(raw []byte, depth int) (string, error) {
-	raw, _, _ = cutSeparator(raw, Options{})
-	h, body, _ := parseHeader(raw)
-	text, err := m.entity(h, body, "text/plain", depth)
+func (m *message) forwarded(body io.Reader, depth int) (string, error) {
+	r := bufio.NewReaderSize(body, bufferBytes)
+	start, _ := r.Peek(bufferBytes) // a read error comes back with the text
+	raw, _, _ := cutSeparator(start, Options{})
+	h, rest, malformed := parseHeader(raw)
+	m.damaged(malformed)
+	_, _ = r.Discard(len(start) - len(rest))
+	text, err := m.entity(h, r, "text/plain", depth)
 	lines := []string{item.ForwardMark}
 	for _, name := range []string{"From", "Date", "Subject"} {
-		if value := m.words(h.get(name)); value != "" {
+		if value := m.words(h.Get(name)); value != "" {
 			lines = append(lines, name+": "+value)
 		}
 	}
 	return strings.Join(append(lines, "", trimBlankLines(text)), "\n"), err
-}
-
-// splitMultipart cuts without copying, and keeps a last part that never closes.
-func splitMultipart(body []byte, boundary string) (parts [][]byte, closed bool) {
-	if boundary == "" {
-		return nil, false
-	}
-	mark, start := []byte("--"+boundary), -1
-	for from := 0; ; {
-		i := bytes.Index(body[from:], mark)
-		if i < 0 {
-			break
-		}
-		i += from
-		tail, rest := cutLine(body[i+len(mark):])
-		tail, from = bytes.TrimSpace(tail), len(body)-len(rest)
-		if i > 0 && body[i-1] != '\n' || len(tail) > 0 && string(tail) != "--" {
-			continue
-		}
-		if start >= 0 {
-			parts = append(parts, bytes.TrimSuffix(bytes.TrimSuffix(body[start:i], []byte("\n")), []byte("\r")))
-		}
-		if len(tail) > 0 {
-			return parts, true
-		}
-		start = from
-	}
-	if start >= 0 {
-		parts = append(parts, body[start:])
-	}
-	return parts, false
 }

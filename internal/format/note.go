@@ -20,7 +20,7 @@ func Note(r io.Reader, o Options) (item.Item, error) {
 }
 
 func readNote(r io.Reader, o Options) (item.Item, error) {
-	unwrapped, err := unwrap(r, 0)
+	unwrapped, err := unwrap(r)
 	if err != nil {
 		return item.Item{}, cutShort(err)
 	}

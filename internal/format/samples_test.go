@@ -13,7 +13,7 @@ func TestPublicMail(t *testing.T) {
 	const dir = "../../../shared/data/mail"
 	table, err := os.ReadFile(filepath.Join(dir, "expected.tsv"))
 	if err != nil {
-		t.Skip("the public mail samples are absent")
+		t.Skip("shared data is absent")
 	}
 	distinct := map[string]bool{}
 	for _, row := range strings.Split(strings.TrimRight(string(table), "\n"), "\n")[1:] {

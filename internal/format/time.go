@@ -39,18 +39,25 @@ func mailTime(s string, zone *time.Location) time.Time {
 	if s = strings.TrimSpace(s); s == "" {
 		return time.Time{}
 	}
-	for _, layout := range [...]string{"Mon, 2 Jan 2006 15:04:05 -0700", time.ANSIC, time.RubyDate} {
-		if t, err := time.ParseInLocation(layout, s, zone); err == nil && storable(t) {
-			return t
+	if t, err := mail.ParseDate(withOffset(s)); err == nil && storable(t) {
+		return t
+	}
+	t, _ := parseTime(s, zone)
+	return t
+}
+
+// withOffset replaces a zone's name at the end of a date, or before its year.
+func withOffset(s string) string {
+	if strings.Contains(s, " +") || strings.Contains(s, " -") {
+		return s
+	}
+	words := strings.Fields(s)
+	for i := max(len(words)-2, 0); i < len(words); i++ {
+		if offset, ok := zoneOffset(words[i]); ok {
+			words[i] = offset
 		}
 	}
-	if t, err := parseTime(s, zone); err == nil {
-		return t
-	}
-	if t, err := mail.ParseDate(s); err == nil && storable(t) {
-		return t
-	}
-	return time.Time{}
+	return strings.Join(words, " ")
 }
 
 // storable reports whether RFC 3339 can spell t.
@@ -59,12 +66,9 @@ func storable(t time.Time) bool {
 	return t.Year() >= 1000 && t.Year() <= 9999 && max(offset, -offset) < 24*3600
 }
 
-var (
-	numericDate = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{4}|\d\d)\b,?`)
-	})
-	zoneName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` [A-Z]{2,4}( \d{4})?$`) })
-)
+var numericDate = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{4}|\d\d)\b,?`)
+})
 
 // parseTime reads a time as people and programs spell it.
 func parseTime(s string, zone *time.Location) (time.Time, error) {
@@ -87,13 +91,7 @@ func parseTime(s string, zone *time.Location) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, err
 	}
-	if at := zoneName().FindStringIndex(spelled); at != nil {
-		name := strings.Fields(spelled[at[0]:])[0]
-		if offset, ok := zoneOffset(name); ok && !strings.Contains(spelled, " +") && !strings.Contains(spelled, " -") {
-			spelled = spelled[:at[0]+1] + offset + spelled[at[0]+1+len(name):]
-		}
-	}
-	t, err := dateparse.ParseIn(spelled, zone)
+	t, err := dateparse.ParseIn(withOffset(spelled), zone)
 	if err != nil || !storable(t) {
 		return time.Time{}, unreadable
 	}
