@@ -136,6 +136,9 @@ func hold(e Entry, c Change, at Mark) (Entry, Action, error) {
 	}
 	content, err := checked(c.Kind, content)
 	if err != nil {
+		if action == Revise {
+			err = remindOfAlternatives(err, e.Alternatives)
+		}
 		return e, action, err
 	}
 	if action == Revise {

@@ -49,6 +49,7 @@ func (d Draft) over(c Content, now time.Time) Content {
 	setText(&c.Next, d.Next)
 	setText(&c.Enables, d.Enables)
 	setText(&c.RoutedTo, d.RoutedTo)
+	c.RoutedTo = strings.ToLower(c.RoutedTo)
 	set(&c.Confidence, d.Confidence)
 	set(&c.Project, d.Project)
 	set(&c.ReviewBy, d.ReviewBy)

@@ -22,13 +22,16 @@ func GeneratedKey(kind Kind, value string, attempt int) string {
 	return string(kind[:1]) + "-" + hex.EncodeToString(sum[:2+min(attempt/4, 4)])
 }
 
+// invisible reports whether r is left out when a key is shown, so that the key could not be typed back.
+func invisible(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }
+
 func checkKey(key string) error {
 	switch {
 	case strings.TrimSpace(key) == "":
 		return fault.Invalid("the key is blank", "give the entry a short name, such as q1-margin")
 	case len(key) > maxKeyBytes:
 		return fault.Invalid(fmt.Sprintf("the key is longer than %d bytes", maxKeyBytes), "use a short name, and put the rest in the value")
-	case !utf8.ValidString(key) || strings.ContainsFunc(key, unicode.IsControl):
+	case !utf8.ValidString(key) || strings.ContainsFunc(key, invisible):
 		return fault.Invalid("the key has control characters or invalid bytes", "use plain text on one line")
 	}
 	return nil

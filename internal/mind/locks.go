@@ -1,6 +1,7 @@
 package mind
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,6 +72,16 @@ func checkDecision(c Content) error {
 		return nil
 	}
 	return fault.Missing("a decision needs "+strings.Join(lacks, ", and "), "add what is missing", fields...)
+}
+
+// remindOfAlternatives mends the advice to add one more, which is wrong for a
+// revision: the list that it gives replaces the earlier one.
+func remindOfAlternatives(err error, earlier []string) error {
+	broken, _ := errors.AsType[*fault.Error](err)
+	if broken == nil || (!slices.Contains(broken.Missing, "alternatives") && !slices.Contains(broken.Missing, "rejected")) {
+		return err
+	}
+	return fault.Missing(broken.Cause, "give the whole list again (it was: "+strings.Join(earlier, "; ")+")", broken.Missing...)
 }
 
 func checkRules(c Content) error {

@@ -115,10 +115,12 @@ func (s State) Due(e Entry) time.Time {
 		return time.Time{}
 	}
 	interval, ages := s.intervals[e.Kind]
-	if !e.ReviewBy.IsZero() || !ages {
+	confirmed := s.Confirmed(e)
+	supportedSinceDue := confirmed.After(e.ReviewedAt) && !confirmed.Before(e.ReviewBy)
+	if !ages || (!e.ReviewBy.IsZero() && !supportedSinceDue) {
 		return e.ReviewBy
 	}
-	return s.Confirmed(e).Add(interval)
+	return confirmed.Add(interval)
 }
 
 // Confirmed returns when an entry was last written, kept or supported.

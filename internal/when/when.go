@@ -2,8 +2,10 @@
 package when
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -22,6 +24,10 @@ const (
 	Future Direction = 1
 )
 
+const digits = "0123456789"
+
+var dayLayouts = []string{"2 Jan", "2 January", "Jan 2", "January 2"}
+
 // Start returns the moment that s names or, for a whole day, its first moment.
 func Start(s string, now time.Time, toward Direction) (time.Time, error) {
 	t, _, err := parse(s, now, toward)
@@ -39,31 +45,76 @@ func End(s string, now time.Time, toward Direction) (time.Time, error) {
 
 func parse(s string, now time.Time, toward Direction) (t time.Time, wholeDay bool, err error) {
 	s = strings.TrimSpace(s)
-	if t, ok := span(s, now, toward); ok {
+	words, toward := plainWords(s, toward)
+	if t, ok := span(words, now, toward); ok {
 		return t, false, nil
 	}
-	if t, ok := namedDay(s, Midnight(now), toward); ok {
+	if t, ok := namedDay(words, Midnight(now), toward); ok {
 		return t, true, nil
 	}
-	if _, err := dateparse.ParseStrict(s); errors.Is(err, dateparse.ErrAmbiguousMMDD) {
-		return t, false, fault.Invalid(fmt.Sprintf("the date %q does not say which is the day and which the month", s), "write it as YYYY-MM-DD")
+	switch days := writtenDays(words, now.Location()); {
+	case len(days) > 1:
+		return t, false, ambiguous(s)
+	case len(days) == 1:
+		return days[0], true, nil
 	}
 	t, err = dateparse.ParseIn(s, now.Location())
-	if err != nil || t.Year() < 1900 {
+	// A bare year or month would be read as its first day, which is seldom what was meant.
+	dayless := len(s) < len("20270131") || (len(strings.Fields(words)) == 2 && !strings.Contains(s, ":"))
+	if err != nil || t.Year() < 1900 || dayless {
 		return t, false, fault.Invalid(fmt.Sprintf("%q is not a date", s), "write it like 2027-01-31, '31 Jan', friday or 2w")
+	}
+	if _, err := dateparse.ParseStrict(s); errors.Is(err, dateparse.ErrAmbiguousMMDD) {
+		return t, false, ambiguous(s)
 	}
 	return t, !strings.Contains(s, ":"), nil
 }
 
+func ambiguous(s string) error {
+	return fault.Invalid(fmt.Sprintf("the date %q does not say which is the day and which the month", s), "write it as YYYY-MM-DD")
+}
+
+// plainWords drops the trimmings of a date, as in "the 3rd of May" or "2 days
+// ago". A word that gives a direction overrides the one expected.
+func plainWords(s string, toward Direction) (string, Direction) {
+	var kept []string
+	for word := range strings.FieldsSeq(strings.ToLower(strings.ReplaceAll(s, ",", " "))) {
+		switch word {
+		case "in", "next":
+			toward = Future
+		case "ago", "last":
+			toward = Past
+		case "the", "of", "a":
+		default:
+			if ending := strings.TrimLeft(word, digits); slices.Contains([]string{"st", "nd", "rd", "th"}, ending) {
+				word = strings.TrimSuffix(word, ending)
+			}
+			kept = append(kept, word)
+		}
+	}
+	return strings.Join(kept, " "), toward
+}
+
+// writtenDays returns each day that s could be, if it ends in its year.
+func writtenDays(s string, zone *time.Location) (days []time.Time) {
+	s = strings.Join(strings.FieldsFunc(s, func(r rune) bool { return strings.ContainsRune("./- ", r) }), " ")
+	for _, layout := range append([]string{"2 1", "1 2"}, dayLayouts...) {
+		if day, err := time.ParseInLocation(layout+" 2006", s, zone); err == nil && !slices.ContainsFunc(days, day.Equal) {
+			days = append(days, day)
+		}
+	}
+	return days
+}
+
 // span reads a distance from now, such as "36h", "3d" or "2 weeks".
 func span(s string, now time.Time, toward Direction) (time.Time, bool) {
-	unit := strings.TrimLeft(s, "0123456789")
-	n, err := strconv.Atoi(strings.TrimSuffix(s, unit))
-	if err != nil || n > 100_000 {
+	unit := strings.TrimLeft(s, digits)
+	n, err := strconv.Atoi(cmp.Or(strings.TrimSuffix(s, unit), "1"))
+	if err != nil || n > 1000 {
 		return now, false
 	}
 	n *= int(toward)
-	switch strings.TrimSuffix(strings.ToLower(strings.TrimSpace(unit)), "s") {
+	switch strings.TrimSuffix(strings.TrimSpace(unit), "s") {
 	case "h", "hour":
 		return now.Add(time.Duration(n) * time.Hour), true
 	case "d", "day":
@@ -72,6 +123,8 @@ func span(s string, now time.Time, toward Direction) (time.Time, bool) {
 		return now.AddDate(0, 0, 7*n), true
 	case "month":
 		return now.AddDate(0, n, 0), true
+	case "y", "year":
+		return now.AddDate(n, 0, 0), true
 	}
 	return now, false
 }
@@ -89,13 +142,14 @@ func namedDay(s string, today time.Time, toward Direction) (time.Time, bool) {
 			return t, true
 		}
 	}
-	for _, layout := range []string{"2 Jan", "2 January", "Jan 2", "January 2"} {
+	for _, layout := range dayLayouts {
 		if day, err := time.Parse(layout, s); err == nil {
-			t := time.Date(today.Year(), day.Month(), day.Day(), 0, 0, 0, 0, today.Location())
-			if t.Compare(today) == -int(toward) {
-				t = t.AddDate(int(toward), 0, 0)
+			for year := today.Year(); ; year += int(toward) { // 29 February may be years away
+				t := time.Date(year, day.Month(), day.Day(), 0, 0, 0, 0, today.Location())
+				if t.Month() == day.Month() && t.Compare(today) != -int(toward) {
+					return t, true
+				}
 			}
-			return t, true
 		}
 	}
 	return today, false
