@@ -1,0 +1,100 @@
+// Command scale measures whether everyday commands slow down as a Mind grows,
+// and how much memory a large ingest takes. It fails if a target is missed.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+
+	"github.com/mindful-harness/mindful-harness/bench/corpus"
+	"github.com/mindful-harness/mindful-harness/bench/measure"
+)
+
+const (
+	mostRatio  = 1.5
+	mostMemory = 200 * megabyte
+	megabyte   = 1_000_000
+)
+
+// A bench is one run of the benchmark.
+type bench struct {
+	small, large, runs int
+	mboxMB             int64
+	seed               uint64
+	dir, binary        string
+	missed             bool
+}
+
+func main() {
+	var b bench
+	flag.IntVar(&b.small, "small", 100, "items in the small Mind")
+	flag.IntVar(&b.large, "large", 100_000, "items in the large Mind; 0 skips the comparison")
+	flag.IntVar(&b.runs, "runs", 41, "timed runs of each command on each Mind")
+	flag.Int64Var(&b.mboxMB, "mbox-mb", 1000, "megabytes of mail for the memory test; 0 skips it")
+	flag.Uint64Var(&b.seed, "seed", 1, "which mail to invent")
+	flag.StringVar(&b.dir, "keep", "", "work in this `folder` and keep it; a later run reuses its two Minds")
+	flag.Parse()
+	if flag.NArg() > 0 || b.small < 1 || b.runs < 1 || b.large < 0 || b.mboxMB < 0 {
+		flag.Usage()
+		os.Exit(2)
+	}
+	if err := b.run(); err != nil {
+		fmt.Fprintln(os.Stderr, "scale:", err)
+		os.Exit(1)
+	}
+}
+
+func (b *bench) run() (err error) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	if b.dir == "" {
+		if b.dir, err = os.MkdirTemp("", "mindful-scale-"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(b.dir)
+	}
+	if b.binary, err = measure.Build(ctx, b.dir); err != nil {
+		return err
+	}
+	fmt.Printf("%s, %s/%s, %d cores, seed %d\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.seed)
+	if b.large > 0 {
+		if err := b.compare(ctx); err != nil {
+			return err
+		}
+	}
+	if b.mboxMB > 0 {
+		if err := b.memory(ctx); err != nil {
+			return err
+		}
+	}
+	if b.missed {
+		return errors.New("a target was missed")
+	}
+	return nil
+}
+
+func (b *bench) memory(ctx context.Context) error {
+	m := b.mind(fmt.Sprintf("%dmb", b.mboxMB))
+	cost, err := m.fill(ctx, corpus.Size{Bytes: b.mboxMB * megabyte})
+	if err != nil {
+		return err
+	}
+	if cost.Peak == 0 {
+		return errors.New("this system does not report peak memory")
+	}
+	fmt.Printf("Peak memory under %d MB: %s\n", mostMemory/megabyte, b.verdict(cost.Peak < mostMemory))
+	return nil
+}
+
+func (b *bench) verdict(met bool) string {
+	if met {
+		return "met"
+	}
+	b.missed = true
+	return "MISSED"
+}
