@@ -1,17 +1,170 @@
 package text
 
-// A Quantity is an amount in a text.
-type Quantity struct {
-	Start, End int
-	Value      float64
-	Unit       string
+import (
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// A numeral is the number written in tokens first to last.
+type numeral struct {
+	first, last  int
+	value, scale float64 // the number is their product
+	suffix       string  // a letter that follows the digits and is no scale
+	spelled      bool
 }
 
-// Quantities returns the amounts in s.
-func Quantities(s string) []Quantity { return nil }
+// numeralAt reads the number that starts at tokens[i].
+func numeralAt(s string, tokens []Token, i int) (n numeral, ok bool) {
+	word := tokens[i].Word
+	if word == "" || !asciiDigit(word[0]) {
+		return spelledAt(s, tokens, i)
+	}
+	end := numeralEnd(word, 0)
+	n = numeral{first: i, last: i, scale: 1, suffix: word[end:]}
+	digits := word[:end]
+	for end <= 3 && n.suffix == "" && continuesDigits(s, tokens, n.last+1) {
+		n.last++
+		next := tokens[n.last].Word
+		digits, n.suffix = digits+next[:numeralEnd(next, 0)], next[numeralEnd(next, 0):]
+	}
+	if scale, ok := scales()[n.suffix]; ok {
+		n.scale, n.suffix = scale, ""
+	} else if scale, ok := scales()[wordAt(tokens, n.last+1)]; ok && joined(s, tokens, n.last+1) {
+		n.scale = scale
+		n.last++
+	}
+	after := strings.TrimSpace(s[tokens[n.last].End:])
+	small := n.scale > 1 || strings.HasPrefix(after, "%") || strings.HasSuffix(s[:tokens[i].Start], "$")
+	n.value, ok = parseDigits(digits, small)
+	return n, ok
+}
 
-// Dates returns the dates in s.
-func Dates(s string) []string { return nil }
+// continuesDigits reports whether tokens[i] is a group of thousands, as in 90 000 or 90'000.
+func continuesDigits(s string, tokens []Token, i int) bool {
+	if digitRunEnd(wordAt(tokens, i), 0) != 3 {
+		return false
+	}
+	switch Gap(s, tokens, i) {
+	case " ":
+		return strings.Contains(tokens[i].Word[:3], "00") && !strings.ContainsAny(tokens[i-1].Word, ".,")
+	case "\u00a0", "\u202f", "\u2009", "'", "’":
+		return true
+	}
+	return false
+}
 
-// Negated reports whether tokens[first..last] are negated.
-func Negated(sentence string, tokens []Token, first, last int) bool { return false }
+// parseDigits reads either convention of separators. A lone point before three
+// digits marks thousands unless the context says that it is decimal.
+func parseDigits(digits string, pointIsDecimal bool) (float64, bool) {
+	groups := strings.FieldsFunc(digits, func(r rune) bool { return r == '.' || r == ',' })
+	fraction := "0"
+	if last := len(groups) - 1; last > 0 {
+		mark := digits[len(digits)-len(groups[last])-1:][:1]
+		if strings.Count(digits, mark) == 1 &&
+			(last > 1 || len(groups[last]) != 3 || groups[0] == "0" || len(groups[0]) > 3 ||
+				mark == "." && (pointIsDecimal || !strings.HasSuffix(digits, "0"))) {
+			groups, fraction = groups[:last], groups[last]
+		}
+	}
+	for i, group := range groups[1:] {
+		if len(group) != 3 && (len(group) != 2 || i == len(groups)-2 || strings.Count(digits, ".") > 1) {
+			return 0, false // a version or a date; but 1,20,000 is how India groups digits
+		}
+	}
+	whole := strings.Join(groups, "")
+	value, err := strconv.ParseFloat(whole+"."+fraction, 64)
+	return value, err == nil && (whole[0] != '0' || len(whole) == 1)
+}
+
+// spelledAt reads a number in words, such as "two hundred and fifty thousand".
+func spelledAt(s string, tokens []Token, i int) (numeral, bool) {
+	n := numeral{first: i, last: -1, scale: 1, spelled: true}
+	total, group := 0.0, 0.0
+	for j := i; j < len(tokens) && (j == i || joined(s, tokens, j)); j++ {
+		word, next := tokens[j].Word, wordAt(tokens, j+1)
+		small, isSmall := smallNumbers()[word]
+		digit, digitNext := smallNumbers()[next]
+		rest := int(group) % 100
+		switch {
+		case isSmall && (rest == 0 || rest >= 20 && rest%10 == 0 && small < 10):
+			group += small
+		case j == i && word == "half" && (next == "a" || next == "an"):
+			group = 0.5
+			j++
+		case j == i && word == "a" && len(next) > 4 && scales()[next] > 0:
+			group = 1
+		case j == i:
+			return n, false
+		case word == "and" && next == "a" && wordAt(tokens, j+2) == "half":
+			group += 0.5
+			j += 2
+		case word == "and" && digitNext && rest == 0:
+			continue
+		case word == "point" && digitNext && digit < 10:
+			group += digit / 10
+			j++
+		case word == "hundred" || word == "dozen":
+			group *= scales()[word]
+		case scales()[word] > 0:
+			total, group = total+group*scales()[word], 0
+		default:
+			n.value = total + group
+			return n, true
+		}
+		n.last = j
+	}
+	n.value = total + group
+	return n, n.last >= 0
+}
+
+var smallNumbers = sync.OnceValue(func() map[string]float64 {
+	values := map[string]float64{}
+	for i, word := range strings.Fields(`zero one two three four five six seven eight nine ten eleven twelve
+	thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety`) {
+		values[word] = float64(max(i, (i-18)*10))
+	}
+	return values
+})
+
+var scales = sync.OnceValue(func() map[string]float64 {
+	return map[string]float64{"dozen": 12, "hundred": 100, "k": 1e3, "thousand": 1e3, "grand": 1e3, "lakh": 1e5,
+		"m": 1e6, "mn": 1e6, "mio": 1e6, "million": 1e6, "crore": 1e7, "b": 1e9, "bn": 1e9, "billion": 1e9,
+		"tn": 1e12, "trillion": 1e12}
+})
+
+// Gap returns what stands between tokens[i] and the token before it.
+func Gap(s string, tokens []Token, i int) string {
+	start, end := 0, len(s)
+	if 0 < i && i <= len(tokens) {
+		start = tokens[i-1].End
+	}
+	if 0 <= i && i < len(tokens) {
+		end = tokens[i].Start
+	}
+	return s[start:max(start, end)]
+}
+
+// joined reports whether only space or a hyphen stands before tokens[i].
+func joined(s string, tokens []Token, i int) bool {
+	gap := Gap(s, tokens, i)
+	return gap == "-" || strings.TrimSpace(gap) == ""
+}
+
+func wordAt(tokens []Token, i int) string {
+	if i < 0 || i >= len(tokens) {
+		return ""
+	}
+	return tokens[i].Word
+}
+
+// Among reports whether word is in list, whose words are parted by single spaces.
+func Among(word, list string) bool {
+	for word != "" && list != "" {
+		var next string
+		if next, list, _ = strings.Cut(list, " "); next == word {
+			return true
+		}
+	}
+	return false
+}

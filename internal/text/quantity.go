@@ -1,0 +1,164 @@
+package text
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A Quantity is an amount in a text.
+type Quantity struct {
+	Start, End  int // byte offsets, with its sign and unit
+	First, Last int // positions among the text's tokens
+	Value       float64
+	Unit        string // such as "%", "$", "ms" or "month"; empty for a bare number
+}
+
+// Quantities returns the amounts in s, and both ends of a range. Dates, times,
+// versions and reference numbers are not amounts.
+func Quantities(s string) []Quantity { return QuantitiesIn(s, Tokens(s)) }
+
+// QuantitiesIn is Quantities for a text whose tokens are at hand.
+func QuantitiesIn(s string, tokens []Token) []Quantity {
+	var all []Quantity
+	var previous numeral
+	for i := 0; i < len(tokens); i++ {
+		if _, last, ok := dateAt(s, tokens, i); ok {
+			i = last
+			continue
+		}
+		n, ok := numeralAt(s, tokens, i)
+		if !ok {
+			n, ok = articleAt(tokens, i)
+		}
+		if !ok {
+			continue
+		}
+		q, ok := measured(s, tokens, n)
+		i = q.Last
+		if !ok || q.Unit == "" && namesSomething(s, tokens, n) {
+			continue
+		}
+		if k := len(all) - 1; k >= 0 && formRange(s, tokens, all[k], q) {
+			low := &all[k]
+			if previous.scale == 1 && previous.value < 1000 && (previous.value <= n.value || low.Unit == "") {
+				low.Value *= n.scale
+			}
+			if low.Unit == "" {
+				low.Unit = q.Unit
+			} else if q.Unit == "" {
+				q.Unit = low.Unit
+			}
+		}
+		all, previous = append(all, q), n
+	}
+	return all
+}
+
+// articleAt reads the "a" of "under a year" as one.
+func articleAt(tokens []Token, i int) (numeral, bool) {
+	return numeral{first: i, last: i, value: 1, scale: 1, spelled: true},
+		Among(tokens[i].Word, "a an") && units()[wordAt(tokens, i+1)].dimension == "time" &&
+			Among(wordAt(tokens, i-1), "under over than about around nearly almost to is least takes took now below")
+}
+
+// measured gives n its sign and unit. It fails if n is part of a longer word.
+func measured(s string, tokens []Token, n numeral) (Quantity, bool) {
+	q := Quantity{Start: tokens[n.first].Start, End: tokens[n.last].End, First: n.first, Last: n.last, Value: n.value * n.scale}
+	if lead := s[:q.Start]; strings.HasSuffix(lead, " .") || strings.HasSuffix(lead, "$.") {
+		for range digitRunEnd(tokens[n.first].Word, 0) {
+			q.Value /= 10
+		}
+		q.Start--
+	}
+	q.takeSign(s)
+	lead := strings.TrimRight(s[:q.Start], " \u00a0")
+	if r, size := utf8.DecodeLastRuneInString(lead); unicode.Is(unicode.Sc, r) && !endsInDigit(lead[:len(lead)-size]) {
+		q.Unit, q.Start = string(r), len(lead)-size
+		if n.first > 0 && tokens[n.first-1].End == q.Start && len(tokens[n.first-1].Word) <= 2 { // US$
+			q.First--
+			q.Start = tokens[q.First].Start
+		}
+		q.takeSign(s)
+	} else if code := wordAt(tokens, n.first-1); len(code) == 3 && units()[code].dimension == money && joined(s, tokens, n.first) {
+		q.First--
+		q.Unit, q.Start = units()[code].name, tokens[q.First].Start
+	}
+	if n.suffix != "" {
+		u, ok := units()[n.suffix]
+		q.Unit = u.name
+		return q, ok && (n.suffix != "s" || n.value < 1900)
+	}
+	q.takeUnit(s, tokens)
+	if before := wordAt(tokens, q.First-1); before == "minus" || before == "negative" {
+		q.First--
+		q.Start, q.Value = tokens[q.First].Start, -q.Value
+	}
+	return q, true
+}
+
+func endsInDigit(s string) bool { return s != "" && asciiDigit(s[len(s)-1]) }
+
+// takeSign takes a minus that stands before q and joins it to nothing.
+func (q *Quantity) takeSign(s string) {
+	r, size := utf8.DecodeLastRuneInString(s[:q.Start])
+	if r != '-' && r != '−' {
+		return
+	}
+	before, _ := utf8.DecodeLastRuneInString(s[:q.Start-size])
+	if q.Start == size || unicode.IsSpace(before) || unicode.In(before, unicode.Sc, unicode.Sm, unicode.Ps) {
+		q.Start, q.Value = q.Start-size, -q.Value
+	}
+}
+
+func formRange(s string, tokens []Token, low, high Quantity) bool {
+	if high.Start < low.End {
+		return false
+	}
+	switch strings.TrimSpace(s[low.End:high.Start]) {
+	case "-", "–", "to", "or", "->", "→":
+		return true
+	case "and":
+		return wordAt(tokens, low.First-1) == "between"
+	}
+	return false
+}
+
+// numberedThings are followed by a number that tells which, not how many.
+const numberedThings = "invoice order ticket case ref reference no nr number id version v release build room floor suite " +
+	"page section chapter clause figure table step phase tier level item issue pr po account ext extension phone tel " +
+	"call fax flight gate sprint week day line rev article box code ending"
+
+// namesSomething reports whether the bare number n is a label, a year or a time.
+func namesSomething(s string, tokens []Token, n numeral) bool {
+	word, before, after := tokens[n.first].Word, wordAt(tokens, n.first-1), wordAt(tokens, n.last+1)
+	if n.spelled {
+		return n.first == n.last && word == "one" && !Among(before, "to is at from only just") || n.value == 0.5 || after == "o'clock"
+	}
+	if n.scale > 1 {
+		return false
+	}
+	left, right := Gap(s, tokens, n.first), Gap(s, tokens, n.last+1)
+	digitBefore, digitAfter := endsInDigit(before), after != "" && asciiDigit(after[0])
+	plain := digitRunEnd(word, 0) == len(word) && n.first == n.last
+	switch {
+	case strings.HasSuffix(left, "#"), Among(after, "am pm o'clock"), plain && len(word) > 7,
+		Among(left, ": /") && digitBefore, Among(right, ": /") && digitAfter,
+		left == "-" && !digitBefore, left == "_", left == "/",
+		inDialledRun(s, tokens[n.first]):
+		return true
+	case Among(before, numberedThings) && (Among(strings.TrimSpace(left)+".", ". ..") || Among(before, "no number id ref phone tel")):
+		return plain || Among(before, "version v release build section clause figure table rev")
+	}
+	return plain && isYear(word) && (strings.HasPrefix(before, "q") || Among(before, "in since for by until during the our fy early late mid year"))
+}
+
+// inDialledRun reports whether t is one of three or more groups of digits, as in a phone number.
+func inDialledRun(s string, t Token) bool {
+	const parts = "0123456789-()+ "
+	run := s[len(strings.TrimRight(s[:t.Start], parts)) : len(s)-len(strings.TrimLeft(s[t.End:], parts))]
+	groups := strings.FieldsFunc(run, func(r rune) bool { return r < '0' })
+	digits := len(strings.Join(groups, ""))
+	return !strings.Contains(strings.TrimSpace(run), "  ") &&
+		(len(groups) >= 3 && digits >= 8 || len(groups) == 2 && len(groups[0]) == 3 && len(groups[1]) == 4 && !strings.HasSuffix(groups[1], "00"))
+}

@@ -1,0 +1,111 @@
+package watch
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/mindful-harness/mindful-harness/internal/text"
+)
+
+// A comparison fires on a number that belongs to its subject and crosses its bound.
+type comparison struct {
+	subjects [][]slot // the holder's words, then each cue
+	operator string
+	bound    text.Quantity
+	counts   bool // the subject is things, which are counted and have no unit
+}
+
+// parseComparison reads "fee > 2.5%", or says what it lacks.
+func parseComparison(arg string) (c comparison, lack string) {
+	arg = strings.NewReplacer("≥", ">=", "≤", "<=", "≠", "!=").Replace(arg)
+	at := strings.IndexAny(arg, "<>!=")
+	if at < 0 {
+		return c, "has no comparison sign"
+	}
+	rest := strings.TrimLeft(arg[at:], "<>!=")
+	c.operator = arg[at : len(arg)-len(rest)]
+	c.addSubject(arg[:at])
+	rest = strings.TrimSpace(rest)
+	bounds := text.Quantities(rest)
+	switch {
+	case !text.Among(c.operator, "< <= > >= !="):
+		return c, "compares with " + c.operator + ", which is not understood"
+	case len(c.subjects) == 0:
+		return c, "does not say what the number belongs to"
+	case len(bounds) == 0 || bounds[0].First > 0:
+		return c, "has no number after the sign"
+	case len(bounds) > 1 || strings.ContainsAny(rest, "<>="):
+		return c, "has more than one bound"
+	}
+	c.bound = bounds[0]
+	c.counts = c.bound.Value < 1000 && strings.HasSuffix(strings.TrimSpace(arg[:at]), "s")
+	return c, ""
+}
+
+func (c *comparison) addSubject(words string) {
+	s := sentence{words, text.Tokens(words)}
+	var slots []slot
+	for i, t := range s.tokens {
+		// "Churn rate" and "number of seats" are also said without the measure.
+		if !t.Stop && (len(slots) == 0 || !s.wordIn(i, "rate level count amount")) && (t.Word != "number" || !s.wordIn(i+1, "of")) {
+			slots = append(slots, newSlot(t))
+		} else if len(slots) == 1 && s.wordIn(i, "rate") && termWeight(slots[0].terms[0]) < 1 && slots[0].terms[0] != "burn" {
+			slots = append(slots, newSlot(t))
+		}
+	}
+	if len(slots) > 0 {
+		c.subjects = append(c.subjects, slots)
+	}
+}
+
+func (c comparison) needs() [][]string {
+	var all [][]string
+	for _, subject := range c.subjects {
+		all = append(all, combinations(subject)...)
+	}
+	return all
+}
+
+func (c comparison) fires(title string, sentences []sentence) (int, bool) {
+	for _, subject := range c.subjects {
+		carried := false // whether the sentence before was about the subject
+		for i, s := range sentences {
+			spans := subjectSpans(s, subject, title)
+			named := len(spans) > 0
+			if !named && (carried || i == 0 && len(subjectSpans(sentence{title, text.Tokens(title)}, subject, "")) > 0) {
+				spans = resumedSubject(s)
+			}
+			carried = named
+			if len(spans) > 0 && slices.ContainsFunc(c.latest(s, spans), c.crossedBy) {
+				return i, true
+			}
+		}
+	}
+	return 0, false
+}
+
+// valueOf returns q in the unit of the bound.
+func (c comparison) valueOf(q text.Quantity) (float64, bool) {
+	switch {
+	case c.bound.Unit == "" && q.Unit != "":
+		return q.Value, !c.counts && (q.IsMoney() || math.Abs(c.bound.Value) < 1000)
+	case q.Unit == "" && c.bound.IsMoney():
+		return q.Value, true
+	}
+	return q.In(c.bound.Unit)
+}
+
+func (c comparison) crossedBy(l level) bool {
+	side := l.beyond // "over 5" is past a bound of 5
+	if difference := l.value - c.bound.Value; math.Abs(difference) > 1e-9*math.Abs(c.bound.Value) {
+		side = int(math.Copysign(1, difference))
+	}
+	switch {
+	case l.beyond != 0 && l.beyond != side && !l.near:
+		return false // "under 5" may be on either side of 3
+	case side == 0:
+		return c.operator == "<=" || c.operator == ">="
+	}
+	return c.operator == "!=" || (side > 0) == (c.operator[0] == '>')
+}
