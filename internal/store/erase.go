@@ -22,6 +22,11 @@ func (t *Tx) Clear() error {
 
 // Scrub rewrites the store, so that deleted text is in none of its files.
 func (s *Store) Scrub(ctx context.Context) error {
+	waiting := s.lockFile() // so that an ingest stands back
+	if err := waiting.RLock(); err != nil {
+		return s.explain(err)
+	}
+	defer waiting.Close()
 	for _, statement := range []string{"INSERT INTO item_terms (item_terms) VALUES ('optimize')", "VACUUM"} {
 		if _, err := s.db.ExecContext(ctx, statement); err != nil {
 			return s.explain(err)

@@ -16,17 +16,20 @@ var errUnreadable = errors.New("a stored record cannot be read")
 
 // explain turns a database error into a cause and a remedy.
 func (s *Store) explain(err error) error {
-	code := primaryCode(err)
-	switch {
+	cause, _ := errors.AsType[*sqlite.Error](err)
+	switch code := primaryCode(err); {
 	case code == codes.SQLITE_CORRUPT || code == codes.SQLITE_NOTADB || errors.Is(err, errUnreadable):
 		return fault.Failed(s.path+" is corrupt or is not a Mind, and has been left as it is",
 			"restore it from a backup, or move it aside to start afresh")
 	case code == codes.SQLITE_FULL:
 		return fault.Failed("the disk that holds "+s.path+" is full, so this change was not stored", "free some space and run it again")
+	case code == codes.SQLITE_IOERR && (cause.Code() == codes.SQLITE_IOERR_WRITE || cause.Code() == codes.SQLITE_IOERR_SHMSIZE):
+		// SQLite reports a quota or a file size limit in the same way as a failing disk.
+		return fault.Failed("cannot write to "+s.path+": its disk is full, over a limit or failing", "free some space and run it again")
 	case code == codes.SQLITE_BUSY:
 		return fault.Failed(s.path+" is locked by another process", "wait for that to finish, and try again")
 	case code == codes.SQLITE_IOERR || code == codes.SQLITE_CANTOPEN || code == codes.SQLITE_READONLY:
-		return fault.Failed(fmt.Sprintf("cannot read or write %s: %v", s.path, err), "check its permissions and the free space")
+		return fault.Failed(fmt.Sprintf("cannot read or write %s: %v", s.path, cause), "check its permissions and the free space")
 	}
 	return private.Explain(err)
 }

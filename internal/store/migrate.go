@@ -25,22 +25,18 @@ func SchemaVersion() int {
 	return len(files)
 }
 
-func (s *Store) upgrade(ctx context.Context) error {
-	var version int
-	err := s.db.QueryRowContext(ctx, "SELECT COALESCE(MAX(version_id), 0) FROM "+versionTable).Scan(&version)
+// version returns the store's format, and refuses one that this build cannot use.
+func (s *Store) version(ctx context.Context, db *sql.DB) (version int, err error) {
+	err = db.QueryRowContext(ctx, "SELECT COALESCE(MAX(version_id), 0) FROM "+versionTable).Scan(&version)
 	switch {
-	case isMissingTable(err):
-		return fault.Failed(s.path+" is a database, but not a Mind", "name another file with --state")
-	case err != nil:
-		return err
+	case isMissingTable(err) || (err == nil && version < 1):
+		return 0, fault.Failed(s.path+" is not a Mind, and has been left as it is", "name another file with --state")
 	case version > SchemaVersion():
-		return fault.Failed(
+		return 0, fault.Failed(
 			fmt.Sprintf("%s was written by a newer mindful-harness (format %d; this one reads up to %d)", s.path, version, SchemaVersion()),
 			"upgrade mindful-harness")
-	case version < SchemaVersion():
-		return s.alone(func() error { return migrate(ctx, s.db) })
 	}
-	return nil
+	return version, err
 }
 
 func migrate(ctx context.Context, db *sql.DB) error {

@@ -4,10 +4,7 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
-	"io/fs"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -43,77 +40,51 @@ func Open(ctx context.Context, path string) (*Store, error) {
 }
 
 func (s *Store) open(ctx context.Context) error {
-	exists, err := s.inspectFiles()
+	files, err := s.inspectFiles()
 	if err != nil {
 		return err
 	}
-	if !exists {
+	if !files.filled("") {
 		if err := private.Folder(filepath.Dir(s.path)); err != nil {
 			return err
 		}
 		if err := s.alone(func() error { return s.create(ctx) }); err != nil {
 			return err
 		}
-	}
-	if s.db, err = connect(s.path); err != nil {
-		return err
-	}
-	return s.upgrade(ctx)
-}
-
-// inspectFiles refuses symlinks and tightens modes. An empty file is no store yet.
-func (s *Store) inspectFiles() (exists bool, err error) {
-	for _, suffix := range []string{"", "-wal", "-shm", "-journal", lockSuffix} {
-		info, err := private.Inspect(s.path + suffix)
-		if err != nil {
-			return false, err
-		}
-		if info == nil {
-			continue
-		}
-		if info.Mode().Perm()&^private.FileMode != 0 {
-			_ = os.Chmod(s.path+suffix, private.FileMode) // only its owner can, and others may still read it
-		}
-		exists = exists || (suffix == "" && info.Size() > 0)
-	}
-	return exists, nil
-}
-
-// create builds the store under another name and renames it, so that a store
-// which exists is always complete, and two first starts cannot race to turn on WAL.
-func (s *Store) create(ctx context.Context) error {
-	if exists, err := s.inspectFiles(); exists || err != nil {
-		return err
-	}
-	draft := s.path + ".new"
-	for _, suffix := range []string{"", "-journal", "-wal", "-shm"} {
-		if err := os.Remove(draft + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	} else if files.filled("-wal") || files.filled("-journal") {
+		if err := s.peek(ctx); err != nil {
 			return err
 		}
 	}
-	file, err := os.OpenFile(draft, os.O_CREATE|os.O_EXCL, private.FileMode)
+	if s.db, err = connect(s.path, "rw"); err != nil {
+		return err
+	}
+	version, err := s.version(ctx, s.db)
 	if err != nil {
 		return err
 	}
-	if err := file.Close(); err != nil {
-		return err
+	s.tighten(files)
+	if version < SchemaVersion() {
+		return s.alone(func() error { return migrate(ctx, s.db) })
 	}
-	db, err := connect(draft)
-	if err != nil {
-		return err
-	}
-	if err = migrate(ctx, db); err == nil {
-		_, err = db.ExecContext(ctx, "PRAGMA journal_mode = WAL")
-	}
-	if err := errors.Join(err, db.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft, s.path)
+	return nil
 }
 
-func connect(path string) (*sql.DB, error) {
+// peek refuses a file that is not ours before a connection that can write sees
+// it, since that would fold the file's pending log into it.
+func (s *Store) peek(ctx context.Context) error {
+	db, err := connect(s.path, "ro")
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	_, err = s.version(ctx, db)
+	return err
+}
+
+func connect(path, mode string) (*sql.DB, error) {
 	options := url.Values{
-		"mode":    {"rw"},
+		"mode":    {mode},
 		"_txlock": {"immediate"},
 		"_pragma": {"busy_timeout(60000)", "synchronous(FULL)", "cache_size(-16000)", "journal_size_limit(33554432)"},
 	}

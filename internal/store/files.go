@@ -1,0 +1,97 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/private"
+)
+
+const draftSuffix = ".creating"
+
+// databaseSuffixes name a database and the files that SQLite keeps beside it.
+var databaseSuffixes = []string{"", "-wal", "-shm", "-journal"}
+
+// A fileSet has those of the store's files that exist, by suffix.
+type fileSet map[string]fs.FileInfo
+
+func (f fileSet) filled(suffix string) bool { return f[suffix] != nil && f[suffix].Size() > 0 }
+
+// inspectFiles refuses anything but plain files.
+func (s *Store) inspectFiles() (fileSet, error) {
+	files := fileSet{}
+	for _, suffix := range append([]string{lockSuffix}, databaseSuffixes...) {
+		info, err := private.Inspect(s.path + suffix)
+		if err != nil {
+			return nil, err
+		}
+		if info != nil {
+			files[suffix] = info
+		}
+	}
+	return files, nil
+}
+
+// tighten takes away the access that others have gained, as through a copy.
+func (s *Store) tighten(files fileSet) {
+	for _, info := range files {
+		if info.Mode().Perm()&^private.FileMode == 0 {
+			continue
+		}
+		// Opening has made side files with the store's mode, so look again.
+		current, _ := s.inspectFiles()
+		for suffix, info := range current {
+			_ = os.Chmod(s.path+suffix, info.Mode().Perm()&private.FileMode) // only its owner can, and others may still read it
+		}
+		return
+	}
+}
+
+// create builds the store under another name and renames it, so that a store
+// which exists is always complete, and two first starts cannot race to turn on WAL.
+func (s *Store) create(ctx context.Context) error {
+	files, err := s.inspectFiles()
+	if err != nil || files.filled("") {
+		return err
+	}
+	for _, log := range []string{"-wal", "-journal"} {
+		if files.filled(log) { // SQLite would replay it into the new store
+			return fault.Failed(s.path+" is missing or empty, but its log "+s.path+log+" is still there",
+				"put the store back, or move the log aside too to start afresh")
+		}
+	}
+	draft := s.path + draftSuffix
+	discard(draft)
+	defer discard(draft)
+	if err := build(ctx, draft); err != nil {
+		return err
+	}
+	return os.Rename(draft, s.path)
+}
+
+func build(ctx context.Context, path string) error {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, private.FileMode)
+	if err != nil {
+		return err
+	}
+	if err := file.Close(); err != nil {
+		return err
+	}
+	db, err := connect(path, "rw")
+	if err != nil {
+		return err
+	}
+	if err = migrate(ctx, db); err == nil {
+		_, err = db.ExecContext(ctx, "PRAGMA journal_mode = WAL")
+	}
+	return errors.Join(err, db.Close())
+}
+
+func discard(draft string) {
+	for _, suffix := range databaseSuffixes {
+		_ = os.Remove(draft + suffix) // build fails on a draft that is still there
+	}
+}
