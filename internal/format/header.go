@@ -3,6 +3,7 @@ package format
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/emersion/go-message/textproto"
 	"github.com/jhillyerd/enmime/v2/mediatype"
+
+	"github.com/mindful-harness/mindful-harness/internal/fault"
 )
 
 // fields are the header of a message or of one MIME part.
@@ -17,43 +20,14 @@ type fields interface{ Get(name string) string }
 
 type header struct{ textproto.Header }
 
-// parseHeader passes over a malformed line that has fields after it, and
-// returns that fault. At any other it takes the text to have begun.
-func parseHeader(raw []byte) (h *header, body []byte, malformed error) {
-	h = &header{}
-	for {
-		source := bytes.NewReader(raw)
-		r := bufio.NewReaderSize(source, 512)
-		read, err := textproto.ReadHeader(r)
-		if h.Len() == 0 {
-			h.Header = read
-		} else {
-			for f := read.Fields(); f.Next(); {
-				if !h.Has(f.Key()) {
-					h.Set(f.Key(), f.Value())
-				}
-			}
-		}
-		end := len(raw) - source.Len() - r.Buffered()
-		if err == nil {
-			return h, raw[end:], malformed
-		}
-		if next, _ := cutLine(raw[end:]); h.Len() == 0 || !isField(next) {
-			return h, raw[lastUnfoldedLine(raw[:end]):], malformed
-		}
-		raw, malformed = raw[end:], err
+// readHeader returns the fields before a malformed line along with its fault.
+func readHeader(r *bufio.Reader) (*header, error) {
+	h, err := textproto.ReadHeader(r)
+	if err != nil {
+		err = fault.Failed(fmt.Sprintf("its header cannot be read (%.120s)", oneLine(err.Error())),
+			"mend that line, or put a blank line before it if it starts the text")
 	}
-}
-
-func lastUnfoldedLine(text []byte) (start int) {
-	at := 0
-	for line := range bytes.Lines(text) {
-		if line[0] != ' ' && line[0] != '\t' {
-			start = at
-		}
-		at += len(line)
-	}
-	return start
+	return &header{h}, err
 }
 
 func cutLine(data []byte) (line, rest []byte) {
@@ -90,13 +64,13 @@ func (h *header) isBulk() bool {
 }
 
 func looksLikeMessage(head []byte) bool {
-	h, _, _ := parseHeader(bytes.TrimLeft(head, " \t\r\n"))
+	h, _ := readHeader(bufio.NewReader(bytes.NewReader(bytes.TrimLeft(head, " \t\r\n"))))
 	return h.isMail() && h.count("From", "To", "Date", "Subject", "Message-Id", "Received", "Return-Path", "Delivered-To") >= 2
 }
 
 // opensWithMessage is the stricter test for text that is usually not mail.
 func opensWithMessage(text []byte) bool {
-	h, _, _ := parseHeader(text)
+	h, _ := readHeader(bufio.NewReader(bytes.NewReader(text)))
 	return h.Get("From") != "" && h.count("Subject", "Date") > 0
 }
 

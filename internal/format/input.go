@@ -14,10 +14,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 )
 
-const (
-	headBytes   = 8 << 10 // what a format is recognised by
-	bufferBytes = 64 << 10
-)
+const headBytes = 8 << 10 // what a format is recognised by
 
 var (
 	errTooLarge = fault.TooLarge("larger than the limit of 64 MiB", "split it or remove its attachments")
@@ -94,20 +91,19 @@ func (f file) read(o Options, disk *counter, emit func(Part) bool) {
 }
 
 // unwrap undoes gzip, a byte order mark and the line ends of classic Mac OS.
+// Its readers repeat an error, which bufio would hand to a Peek and then forget.
 func unwrap(raw io.Reader) (*bufio.Reader, error) {
-	buffered := func(r io.Reader) *bufio.Reader { return bufio.NewReaderSize(&sticky{r: r}, headBytes) }
-	r := buffered(raw)
+	r := bufio.NewReader(raw)
+	raw = r
 	if magic, _ := r.Peek(2); string(magic) == "\x1f\x8b" {
-		z, err := gzip.NewReader(r)
-		if err != nil {
+		var err error
+		if raw, err = gzip.NewReader(r); err != nil {
 			return nil, err
 		}
-		r = buffered(z)
 	}
-	r = buffered(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
-	head, _ := r.Peek(headBytes)
-	if cr := bytes.IndexByte(head, '\r'); cr >= 0 && cr < len(head)-1 && !bytes.Contains(head, []byte("\n")) && !isBinary(head) {
-		r = buffered(crToLF{r})
+	r = bufio.NewReaderSize(transform.NewReader(raw, unicode.BOMOverride(transform.Nop)), headBytes)
+	if head, _ := r.Peek(headBytes); !bytes.Contains(head, []byte("\n")) && bytes.Contains(bytes.TrimSpace(head), []byte("\r")) && !isBinary(head) {
+		r = bufio.NewReaderSize(crToLF{r}, headBytes)
 	}
 	return r, nil
 }
@@ -119,7 +115,7 @@ const byteOrderMark = "\uFEFF"
 func (in *input) appendLine(buf []byte) ([]byte, error) {
 	for {
 		chunk, err := in.ReadSlice('\n')
-		if len(buf) <= maxBytes+bufferBytes {
+		if len(buf) <= maxBytes+headBytes {
 			buf = append(buf, chunk...)
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
@@ -152,19 +148,6 @@ func (c *counter) Read(p []byte) (int, error) {
 	n, err := c.r.Read(p)
 	c.n += int64(n)
 	return n, err
-}
-
-// sticky repeats an error, which bufio would hand to a Peek and then forget.
-type sticky struct {
-	r   io.Reader
-	err error
-}
-
-func (s *sticky) Read(p []byte) (n int, err error) {
-	if s.err == nil {
-		n, s.err = s.r.Read(p)
-	}
-	return n, s.err
 }
 
 type crToLF struct{ r io.Reader }

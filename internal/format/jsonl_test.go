@@ -21,7 +21,7 @@ func TestJSONLineIdentity(t *testing.T) {
 func TestTimeSpellings(t *testing.T) {
 	zone := time.FixedZone("", 3600)
 	for want, spellings := range map[string][]string{
-		"2024-02-13T09:30:00+01:00": {"2024-02-13 09:30", "13/02/2024 09:30", "2/13/2024 9:30 AM", "13.02.2024 09:30", "1707813000", "1707813000000", "Feb 13, 2024 9:30 AM", "2024-02-13 09:30:00 CET"},
+		"2024-02-13T09:30:00+01:00": {"2024-02-13 09:30", "13/02/2024 09:30", "2/13/2024 9:30 AM", "13.02.2024 09:30", "1707813000", "1707813000.25", "1707813000000", "Feb 13, 2024 9:30 AM", "2024-02-13 09:30:00 CET"},
 		"2024-02-13T09:30:00-05:00": {"2024-02-13T09:30:00-0500", "Tue, 13 Feb 2024 09:30:00 EST"},
 		"2024-02-13T00:00:00+01:00": {"20240213", "13 February 2024", "2024/02/13"},
 	} {
@@ -47,6 +47,9 @@ func TestNote(t *testing.T) {
 	}
 	if mail, _ := Note(strings.NewReader(letter), Options{}); mail.Author != "Ann <ann@a.example>" {
 		t.Errorf("got %+v", mail)
+	}
+	if typed, err := Note(strings.NewReader(head+"Fees rise."), Options{}); err != nil || typed.Text != head+"Fees rise." {
+		t.Errorf("got %+v, %v", typed, err)
 	}
 	if _, err := Note(strings.NewReader(" \n"), Options{}); err == nil {
 		t.Error("a blank note was taken")

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"strconv"
@@ -59,8 +60,11 @@ func cutMessage(in *input, emit func(Part) bool) {
 
 func parseMessage(raw []byte, o Options) (*message, error) {
 	m := &message{raw: raw}
-	h, body, malformed := parseHeader(raw)
+	body := bufio.NewReader(bytes.NewReader(raw))
+	h, err := readHeader(body)
 	switch {
+	case h.isMail() && err != nil:
+		return m, err
 	case h.isMail():
 	case len(bytes.TrimSpace(raw)) == 0:
 		return m, errEmpty
@@ -69,8 +73,7 @@ func parseMessage(raw []byte, o Options) (*message, error) {
 	default:
 		return m, errNotMail
 	}
-	m.damaged(malformed)
-	text, err := m.entity(h, bytes.NewReader(body), "text/plain", 0)
+	text, err := m.entity(h, body, "text/plain", 0)
 	if err != nil {
 		return m, err
 	}

@@ -89,6 +89,7 @@ func TestOneMessageByEveryRoute(t *testing.T) {
 		"plain.MBOX":   fromLine + letter + "\n",
 		"escaped.mbox": fromLine + strings.Replace(letter, "\nFrom M", "\n>From M", 1),
 		"crlf.mbox":    strings.ReplaceAll(fromLine+letter, "\n", "\r\n"),
+		"mac.eml":      strings.ReplaceAll(letter, "\n", "\r"),
 		"Inbox":        "From - Mon Apr 01 10:00:00 2024\nX-Mozilla-Status: 0001\n" + letter,
 		"a.mbox.gz":    zipped(fromLine + letter),
 		"cur/1:2,S":    byteOrderMark + letter,
@@ -119,6 +120,7 @@ func TestFaultsKeepTheRest(t *testing.T) {
 		{"header.mbox", first + fromLine + "From: a@a.exa", 1, "message 2: is truncated"},
 		{"part.mbox", first + fromLine + head + "Content-Type: multipart/mixed; boundary=b\n\n--b\n\nhal", 1, "message 2: is truncated"},
 		{"part-header.mbox", first + fromLine + head + "Content-Type: multipart/mixed; boundary=b\n\n--b\n\na\n--b\nContent-Type: te", 1, "message 2: is truncated"},
+		{"fold.mbox", fromLine + head + "broken fold\nTo: b\n\nhi\n\n" + first, 1, "message 1: its header cannot be read"},
 		{"line.mbox", first + fromLine + head + "\nhal", 2, "message 2: may be truncated"},
 		{"cut.mbox.gz", long[:len(long)-8], 1, "message 2: the file is truncated"},
 		{"deep.mbox", nested(50) + nested(51) + first, 2, "message 2: its MIME nesting"},
@@ -191,8 +193,9 @@ func TestBodies(t *testing.T) {
 
 func TestDamagedMailGivesCleanText(t *testing.T) {
 	pieces := strings.SplitAfter(letter+"Content-Type: multipart/mixed; boundary=b\nContent-Type: text/html\nContent-Transfer-Encoding: base64\nContent-Transfer-Encoding: quoted-printable\n--b\n--b--\n=\n\xff\x00=00\nSubject: =?x?b?/w==?=\n", "\n")
+	fields := slices.DeleteFunc(slices.Clone(pieces), func(line string) bool { return !isField([]byte(line)) })
 	rapid.Check(t, func(t *rapid.T) {
-		raw := "Received: x\n" + strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "lines"), "")
+		raw := "Received: x\n" + strings.Join(rapid.SliceOf(rapid.SampledFrom(fields)).Draw(t, "fields"), "") + "\n" + strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "lines"), "")
 		m, err := parseMessage([]byte(raw), Options{})
 		if all := fmt.Sprint(m.item); err != nil || !utf8.ValidString(all) || strings.Contains(all, "\x00") {
 			t.Fatalf("%q, %v", all, err)

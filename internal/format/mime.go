@@ -125,12 +125,12 @@ func isPlaceholder(text string) bool {
 }
 
 func (m *message) forwarded(body io.Reader, depth int) (string, error) {
-	r := bufio.NewReaderSize(body, bufferBytes)
-	start, _ := r.Peek(bufferBytes) // a read error comes back with the text
-	raw, _, _ := cutSeparator(start, Options{})
-	h, rest, malformed := parseHeader(raw)
-	m.damaged(malformed)
-	_, _ = r.Discard(len(start) - len(rest))
+	r := bufio.NewReader(body)
+	if start, _ := r.Peek(len("From ")); string(start) == "From " {
+		_, _ = r.ReadString('\n') // an mbox separator
+	}
+	h, err := readHeader(r)
+	m.warn(err)
 	text, err := m.entity(h, r, "text/plain", depth)
 	lines := []string{item.ForwardMark}
 	for _, name := range []string{"From", "Date", "Subject"} {

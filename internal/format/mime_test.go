@@ -14,8 +14,6 @@ func TestUntidyMail(t *testing.T) {
 	)
 	long := strings.Repeat("a", 9000)
 	for _, c := range []struct{ rest, text, warning string }{
-		{"no blank line\nbefore this", "no blank line\nbefore this", ""},
-		{"broken fold\n" + base64 + "aGk=", "hi", "broken fold"},
 		{quoted + long + "=C3=A9 a=b", long + "é a=b", ""},
 		{base64 + "aGkh\n-- \nfooter", "hi!", "is damaged"},
 		{"Content-Transfer-Encoding: 8-bit\n\nhi", "hi", "8-bit"},

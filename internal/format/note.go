@@ -29,8 +29,8 @@ func readNote(r io.Reader, o Options) (item.Item, error) {
 		return item.Item{}, err
 	}
 	if mail, _, _ := cutSeparator(raw, o); opensWithMessage(mail) {
-		m, err := parseMessage(mail, o)
-		if err != nil || m.item.Text != "" || len(m.item.Attachments) > 0 {
+		m, err := parseMessage(mail, o) // text typed straight under its header stays a note
+		if fault.CodeOf(err) == fault.CodeTooLarge || m.item.Text != "" || len(m.item.Attachments) > 0 {
 			return m.item, err
 		}
 	}

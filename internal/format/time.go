@@ -2,7 +2,6 @@ package format
 
 import (
 	"fmt"
-	"math"
 	"net/mail"
 	"regexp"
 	"strconv"
@@ -38,6 +37,9 @@ func mailTime(s string, zone *time.Location) time.Time {
 	s, _, _ = strings.Cut(s, "(")
 	if s = strings.TrimSpace(s); s == "" {
 		return time.Time{}
+	}
+	if t, err := time.ParseInLocation(time.ANSIC, s, zone); err == nil && storable(t) { // as in an mbox separator
+		return t
 	}
 	if t, err := mail.ParseDate(withOffset(s)); err == nil && storable(t) {
 		return t
@@ -78,14 +80,8 @@ func parseTime(s string, zone *time.Location) (time.Time, error) {
 		}
 	}
 	unreadable := fault.Failed(fmt.Sprintf("the time %.60q cannot be read", s), writeISO)
-	if n, err := strconv.ParseFloat(s, 64); err == nil && len(s) != len("20060102") && len(s) != len("20060102150405") {
-		if !(n >= 1e8 && n < 1e19) {
-			return time.Time{}, unreadable
-		}
-		for n >= 1e11 { // milliseconds, microseconds or nanoseconds
-			n /= 1000
-		}
-		return time.UnixMilli(int64(math.Round(n * 1000))).In(zone), nil
+	if n, err := strconv.ParseFloat(s, 64); err == nil && strings.Contains(s, ".") {
+		s = strconv.FormatFloat(n, 'f', 0, 64) // a Unix time with a fraction
 	}
 	spelled, err := yearFirst(s)
 	if err != nil {
