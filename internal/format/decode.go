@@ -77,7 +77,7 @@ func (m *message) content(h fields, body io.Reader) []byte {
 	var raw bytes.Buffer
 	_, err := io.Copy(&raw, body)
 	m.damaged(err)
-	if h.Get("Content-Transfer-Encoding") == "" {
+	if e := h.Get("Content-Transfer-Encoding"); e == "" || e == "7bit" || e == "8bit" {
 		return raw.Bytes()
 	}
 	// The buffer's size is the longest quoted-printable line that can be read.

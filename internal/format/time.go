@@ -38,8 +38,11 @@ func mailTime(s string, zone *time.Location) time.Time {
 	if s = strings.TrimSpace(s); s == "" {
 		return time.Time{}
 	}
-	if t, err := time.ParseInLocation(time.ANSIC, s, zone); err == nil && storable(t) { // as in an mbox separator
-		return t
+	// The usual forms of a Date and of a separator, which net/mail is slow to reach.
+	for _, layout := range [...]string{"Mon, 2 Jan 2006 15:04:05 -0700", time.ANSIC} {
+		if t, err := time.ParseInLocation(layout, s, zone); err == nil && storable(t) {
+			return t
+		}
 	}
 	if t, err := mail.ParseDate(withOffset(s)); err == nil && storable(t) {
 		return t
