@@ -4,9 +4,7 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -67,9 +65,10 @@ func (c *cli) run(ctx context.Context, args []string) error {
 	root.SetIn(c.stdin)
 	root.SetOut(c.stdout)
 	root.SetErr(c.stderr)
+	addBuiltins(root) // after SetOut, as completion keeps the writer it finds
 	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && !c.started {
-		return fault.Invalid(err.Error(), "see `"+cmd.CommandPath()+" --help`")
+		return misuse(cmd, err)
 	}
 	return err
 }
@@ -85,15 +84,10 @@ func (c *cli) root() *cobra.Command {
 			"believe runway '14 months' --alt '11 months' --alt '18 months' --revise-if 'burn over 90k'",
 			"ingest ~/Mail/inbox.mbox",
 			"brief"),
-		Version:       version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			// Cobra would check these only after this hook.
-			err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
-			c.started = err == nil
-			return err
-		},
+		Version:          version(),
+		SilenceErrors:    true,
+		SilenceUsage:     true,
+		PersistentPreRun: func(*cobra.Command, []string) { c.started = true },
 	}
 	root.PersistentFlags().StringVar(&c.state, "state", "", "the Mind's `file` (default $MINDFUL_HARNESS_STATE, or ~/.mindful-harness/mind.db)")
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print one JSON object")
@@ -138,24 +132,4 @@ func (c *cli) withMind(do action) func(*cobra.Command, []string) error {
 func (c *cli) inThePast(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().StringVar(&c.asOf, "as-of", "", "show the Mind as it stood at the end of this `date`")
 	return cmd
-}
-
-// takes checks the number of arguments, and names them when it is wrong.
-func takes(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		_, wanted, _ := strings.Cut(cmd.Use, " ")
-		switch {
-		case len(args) < least:
-			return fmt.Errorf("%s needs %s", cmd.Name(), wanted)
-		case len(args) > most && most == 0:
-			return fmt.Errorf("%s takes no arguments, and got %q", cmd.Name(), args[0])
-		case len(args) > most:
-			return fmt.Errorf("%s takes %s, so %q is one too many (put quotes around text with spaces)", cmd.Name(), wanted, args[most])
-		}
-		return nil
-	}
-}
-
-func examples(lines ...string) string {
-	return "  mindful-harness " + strings.Join(lines, "\n  mindful-harness ")
 }

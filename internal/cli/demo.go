@@ -14,6 +14,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/brief"
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/plain"
 	"github.com/mindful-harness/mindful-harness/internal/story"
 
 	samples "github.com/mindful-harness/mindful-harness/examples"
@@ -107,7 +108,8 @@ func (p *page) replay(s story.Story, played replay, saved string) {
 	p.gap()
 	if saved != "" {
 		p.line("To answer these alerts yourself:")
-		p.next("mindful-harness --state " + saved + " review")
+		p.next(plain.Command("--state", saved, "review"))
+		p.gap()
 	}
 	p.line("To try it on your own mail (an mbox file, a Maildir or .eml files; nothing leaves your machine):")
 	p.next("mindful-harness believe costs 'Hosting stays cheap' --alt 'it doubles' --alt 'we move' --if-mentions 'price increase'")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/filewatch"
+	"github.com/mindful-harness/mindful-harness/internal/lock"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/when"
 )
@@ -106,7 +107,7 @@ func parseConfidence(s string) (*float64, error) {
 	if percent {
 		confidence /= 100
 	}
-	return &confidence, nil
+	return &confidence, lock.Confidence(confidence)
 }
 
 func (f *draftFlags) parseReviewBy(now time.Time) (err error) {

@@ -2,7 +2,8 @@ package cli
 
 import (
 	"context"
-	"strings"
+	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -96,29 +97,13 @@ func (c *cli) holder(kind mind.Kind, addFlags func(*draftFlags), cmd *cobra.Comm
 			holding.Draft.Value = &args[0]
 		}
 		changed, err := c.hold(ctx, a, holding)
+		if holding.Draft.Value == nil && slices.Contains(fault.MissingFrom(err), "value") {
+			return fault.Invalid(fmt.Sprintf("no entry has the key %q", holding.Key), "to make one, give a short key and then the text: "+cmd.Use)
+		}
 		if err != nil {
 			return err
 		}
 		return c.result(changed, func(p *page) { p.held(changed, a.Now()) })
 	})
 	return cmd
-}
-
-// hold makes the change, asking a person at a terminal for whatever a lock still needs.
-func (c *cli) hold(ctx context.Context, a *app.App, h app.Holding) (app.Changed, error) {
-	for told := false; ; told = true {
-		changed, err := a.Hold(ctx, h)
-		missing := fault.MissingFrom(err)
-		if missing == nil || !c.interactive() {
-			return changed, err
-		}
-		if cause, _, _ := strings.Cut(err.Error(), ";"); !told {
-			c.warn(cause)
-		}
-		answer, askErr := c.ask(wants[missing[0]].question)
-		if askErr != nil || answer == "" {
-			return changed, err
-		}
-		wants[missing[0]].fill(&h.Draft, answer)
-	}
 }

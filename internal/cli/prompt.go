@@ -2,14 +2,17 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
 
 	"golang.org/x/term"
 
+	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/plain"
 )
 
 // A want is how the command line asks for a field that a lock needs.
@@ -43,6 +46,54 @@ func flagHint(err error) string {
 		return ""
 	}
 	return " with " + strings.Join(flags, " and ")
+}
+
+// hold makes the change, asking a person at a terminal for whatever a lock still needs.
+func (c *cli) hold(ctx context.Context, a *app.App, h app.Holding) (app.Changed, error) {
+	told := ""
+	for {
+		changed, err := a.Hold(ctx, h)
+		lock, _ := errors.AsType[*fault.Error](err)
+		if lock == nil || lock.Missing == nil || !c.interactive() {
+			return changed, err
+		}
+		switch told {
+		case "":
+			c.tell("First, " + lock.Cause + ". A blank answer gives up.")
+			if why, err := a.Why(ctx, h.Key); err == nil && h.Draft.Alternatives == nil {
+				h.Draft.Alternatives = why.Alternatives // so that an answer adds to them
+			}
+		case lock.Cause:
+			c.tell("You have given that already.")
+		}
+		told = lock.Cause
+		want := wants[lock.Missing[0]]
+		answer, askErr := c.ask(want.question)
+		if askErr != nil || answer == "" {
+			return changed, err
+		}
+		want.fill(&h.Draft, answer)
+	}
+}
+
+// tell says something to the person who is being asked.
+func (c *cli) tell(message string) {
+	fmt.Fprint(c.stderr, styleFor(c.stderr).Paragraph("", "", plain.Line(message), nil))
+}
+
+// askConfidence asks until it has a confidence, or nil to leave the present one.
+func (c *cli) askConfidence(present float64) (*float64, error) {
+	for {
+		answer, err := c.ask(fmt.Sprintf("How sure, from 0 to 1? (Enter leaves %.2f)", present))
+		if err != nil || answer == "" {
+			return nil, err
+		}
+		confidence, err := parseConfidence(answer)
+		if err == nil {
+			return confidence, nil
+		}
+		c.warn(err.Error())
+	}
 }
 
 // interactive reports whether there is a person to ask.

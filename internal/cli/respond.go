@@ -28,7 +28,7 @@ func (c *cli) respondCommands() []*cobra.Command {
 	})
 	snooze.Flags().StringVar(&until, "until", "", "the `date` on which it returns")
 	snooze.Flags().StringVar(&length, "for", "", "the `length` of the snooze, such as 3d or 2w")
-	snooze.MarkFlagsMutuallyExclusive("until", "for")
+	atMostOneOf(snooze, "until", "for")
 
 	settle := c.responder(mind.Settle, &cobra.Command{
 		Use: "settle KEY", Short: "Record how a belief came out, for calibration",
@@ -39,8 +39,7 @@ func (c *cli) respondCommands() []*cobra.Command {
 	})
 	settle.Flags().BoolVar(&cameTrue, "true", false, "it turned out right")
 	settle.Flags().BoolVar(&cameFalse, "false", false, "it turned out wrong")
-	settle.MarkFlagsOneRequired("true", "false")
-	settle.MarkFlagsMutuallyExclusive("true", "false")
+	exactlyOneOf(settle, "true", "false")
 
 	return []*cobra.Command{
 		c.responder(mind.Keep, &cobra.Command{
@@ -123,8 +122,7 @@ func (c *cli) judge() *cobra.Command {
 		mind.Challenged: cmd.Flags().Bool("challenges", false, "it cuts against the entry"),
 		mind.Unrelated:  cmd.Flags().Bool("unrelated", false, "it has nothing to do with the entry"),
 	}
-	cmd.MarkFlagsOneRequired("supports", "challenges", "unrelated")
-	cmd.MarkFlagsMutuallyExclusive("supports", "challenges", "unrelated")
+	exactlyOneOf(cmd, "supports", "challenges", "unrelated")
 	cmd.Flags().StringVar(&j.Quote, "quote", "", "the item's `words`, if not those that the watch found")
 	cmd.Flags().StringVar(&j.Reason, "because", "", "the `reason`")
 	cmd.RunE = c.withMind(func(ctx context.Context, a *app.App, args []string) error {

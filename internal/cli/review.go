@@ -22,7 +22,7 @@ func (c *cli) review() *cobra.Command {
 	return &cobra.Command{
 		Use: "review [KEY]", Short: "Answer alerts, one key press each", Args: takes(0, 1),
 		Long: "Step through the open alerts. Given the key of an entry with no alert, step through\nits related passages instead. " +
-			"Without a terminal it lists them, with the commands that answer them.",
+			"Without a terminal it lists them, with the\ncommands that answer them.",
 		Example: examples("review", "review payments"),
 		RunE: c.withMind(func(ctx context.Context, a *app.App, args []string) error {
 			alerts, err := a.Alerts(ctx)
@@ -36,11 +36,12 @@ func (c *cli) review() *cobra.Command {
 					return err
 				}
 			}
-			if !c.interactive() {
+			if _, seen := terminal(c.stdout); !seen || !c.interactive() {
 				return c.listReview(a, alerts, passages)
 			}
 			// Answering the alert answers the passages too, so they come only without one.
 			if len(alerts) > 0 {
+				c.tell("Keep stands by the entry, snooze waits a week, dismiss calls the alert irrelevant, and retire stops holding it.")
 				err = c.reviewAlerts(ctx, a, alerts)
 			} else if len(passages) > 0 {
 				err = c.reviewPassages(ctx, a, passages)
@@ -125,7 +126,9 @@ func (c *cli) offerAlert(a *app.App, why app.Why, place string, canUndo bool) (s
 	err := c.print(func(p *page) {
 		p.WriteString("\n")
 		p.aside("%s", place)
-		p.entry(why.Entry, a.Now())
+		e := why.Entry
+		e.Alert = "" // it follows in full
+		p.entry(e, a.Now())
 		p.alertBody(*why.OpenAlert, a.Now(), evidenceShown)
 	})
 	if err != nil {
@@ -156,7 +159,7 @@ func (c *cli) answerAlert(ctx context.Context, a *app.App, e app.Entry, key stri
 }
 
 func (c *cli) reviseAtPrompt(ctx context.Context, a *app.App, e app.Entry) error {
-	h := app.Holding{Kind: e.Kind, Key: e.Key, Base: e.Revision, Draft: mind.Draft{Alternatives: e.Alternatives}}
+	h := app.Holding{Kind: e.Kind, Key: e.Key, Base: e.Revision}
 	value, err := c.ask("What do you hold now? (Enter leaves it)")
 	if err != nil {
 		return err
@@ -165,15 +168,11 @@ func (c *cli) reviseAtPrompt(ctx context.Context, a *app.App, e app.Entry) error
 		h.Draft.Value = &value
 	}
 	if e.Confidence != nil {
-		answer, err := c.ask(fmt.Sprintf("How sure? (Enter leaves %.2f)", *e.Confidence))
-		if err == nil && answer != "" {
-			h.Draft.Confidence, err = parseConfidence(answer)
-		}
-		if err != nil {
+		if h.Draft.Confidence, err = c.askConfidence(*e.Confidence); err != nil {
 			return err
 		}
 	}
-	if h.Reason, err = c.ask("Because?"); err != nil {
+	if h.Reason, err = c.ask("Because? (Enter skips)"); err != nil {
 		return err
 	}
 	changed, err := c.hold(ctx, a, h)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -120,7 +121,10 @@ func (s State) doubtAlert(e Entry) (Alert, bool) {
 	}
 	first := doubts[0]
 	alert := Alert{Kind: AlertTripped, Quote: first.Quote, Evidence: doubts, Since: first.When()}
-	alert.Why = "your rule tripped (" + first.Rule + ")"
+	alert.Why = `your rule "` + first.Rule + `" tripped`
+	if strings.Contains(first.Rule, `"`) {
+		alert.Why = "your rule (" + first.Rule + ") tripped"
+	}
 	if first.Label == Challenged {
 		alert.Kind, alert.Why = AlertChallenged, "challenged by "+first.Judge.Kind.Someone()
 	}

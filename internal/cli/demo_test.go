@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+)
+
+// runJSON runs a command that must succeed, and decodes what it prints.
+func runJSON[T any](t *testing.T, args ...string) (result T) {
+	t.Helper()
+	var stdout, stderr bytes.Buffer
+	if status := Main(t.Context(), append([]string{"--json"}, args...), nil, &stdout, &stderr); status != exitOK {
+		t.Fatalf("%q exits %d: %s", args, status, &stderr)
+	}
+	if err := json.Unmarshal(stdout.Bytes(), &result); err != nil {
+		t.Fatalf("%q: %v", args, err)
+	}
+	return result
+}
+
+func TestDemo(t *testing.T) {
+	state := filepath.Join(t.TempDir(), "demo.db")
+	t.Setenv("MINDFUL_HARNESS_STATE", state)
+	t.Setenv(clockVariable, "2026-12-21T10:00:00+01:00")
+	undercut := []string{"hiring", "larkspur", "paybridge", "pricing", "runway"}
+
+	var tripped []string
+	for _, e := range runJSON[replay](t, "demo", "--save", state).Events {
+		tripped = append(tripped, e.Key)
+	}
+	if slices.Sort(tripped); !slices.Equal(tripped, undercut) {
+		t.Fatalf("tripped %q, want %q", tripped, undercut)
+	}
+
+	newsletters := []string{"crustweekly", "canalrunners", "lookup", "pocketledger", "pagerdown", "stadsbib"}
+	for _, e := range runJSON[struct{ Entries []app.Entry }](t, "list").Entries {
+		for _, ev := range runJSON[app.Why](t, "why", e.Key).Evidence {
+			if slices.ContainsFunc(newsletters, func(domain string) bool { return strings.Contains(ev.Author, "@"+domain+".") }) {
+				t.Errorf("a newsletter is %s evidence for %s: %q", ev.Label, e.Key, ev.Quote)
+			}
+		}
+	}
+
+	for _, key := range undercut {
+		runJSON[app.Changed](t, "keep", key)
+	}
+	runJSON[app.Ingested](t, "ingest", "../../examples/founders-inbox/mail")
+	t.Setenv(clockVariable, "2026-12-22T09:00:00+01:00")
+	for _, alert := range runJSON[struct{ Alerts []mind.Alert }](t, "alerts").Alerts {
+		if alert.Kind != mind.AlertDrift || slices.Contains(undercut, alert.Key) {
+			t.Errorf("after keep, %s has a %s alert", alert.Key, alert.Kind)
+		}
+	}
+}
