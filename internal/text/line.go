@@ -59,7 +59,7 @@ func startsListItem(line string) bool {
 	}
 	number := strings.TrimLeft(marker, "([")
 	n := digitRunEnd(number, 0)
-	return 0 < n && n <= 2 && len(number) == n+1 && strings.Contains(".)]", number[n:]) ||
+	return 0 < n && n <= 2 && len(number) == n+1 && strings.ContainsAny(number[n:], ".)]") ||
 		len(number) == 2 && asciiLetter(number[0]) && number[1] == ')'
 }
 
@@ -95,7 +95,7 @@ func standsAlone(line string) bool {
 			return true
 		}
 	}
-	if len(line) >= 3 && strings.Contains("-=_*~`", line[:1]) && line[1] == line[0] && line[2] == line[0] {
+	if len(line) >= 3 && strings.ContainsAny(line[:1], "-=_*~`") && line[1] == line[0] && line[2] == line[0] {
 		return true
 	}
 	if len(line) > 15 && line[4] == '-' && line[7] == '-' && line[13] == ':' || // a timestamp

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"math"
 	"slices"
 	"sync"
 )
@@ -10,9 +11,11 @@ import (
 type Index struct {
 	entries  []entry
 	probes   []probe // in the order of entries, each one's tripwires first
-	postings map[string][]posting
-	always   []int32 // probes that no term can rule out
-	tallies  sync.Pool
+	needs    []int32 // of each probe
+	ids      map[string]int32
+	postings [][]posting // by term id
+	always   []int32     // probes that no term can rule out
+	matches  sync.Pool
 }
 
 type entry struct {
@@ -22,68 +25,91 @@ type entry struct {
 
 type posting struct {
 	probe     int32
-	potential float64
+	potential int32
 }
+
+// A match is the working memory of one call to Match.
+type match struct {
+	wordingMatch
+	lacking []int32 // how far each probe is from its need
+}
+
+// grain is how many units of a posting or a need make a weight of 1.
+const grain = 1 << 12
 
 // NewIndex indexes queries.
 func NewIndex(queries []Query) *Index {
-	x := &Index{postings: map[string][]posting{}}
+	x := &Index{ids: map[string]int32{}}
 	for i, q := range queries {
 		x.entries = append(x.entries, entry{q.Key, newClaim(q.Text)})
 		for _, p := range q.probes() {
-			id := int32(len(x.probes))
 			p.entry = i
-			x.probes = append(x.probes, p)
-			if len(p.terms) == 0 {
-				x.always = append(x.always, id)
-			}
-			for _, t := range p.terms {
-				x.postings[t.term] = append(x.postings[t.term], posting{id, t.potential})
-			}
+			x.add(p)
 		}
 	}
-	x.tallies.New = func() any {
-		tally := make([]float64, len(x.probes))
-		return &tally
+	x.matches.New = func() any {
+		return &match{wordingMatch{inReading: make([]int32, len(x.ids)), readable: map[int]bool{}}, make([]int32, len(x.probes))}
 	}
 	return x
+}
+
+func (x *Index) add(p probe) {
+	at := int32(len(x.probes))
+	x.probes, x.needs = append(x.probes, p), append(x.needs, int32(p.need*grain))
+	if len(p.terms) == 0 {
+		x.always = append(x.always, at)
+	}
+	for i, t := range p.terms {
+		id, ok := x.ids[t.term]
+		if !ok {
+			id = int32(len(x.ids))
+			x.ids[t.term], x.postings = id, append(x.postings, nil)
+		}
+		p.terms[i].id = id // a wording shares its terms with its probe
+		x.postings[id] = append(x.postings[id], posting{at, int32(math.Ceil(t.potential * grain))})
+	}
 }
 
 // Match returns, in the order of the queries, a finding for each tripwire that
 // fires or awaited party that wrote, or else the query's best related passage.
 func (x *Index) Match(r *Reading) []Finding {
 	var found []Finding
-	m := &wordingMatch{r: r}
-	for reached := x.reached(r); len(reached) > 0; {
+	m, _ := x.matches.Get().(*match)
+	m.r = r
+	clear(m.readable)
+	for reached := x.reached(m); len(reached) > 0; {
 		n := 1
 		for n < len(reached) && x.probes[reached[n]].entry == x.probes[reached[0]].entry {
 			n++
 		}
-		found = x.appendFindings(found, reached[:n], m)
+		found = x.appendFindings(found, reached[:n], &m.wordingMatch)
 		reached = reached[n:]
 	}
+	m.r = nil
+	x.matches.Put(m)
 	return found
 }
 
-// reached returns, in order, the probes that r has enough terms for.
-func (x *Index) reached(r *Reading) []int32 {
-	pooled, _ := x.tallies.Get().(*[]float64)
-	defer x.tallies.Put(pooled)
-	tally := *pooled
-	for _, term := range r.terms {
-		for _, p := range x.postings[term] {
-			tally[p.probe] += p.potential
-		}
-	}
+// reached returns, in order, the probes that m's reading has enough terms for.
+func (x *Index) reached(m *match) []int32 {
+	copy(m.lacking, x.needs)
+	clear(m.inReading)
 	reached := slices.Clone(x.always)
-	for id, sum := range tally {
-		if sum > 0 && sum >= x.probes[id].need {
-			reached = append(reached, int32(id))
+	for at, term := range m.r.terms {
+		id, ok := x.ids[term]
+		if !ok {
+			continue
+		}
+		m.inReading[id] = int32(at) + 1
+		for _, p := range x.postings[id] {
+			if m.lacking[p.probe] -= p.potential; m.lacking[p.probe] <= 0 {
+				m.lacking[p.probe] = math.MaxInt32
+				reached = append(reached, p.probe)
+			}
 		}
 	}
-	clear(tally)
 	slices.Sort(reached)
-	return reached
+	return slices.Compact(reached)
 }
 
 // appendFindings tries the probes of one entry.

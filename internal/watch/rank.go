@@ -10,10 +10,10 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/text"
 )
 
-var (
-	differsFactor = 1.1 // how much less relevant a differing passage may be and still come first
-	rankLength    = 0.01
-	rankScore     = 0.4
+const (
+	differsFactor = 1.1  // how much less relevant a differing passage may be and still come first
+	rankLength    = 0.01 // lost for each term of the quote
+	rankScore     = 0.4  // what Score counts for, beside the share of rare words
 )
 
 // Rank returns the positions of found, best first. rarity gives a term's

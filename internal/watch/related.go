@@ -5,15 +5,16 @@ import "math/bits"
 // Notable is the Score from which a related passage is worth a place in a brief.
 const Notable = 0.55
 
-var (
+const (
 	// What a word earns when the item has it outside the passage.
 	authorCredit    = 0.9
 	titleCredit     = 0.5
 	elsewhereCredit = 0.1
 
-	pairFactor       = 0.8   // two sentences must say clearly more than one
-	titleFactor      = 0.85  // a title names a subject, and a sentence says something about it
-	unreadableFactor = 0.4   // code, logs, addresses and greetings
+	pairFactor       = 0.8  // two sentences must say clearly more than one
+	titleFactor      = 0.85 // a title names a subject, and a sentence says something about it
+	unreadableFactor = 0.4  // code, logs, addresses and greetings
+	loneFactor       = 0.9  // one word of several is rarely enough, unless it is a name
 	lengthFactor     = 0.01 // lost for each term beyond ordinaryLength
 )
 
@@ -32,6 +33,7 @@ type shared struct{ terms, phrases, hints uint64 }
 type wordingMatch struct {
 	w         *wording
 	r         *Reading
+	inReading []int32 // by the index's term id: one more than the reading's, or zero
 	sentences []shared
 	ids       [mostTerms]int32
 	credits   [mostTerms]float64
@@ -96,9 +98,6 @@ func (m *wordingMatch) isReadable(i int) bool {
 	if !known {
 		s := m.r.sentences[i]
 		readable = isProse(s.text) && (m.r.isTitle(i) || isStatement(s))
-		if m.readable == nil {
-			m.readable = map[int]bool{}
-		}
 		m.readable[i] = readable
 	}
 	return readable
@@ -110,8 +109,8 @@ func (m *wordingMatch) locate(w *wording) {
 	m.w, m.credit, m.numerals = w, 0, 0
 	m.sentences = append(m.sentences[:0], make([]shared, len(r.sentences))...)
 	for i, t := range w.terms {
-		id, ok := r.ids[t.term]
-		if !ok {
+		id := m.inReading[t.id] - 1
+		if id == absent {
 			m.ids[i] = absent
 			continue
 		}
@@ -171,6 +170,9 @@ func (m *wordingMatch) strength(has shared) float64 {
 	}
 	for set := has.hints; set != 0; set &= set - 1 {
 		hinted += m.w.hints[bits.TrailingZeros64(set)].weight
+	}
+	if bits.OnesCount64(has.terms) == 1 && len(m.w.terms) > 2 {
+		own *= loneFactor
 	}
 	// The rest of the item can vouch for a passage, but not stand in for it.
 	return own + min(outside, 2*own) + hintShare*min(hinted, own)

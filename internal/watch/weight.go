@@ -9,7 +9,7 @@ import (
 )
 
 // How much sharing a word says about sharing a subject. An uncommon word weighs 1.
-var (
+const (
 	emptyWeight  = 0.2
 	commonWeight = 0.5
 	numberWeight = 0.4

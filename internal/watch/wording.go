@@ -9,8 +9,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/text"
 )
 
-var (
-	needScale   = 1.0
+const (
 	needGrowth  = 0.33 // a long entry needs more shared words, but a smaller share of them
 	phraseBonus = 0.4  // of the lighter word, when two words are neighbours in both texts
 	hintShare   = 0.3  // of a hint's weight, and the most that hints add to a passage
@@ -40,6 +39,7 @@ func (w *wording) leastStrength() float64 {
 
 type weighted struct {
 	term   string
+	id     int32 // given by the index
 	weight float64
 	// potential is the most that having the term adds to any passage's strength.
 	// An item whose terms' potentials sum to less than need is never looked at.
@@ -119,7 +119,7 @@ func newWording(s string, key, hints []string) wording {
 		}
 		t.potential += 1e-9 // sums taken in another order must not fall short
 	}
-	w.need = needScale * math.Pow(w.total, needGrowth)
+	w.need = math.Pow(w.total, needGrowth)
 	return w
 }
 
