@@ -38,7 +38,7 @@ func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 				shown = shown || example.Name() == cmd.Name()
 			}
 			var help, complaint strings.Builder
-			args := append(strings.Fields(cmd.CommandPath())[1:], "--help")
+			args := strings.Fields(cmd.CommandPath() + " --help")[1:]
 			status := Main(t.Context(), args, nil, &help, &complaint)
 			if status != exitOK || !shown || cmd.Short == "" || !strings.Contains(help.String(), "Examples:") {
 				t.Errorf("want help with a summary and an example of this command; got status %d:\n%s%s", status, &help, &complaint)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -70,7 +71,7 @@ func (c *cli) hold(ctx context.Context, a *app.App, h app.Holding) (app.Changed,
 		want := wants[lock.Missing[0]]
 		answer, askErr := c.ask(want.question)
 		if askErr != nil || answer == "" {
-			return changed, err
+			return changed, cmp.Or(askErr, err)
 		}
 		want.fill(&h.Draft, answer)
 	}
