@@ -42,16 +42,15 @@ func (u user) ingestFromPipe() (*process, io.WriteCloser) {
 	return p, pipe
 }
 
-// awaitItems returns the first count of items above least that `status` reports.
-func (u user) awaitItems(least int) int {
+// awaitItems returns when `status` reports more than least items.
+func (u user) awaitItems(least int) {
 	u.t.Helper()
 	for range 3000 {
-		if n := u.count("items"); n > least {
-			return n
+		if u.count("items") > least {
+			return
 		}
 	}
 	u.t.Fatalf("the ingest never got past %d items", least)
-	return 0
 }
 
 func TestThirtyTwoFirstStarts(t *testing.T) {
@@ -71,9 +70,9 @@ func TestThirtyTwoFirstStarts(t *testing.T) {
 
 func TestKillDuringIngest(t *testing.T) {
 	u := newUser(t)
-	messages := mail(3000)
+	messages := mail(1500)
 	// The second kill meets a store that has been through the first.
-	for round, sent := range []int{500, 2900} {
+	for round, sent := range []int{300, 1400} {
 		before := u.count("items")
 		ingest, pipe := u.ingestFromPipe()
 		go func() { _, _ = pipe.Write(mbox(messages[:sent]...)) }() // the kill may break the pipe

@@ -13,8 +13,8 @@ import (
 func TestTruncatedMbox(t *testing.T) {
 	u := newUser(t)
 	messages := mail(3)
-	last := mbox(messages[2])
-	path := u.write("cut.mbox", mbox(messages[:2]...), last[:bytes.Index(last, []byte("Subject:"))])
+	start, _, _ := bytes.Cut(mbox(messages[2]), []byte("Subject:"))
+	path := u.write("cut.mbox", mbox(messages[:2]...), start)
 	u.start("ingest", path).exits(1).says(path, "message 3", "truncated")
 	u.holdsOnce(messages[:2])
 	u.run("ingest", u.write("cut.mbox", mbox(messages...)))

@@ -148,7 +148,8 @@ func TestModes(t *testing.T) {
 
 	for round, how := range []string{"as made", "after a careless copy"} {
 		t.Log(how)
-		ingest, pipe := u.ingestFromPipe() // side files last only while the store is open
+		ingest, pipe := u.ingestFromPipe()
+		// Side files last only while the store is open, as it is once more than a pipeful has been read.
 		_, err := pipe.Write(mbox(mail(100 * (round + 1))...))
 		must(t, err)
 		for _, suffix := range []string{"", "-wal", "-shm"} {

@@ -40,7 +40,14 @@ func Folder(dir string) error { return Explain(os.MkdirAll(dir, FolderMode)) }
 // Explain gives a file system error a remedy.
 func Explain(err error) error {
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return fault.Failed(fmt.Sprintf("cannot use %s: %v", e.Path, e.Err), "check the path, its permissions and the free space")
+		return unusable(e.Path, e.Err)
+	}
+	if e, ok := errors.AsType[*os.LinkError](err); ok {
+		return unusable(e.New, e.Err)
 	}
 	return err
+}
+
+func unusable(path string, cause error) error {
+	return fault.Failed(fmt.Sprintf("cannot use %s: %v", path, cause), "check the path, its permissions and the free space")
 }

@@ -36,18 +36,14 @@ func (s *Store) inspectFiles() (fileSet, error) {
 }
 
 // tighten takes away the access that others have gained, as through a copy.
-func (s *Store) tighten(files fileSet) {
-	for _, info := range files {
-		if info.Mode().Perm()&^private.FileMode == 0 {
-			continue
+func (s *Store) tighten() error {
+	files, err := s.inspectFiles()
+	for suffix, info := range files {
+		if mode := info.Mode().Perm(); mode&^private.FileMode != 0 {
+			_ = os.Chmod(s.path+suffix, mode&private.FileMode) // only its owner can, and others may still read it
 		}
-		// Opening has made side files with the store's mode, so look again.
-		current, _ := s.inspectFiles()
-		for suffix, info := range current {
-			_ = os.Chmod(s.path+suffix, info.Mode().Perm()&private.FileMode) // only its owner can, and others may still read it
-		}
-		return
 	}
+	return err
 }
 
 // create builds the store under another name and renames it, so that a store

@@ -63,7 +63,9 @@ func (s *Store) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.tighten(files)
+	if err := s.tighten(); err != nil {
+		return err
+	}
 	if version < SchemaVersion() {
 		return s.alone(func() error { return migrate(ctx, s.db) })
 	}
@@ -82,11 +84,12 @@ func (s *Store) peek(ctx context.Context) error {
 	return err
 }
 
+// connect keeps the page cache at 4 MB: the driver takes about twice its size in memory.
 func connect(path, mode string) (*sql.DB, error) {
 	options := url.Values{
 		"mode":    {mode},
 		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(60000)", "synchronous(FULL)", "cache_size(-16000)", "journal_size_limit(33554432)"},
+		"_pragma": {"busy_timeout(60000)", "synchronous(FULL)", "cache_size(-4000)", "journal_size_limit(33554432)"},
 	}
 	dsn := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode()}
 	return sql.Open("sqlite", dsn.String())
