@@ -1,6 +1,7 @@
 package mind
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -53,7 +54,9 @@ func (d Draft) over(c Content, now time.Time) Content {
 	set(&c.Confidence, d.Confidence)
 	set(&c.Project, d.Project)
 	set(&c.ReviewBy, d.ReviewBy)
-	set(&c.Dir, d.Dir)
+	if d.Dir != nil && *d.Dir != c.Dir {
+		c.IfChanged, c.IfLacks, c.Dir = anchored(c.IfChanged, c.Dir), anchored(c.IfLacks, c.Dir), *d.Dir
+	}
 	for field, given := range map[*[]string][]string{
 		&c.Alternatives: d.Alternatives, &c.ReviseIf: d.ReviseIf, &c.Cites: d.Cites,
 		&c.Connects: d.Connects, &c.Cues: d.Cues, &c.From: d.From,
@@ -75,6 +78,17 @@ func (d Draft) over(c Content, now time.Time) Content {
 		c.Expects = expectations(d.Expects, c.Expects, now)
 	}
 	return c
+}
+
+// anchored keeps file rules pointing at the same files when their entry moves away from dir.
+func anchored(rules []string, dir string) (kept []string) {
+	for _, rule := range rules {
+		if !filepath.IsAbs(rule) {
+			rule = dir + string(filepath.Separator) + rule
+		}
+		kept = append(kept, rule)
+	}
+	return kept
 }
 
 // lookBack is how long before a deadline that is already past an arrival still counts.
