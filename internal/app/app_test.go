@@ -1,0 +1,68 @@
+package app
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+)
+
+var testNow = time.Date(2026, 12, 21, 9, 0, 0, 0, time.UTC)
+
+// openMind opens an empty Mind for a person, with the clock standing still.
+func openMind(t testing.TB) *App {
+	t.Helper()
+	a, err := Open(t.Context(), Options{
+		State: filepath.Join(t.TempDir(), "mind.db"), Actor: mind.Human, Now: func() time.Time { return testNow },
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = a.Close() })
+	return a
+}
+
+// must(f())(t) is f's result, and ends the test if f fails.
+func must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+func believe(t testing.TB, a *App, key, value string, d mind.Draft) Changed {
+	t.Helper()
+	d.Value, d.Alternatives = &value, []string{"not so", "too early to say"}
+	return must(a.Hold(t.Context(), Holding{Kind: mind.Belief, Key: key, Draft: d}))(t)
+}
+
+// ingestLines reads one JSON line for each map.
+func ingestLines(t testing.TB, a *App, lines ...map[string]string) Ingested {
+	t.Helper()
+	var file strings.Builder
+	for _, line := range lines {
+		file.Write(must(json.Marshal(line))(t))
+		file.WriteByte('\n')
+	}
+	path := filepath.Join(t.TempDir(), "items.jsonl")
+	if err := os.WriteFile(path, []byte(file.String()), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return must(a.Ingest(t.Context(), Ingestion{Paths: []string{path}}))(t)
+}
+
+func sharedFiles(t testing.TB, pattern string) []string {
+	t.Helper()
+	paths := must(filepath.Glob(filepath.Join("../../../shared/data", pattern)))(t)
+	if len(paths) == 0 {
+		t.Skip("shared data is absent")
+	}
+	return paths
+}
