@@ -9,7 +9,7 @@ const longestScope = 12
 // by a word before them in their clause or by what it then says of them.
 func Negated(sentence string, tokens []Token, first, last int) bool {
 	c := clause{sentence, tokens}
-	return c.deniedBefore(first) || c.deniedAfter(first, last)
+	return c.deniedBefore(first) || c.deniedAfter(first, last) || c.givenUp(first, last)
 }
 
 // IsNegator reports whether t is a word such as "not", "never" or "won't".
@@ -45,6 +45,7 @@ func (c clause) deniedBefore(first int) bool {
 	// "The cancellation" is taken for granted unless the verb is about its taking place.
 	granted := c.isDefinite(first)
 	embedded := false // a clause lies between, which only a verb of belief or report reaches into
+	finite := false   // the words have a verb of their own, which an earlier "not" does not belong to
 	for i, steps := first-1, 0; i >= 0 && steps < longestScope; i, steps = i-1, steps+1 {
 		if Breaks(c.gap(i + 1)) {
 			resumed, ok := c.acrossComma(i, first)
@@ -58,28 +59,55 @@ func (c clause) deniedBefore(first int) bool {
 			if embedded && !c.is(i, reporting) || granted && Among(c.term(i), "stop declin refus fail") {
 				return denied
 			}
-			denied, granted, embedded = !denied, false, false
+			denied, granted, embedded, finite = !denied, false, false, false
 		case c.is(i, negator):
-			if c.isIdiom(i) || embedded || granted && steps > 1 || c.word(i) == "without" && !denied && steps > 3 && !c.is(i+1, negator) {
+			if c.isIdiom(i) || embedded || granted && steps > 1 && c.word(i+1) != "of" || finite && (!c.opensSubject(i) || c.isAside(i, first)) {
 				return denied
 			}
-			if c.word(i) == "nor" || c.word(i) == "without" {
-				return !denied && !c.is(i-1, negator)
-			}
 			return !denied
+		case c.word(i) == "like" && c.is(i+1, subject):
+			embedded, finite = false, false
 		case c.is(i, factive) && !c.is(i-1, determiner), c.is(i, conjunction) && !c.continuesScope(i, first):
 			return denied
+		case c.word(i) == "with" && !c.is(i-1, occurring|negator) && c.word(i-1) != "through", c.word(i) == "due" && c.word(i+1) == "to" && i > 0 && !c.is(i-1, negator):
+			return denied
 		case c.is(i, reporting):
-			granted, embedded = false, false
+			granted, embedded, finite = granted && Among(c.word(i), "expected anticipated saw"), false, false
 		case c.is(i, occurring):
 			granted = false
-		case c.is(i, subject) && !c.is(i-1, negator) && (c.word(i) != "it" && c.word(i) != "you" || c.is(i+1, auxiliary)),
+		case c.is(i, subject) && !c.is(i-1, negator|auxiliary) && (!Among(c.word(i), "it you") || c.is(i+1, auxiliary)),
 			c.word(i) == "that" && i < first-1,
-			c.is(i, auxiliary) && !Among(c.word(i), "be been being have") && c.is(i-2, determiner):
+			c.is(i, auxiliary) && !Among(c.word(i), "be been being have") && c.is(i-2, determiner) && c.word(i-3) != "of":
 			embedded = true
+		case c.isFinite(i):
+			finite = true
 		}
 	}
 	return denied
+}
+
+// isFinite reports whether tokens[i] is an auxiliary that follows its subject.
+func (c clause) isFinite(i int) bool {
+	adverb := Among(c.word(i-1), "to even ever yet longer") || strings.HasSuffix(c.word(i-1), "ly")
+	return c.is(i, auxiliary) && !Among(c.word(i), "be been being having doing") && !c.is(i-1, negator|auxiliary) && !adverb
+}
+
+// opensSubject reports whether the negator tokens[i] starts a noun phrase: "none of", "not one".
+func (c clause) opensSubject(i int) bool {
+	return !c.is(i-1, auxiliary) &&
+		(Among(c.word(i), "no none neither nor nothing nobody") || c.word(i) == "not" && Among(c.word(i+1), "a one"))
+}
+
+// isAside reports whether the words only give a circumstance of the denied verb: "no refund is due on cancelling".
+func (c clause) isAside(denial, first int) bool {
+	verb := false
+	for i := denial; i < first; i++ {
+		if verb && Among(c.word(i), "for on in during by from") {
+			return true
+		}
+		verb = verb || c.is(i, auxiliary)
+	}
+	return false
 }
 
 func (c clause) isDefinite(first int) bool {
@@ -89,47 +117,6 @@ func (c clause) isDefinite(first int) bool {
 		}
 	}
 	return false
-}
-
-// prevents reports whether tokens[i] denies its object by its meaning.
-func (c clause) prevents(i int) bool {
-	next := c.word(i + 1)
-	switch c.term(i) {
-	case "rule":
-		return next == "out" || c.word(i+2) == "out"
-	case "call":
-		return next == "off"
-	case "against":
-		return c.is(i-1, deciding) || c.is(i-2, deciding)
-	case "instead", "free", "short":
-		return next == "of" && c.word(i+2) != "charge"
-	case "rather", "oppos":
-		return next == "than" || next == "to"
-	case "far":
-		return next == "from"
-	case "fail", "refus", "declin", "unabl":
-		return next == "to"
-	case "drop", "abandon", "scrap", "shelv", "withdraw":
-		return Among(c.term(i+1), "plan idea propos") || Among(c.term(i+2), "plan idea propos")
-	case "stop":
-		return strings.HasSuffix(next, "ing")
-	case "zero", "0":
-		return next != "" && joined(c.s, c.tokens, i+1) && c.gap(i+1) != "-"
-	case "non":
-		return !c.is(i+2, auxiliary) && i+2 >= len(c.tokens)
-	case "avoid", "prevent":
-		return c.word(i-1) != "to" || c.is(i-2, negator) || c.is(i-3, negator) || Among(c.word(i-2), "managed able")
-	}
-	return c.is(i, preventing)
-}
-
-// isIdiom reports whether the negator tokens[i] denies nothing that follows.
-func (c clause) isIdiom(i int) bool {
-	next := c.word(i + 1)
-	return Among(next, "only just merely matter sooner later") || Among(c.word(i-1), "why") ||
-		c.word(i-1) == "or" && Among(c.word(i-2), "whether it") ||
-		c.word(i) == "no" && strings.HasPrefix(c.gap(i+1), ".") ||
-		c.word(i) == "without" && Among(next, "notice warning delay further prior telling") && c.word(i+1) != "" && !c.tokens[i+1].Stop && i+2 < len(c.tokens)
 }
 
 // continuesScope reports whether the conjunction tokens[i] only joins words, or is a preposition.
@@ -163,52 +150,4 @@ func (c clause) acrossComma(i, first int) (int, bool) {
 		}
 	}
 	return 0, false
-}
-
-// deniedAfter reports whether the words are the subject of "is not happening" or the like.
-func (c clause) deniedAfter(first, last int) bool {
-	i := last + 1
-	if c.word(first-1) == "non" || c.word(i) == "free" && c.gap(i) == "-" {
-		return true
-	}
-	if strings.ContainsAny(c.gap(i), ":?") {
-		return Among(c.word(i), "no none never not") && (i == len(c.tokens)-1 || Breaks(c.gap(i+1)) || c.is(i+1, occurring|reporting))
-	}
-	for ; !c.is(i, auxiliary|negator) && !c.isDismissal(i); i++ {
-		if i >= len(c.tokens) || i > last+6 || Breaks(c.gap(i)) || c.is(i, conjunction|subject) || c.word(i) == "that" {
-			return false
-		}
-	}
-	if c.is(first-1, subject) || c.is(first-1, auxiliary) && first > 1 {
-		return false // the words are a verb
-	}
-	negated := false
-	for ; i < len(c.tokens) && !Breaks(c.gap(i)); i++ {
-		switch {
-		case c.isDismissal(i):
-			return !negated
-		case c.is(i, negator):
-			negated = !c.isIdiom(i)
-		case c.is(i, occurring):
-			return negated && (c.word(i) != "expected" || !Among(c.word(i-1), "wasn't weren't") && c.word(i-2) != "was")
-		case c.is(i, conjunction) && c.word(i) != "yet":
-			return negated && c.is(i-1, negator|auxiliary)
-		case !c.tokens[i].Stop && !c.is(i, filler) && !strings.HasSuffix(c.word(i), "ly"):
-			return false
-		}
-	}
-	return negated
-}
-
-func (c clause) isDismissal(i int) bool {
-	switch c.word(i) {
-	case "off":
-		return c.is(i-1, auxiliary) || c.word(i-1) == "called" || Among(c.word(i+2), "table cards agenda")
-	case "out":
-		return c.word(i-1) == "ruled" || c.word(i+3) == "question"
-	case "ruled", "called":
-		return Among(c.word(i+1), "out off")
-	}
-	return Among(c.word(i), "unlikely averted avoided prevented denied false untrue unfounded baseless scrapped shelved abandoned unnecessary") &&
-		(c.is(i-1, auxiliary|negator|filler) || strings.HasSuffix(c.word(i-1), "ly") || i == len(c.tokens)-1)
 }

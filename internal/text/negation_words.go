@@ -1,6 +1,9 @@
 package text
 
-import "sync"
+import (
+	"strings"
+	"sync"
+)
 
 // A role is what a word does to the reach of a negation.
 type role uint16
@@ -27,10 +30,10 @@ var roles = sync.OnceValue(func() map[string]role {
 		preventing: "deny denial averted unlikely refute dismissed rejected doubt untrue",
 		deciding:   "decide decision vote opt advise recommend choose argue",
 		reporting: `think believe expect anticipate foresee true mean say suggest indicate indication sign evidence
-		intend intention plan chance way likely imply deny denial doubt unlikely untrue refute claim rumor truth risk see`,
+		intend intention plan chance way likely imply deny denial doubt unlikely untrue refute claim rumor truth risk see suppose`,
 		factive: `happy unhappy pleased thrilled glad surprise surprised wonder secret realize know tell warn inform
 		notify mention hesitate wait forget regret blame help afford ignore understand like mind easy fair long
-		cause explain excuse comment object`,
+		cause explain excuse comment object alternative choice put escape resist hide`,
 		occurring: `happen occur proceed ahead plan expect need necessary require consider option possible likely
 		come take place materialize agenda table cards question find detect observe report confirm approve
 		true case intend anticipate foresee warranted apply implement pursue exist want imminent contemplate discuss record`,
@@ -50,3 +53,44 @@ var roles = sync.OnceValue(func() map[string]role {
 })
 
 func roleOf(t Token) role { return roles()[t.Term] }
+
+// prevents reports whether tokens[i] denies its object by its meaning.
+func (c clause) prevents(i int) bool {
+	next := c.word(i + 1)
+	switch c.term(i) {
+	case "rule":
+		return next == "out" || c.word(i+2) == "out"
+	case "call":
+		return next == "off"
+	case "against":
+		return c.is(i-1, deciding) || c.is(i-2, deciding)
+	case "instead", "free", "short":
+		return next == "of" && c.word(i+2) != "charge"
+	case "rather", "oppos":
+		return next == "than" || next == "to"
+	case "around":
+		return c.word(i-1) == "way"
+	case "far":
+		return next == "from"
+	case "fail", "refus", "declin", "unabl":
+		return next == "to"
+	case "drop", "abandon", "scrap", "shelv", "withdraw":
+		return Among(c.term(i+1), "plan idea propos") || Among(c.term(i+2), "plan idea propos")
+	case "stop":
+		return strings.HasSuffix(next, "ing")
+	case "zero", "0":
+		return next != "" && joined(c.s, c.tokens, i+1) && c.gap(i+1) != "-"
+	case "avoid", "prevent":
+		return c.word(i-1) != "to" || c.is(i-2, negator) || c.is(i-3, negator) || Among(c.word(i-2), "managed able")
+	}
+	return c.is(i, preventing)
+}
+
+// isIdiom reports whether the negator tokens[i] denies nothing that follows.
+func (c clause) isIdiom(i int) bool {
+	next := c.word(i + 1)
+	return Among(next, "only just merely matter sooner later") || Among(c.word(i-1), "why") ||
+		c.word(i-1) == "or" && Among(c.word(i-2), "whether it") ||
+		c.word(i) == "no" && strings.HasPrefix(c.gap(i+1), ".") ||
+		c.word(i) == "without" && Among(next, "notice warning") && i+2 < len(c.tokens)
+}

@@ -28,6 +28,10 @@ func numeralAt(s string, tokens []Token, i int) (n numeral, ok bool) {
 		next := tokens[n.last].Word
 		digits, n.suffix = digits+next[:numeralEnd(next, 0)], next[numeralEnd(next, 0):]
 	}
+	if cents := wordAt(tokens, n.last+1); strings.Contains(digits, ".") && Gap(s, tokens, n.last+1) == "," && len(cents) <= 2 && endsInDigit(cents) {
+		digits += "," + cents // 1.234,50 is two tokens
+		n.last++
+	}
 	if scale, ok := scales()[n.suffix]; ok {
 		n.scale, n.suffix = scale, ""
 	} else if scale, ok := scales()[wordAt(tokens, n.last+1)]; ok && joined(s, tokens, n.last+1) {

@@ -46,23 +46,29 @@ func parseComparison(arg string) (c comparison, lack string) {
 func (c *comparison) addSubject(words string) {
 	s := sentence{words, text.Tokens(words)}
 	var slots []slot
+	head := 0 // how many slots stand before a preposition: "cost per lead" is a cost
 	for i, t := range s.tokens {
-		// "Churn rate" and "number of seats" are also said without the measure.
-		if !t.Stop && (len(slots) == 0 || !s.wordIn(i, "rate level count amount")) && (t.Word != "number" || !s.wordIn(i+1, "of")) {
-			slots = append(slots, newSlot(t))
-		} else if len(slots) == 1 && s.wordIn(i, "rate") && termWeight(slots[0].terms[0]) < 1 && slots[0].terms[0] != "burn" {
+		switch {
+		case head == 0 && s.wordIn(i, prepositions):
+			head = len(slots)
+		case t.Stop, t.Word == "number" && s.wordIn(i+1, "of"):
+		case i > 0 && s.wordIn(i, "rate level count") && termWeight(s.tokens[i-1].Term) == 1:
+			// An uncommon word says enough by itself: "churn" for "churn rate".
+		default:
 			slots = append(slots, newSlot(t))
 		}
 	}
 	if len(slots) > 0 {
-		c.subjects = append(c.subjects, slots)
+		c.subjects = append(c.subjects, slices.Concat(slots[head:], slots[:head]))
 	}
 }
 
 func (c comparison) needs() [][]string {
 	var all [][]string
 	for _, subject := range c.subjects {
-		all = append(all, combinations(subject)...)
+		last := len(subject) - 1
+		said := slices.DeleteFunc(slices.Clone(subject[:last]), func(s slot) bool { return text.Among(s.terms[0], periods) })
+		all = append(all, combinations(append(said, subject[last]))...)
 	}
 	return all
 }

@@ -72,6 +72,13 @@ func qualified(s sentence, q text.Quantity) (l level, link int) {
 			l.beyond = 1
 		case s.wordIn(link, "under below less fewer"):
 			l.beyond = -1
+		case s.wordIn(link, "of") && s.wordIn(link-1, "north upwards excess"):
+			l.beyond, link = 1, link-1
+			if s.wordIn(link-1, "in") {
+				link--
+			}
+		case s.wordIn(link, "of") && s.wordIn(link-1, "south short shy"):
+			l.beyond, l.near, link = -1, true, link-1
 		case s.wordIn(link, "just slightly barely"):
 			l.near = true
 		case s.wordIn(link, "to") && (s.wordIn(link-1, "close closer") || s.wordIn(link-1, "up") && s.wordIn(link-2, "is be of are")),
@@ -101,6 +108,10 @@ func belongs(s sentence, q text.Quantity, link int, at span) bool {
 	partitive := s.wordIn(next, "of") && !s.breaksAt(next)
 	switch {
 	case link <= at.last:
+		moved := s.is(at.first-1, moving) || s.wordIn(at.first-1, determiners) && s.is(at.first-2, moving)
+		if moved && q.First == at.last+1 && !s.breaksAt(q.First) {
+			return false // "cut churn 20%"
+		}
 		return !described || q.Unit == "" || !s.breaksAt(link+1)
 	case s.breaksAt(link + 1):
 		return !described && !partitive
@@ -110,7 +121,7 @@ func belongs(s sentence, q text.Quantity, link int, at span) bool {
 		}
 		return !partitive && !described && !s.wordIn(link-1, "due thanks applies apply applied according subject")
 	case s.wordIn(link, "of"):
-		return link-1 == at.last || s.is(link-1, measuring) && (link-2 == at.last || !s.isNoun(link-2) && !s.wordIn(link-1, "total amount balance value"))
+		return link-1 == at.last || s.is(link-1, measuring) && (link-2 == at.last || !s.isNoun(link-2) && s.wordIn(link-1, "high low peak average level rate figure"))
 	case isObject(s, at):
 		return false
 	case s.wordIn(link, "at"):
@@ -123,7 +134,8 @@ func belongs(s sentence, q text.Quantity, link int, at span) bool {
 		link--
 	}
 	return s.is(link, stating) && (!partitive || s.token(link).Term == "be" || link-at.last <= 2) ||
-		s.is(link, measuring) && link == at.last+1 || s.is(link, moving) && link < q.First-1
+		link == at.last+1 && !partitive && (s.is(link, measuring) || strings.HasSuffix(s.token(link).Word, "ed")) ||
+		s.is(link, moving) && link < q.First-1
 }
 
 // isChange reports whether q says by how much something moved or differs.
@@ -167,7 +179,8 @@ func isDenied(s sentence, q text.Quantity, link int) bool {
 
 // whenHeld reads the tense and the time words of q's clause.
 func whenHeld(s sentence, q text.Quantity, link int) int {
-	if !s.breaksAt(link+1) && (s.wordIn(link, "from vs versus against") || s.wordIn(link-1, "compared instead used") ||
+	ranges := s.wordIn(link, "from") && text.Among(s.token(link-1).Term, "rang vari start")
+	if !ranges && !s.breaksAt(link+1) && (s.wordIn(link, "from vs versus against") || s.wordIn(link-1, "compared instead used") ||
 		s.wordIn(link, "be") && s.wordIn(link-2, "used") || s.wordIn(link, "rather higher lower")) {
 		return former
 	}

@@ -10,6 +10,9 @@ import (
 // A span is the tokens first to last of a sentence.
 type span struct{ first, last int }
 
+// periods often go unsaid, so only another one rules a subject out.
+const periods = "daili week month quarter annual year"
+
 // subjectSpans returns where s names the subject. Its last word must be there;
 // the others may be elsewhere in the sentence, or in the title.
 func subjectSpans(s sentence, subject []slot, title string) []span {
@@ -24,6 +27,10 @@ func subjectSpans(s sentence, subject []slot, title string) []span {
 			switch from := max(at.first-3, 0); {
 			case slices.ContainsFunc(s.tokens[from:at.first], other.has):
 				at.first = from + slices.IndexFunc(s.tokens[from:at.first], other.has)
+			case s.wordIn(at.last+1, prepositions) && other.has(s.token(at.last+2)):
+				at.last += 2
+			case text.Among(other.terms[0], periods):
+				named = named && !text.Among(s.token(at.first-1).Term, periods)
 			case s.isNoun(at.first-1) && !s.breaksAt(at.first) && !slices.ContainsFunc(others, func(o slot) bool { return o.has(s.token(at.first - 1)) }):
 				named = false // another kind of it
 			case other.has(s.token(at.last + 1)):
@@ -35,6 +42,10 @@ func subjectSpans(s sentence, subject []slot, title string) []span {
 		if named {
 			spans = append(spans, at)
 		}
+	}
+	// Where the words stand together, the last one alone is something else.
+	if slices.ContainsFunc(spans, func(at span) bool { return at.first < at.last }) {
+		return slices.DeleteFunc(spans, func(at span) bool { return at.first == at.last })
 	}
 	return spans
 }
@@ -66,6 +77,11 @@ func precedes(s sentence, q text.Quantity, at span) bool {
 	if next > at.first || at.first-next > 4 || namesAnother(s, at) || s.is(at.last+1, moving) && !s.breaksAt(at.last+1) && endsPhrase(s, at.last+2) {
 		return false
 	}
+	for i := at.last + 1; s.wordIn(i, auxiliaries); i++ {
+		if s.wordIn(i+1, "gone removed waived scrapped abolished replaced") {
+			return false
+		}
+	}
 	linked := s.wordIn(next, "is as be will")
 	for i := next; i <= at.first; i++ {
 		switch {
@@ -89,9 +105,17 @@ func namesAnother(s sentence, at span) bool {
 	if at.last < 0 || s.token(at.last).Stop || s.breaksAt(next) || strings.ContainsAny(s.gap(next), "\t\n") {
 		return false
 	}
-	word := s.token(next).Word
-	return s.is(next, norm) || s.isNoun(next) && (!strings.HasSuffix(word, "s") || s.is(next+1, stating|moving) && !s.wordIn(next+1, "up down") || s.breaksAt(next+1) && next+1 < len(s.tokens)) ||
-		s.wordIn(next, "increase reduction growth hike cut rise drop change") && (s.wordIn(next+1, "of is was") || s.breaksAt(next+1)) && !strings.HasSuffix(s.token(at.last).Word, "s") && !hasWord(s, next, "to")
+	plural := strings.HasSuffix(s.token(at.last).Word, "s")
+	switch {
+	case s.is(next, norm):
+		return true
+	case s.isNoun(next):
+		// It may be a verb if it agrees with the subject and no other verb follows.
+		return plural == strings.HasSuffix(s.token(next).Word, "s") ||
+			s.is(next+1, stating|moving) && !s.wordIn(next+1, "up down") || s.breaksAt(next+1)
+	}
+	return !plural && s.wordIn(next, "increase reduction growth hike cut rise drop change") &&
+		(s.wordIn(next+1, "of is was") || s.breaksAt(next+1)) && !hasWord(s, next, "to")
 }
 
 func hasWord(s sentence, from int, list string) bool {
@@ -153,7 +177,8 @@ func pastAside(s sentence, i, end int) (int, bool) {
 func bringsSubject(s sentence, i, end int) bool {
 	for j := i; j < end && (j == i || !s.opensClause(j)); j++ {
 		switch {
-		case s.isNoun(j) && !s.wordIn(j, "compared versus instead higher"), s.is(j, norm),
+		case !s.tokens[j].Stop && !s.is(j, timing|hedging|measuring) && (s.wordIn(j+1, "is are was were has") || strings.HasSuffix(s.tokens[j].Word, "ing") && !s.is(j, moving|stating) && s.is(j+1, moving|stating)),
+			s.isNoun(j) && !s.wordIn(j, "compared versus instead higher"), s.is(j, norm),
 			s.is(j, measuring) && !s.is(j, moving) && !s.wordIn(j-1, "new the that") && (!s.is(j, stating) || s.wordIn(j+1, "is was are were") || s.breaksAt(j+1)),
 			s.wordIn(j, "we i you they he she there") && !hasWord(sentence{tokens: s.tokens[:end]}, j, "it now at to"):
 			return true
@@ -161,8 +186,6 @@ func bringsSubject(s sentence, i, end int) bool {
 			return false
 		case s.wordIn(j, prepositions) && !s.wordIn(j, "with"):
 			return false
-		case !s.tokens[j].Stop && s.wordIn(j+1, "is are was were") && !s.is(j, timing|hedging|measuring):
-			return true
 		}
 	}
 	return false

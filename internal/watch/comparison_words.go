@@ -28,12 +28,13 @@ var senses = sync.OnceValue(func() map[string]sense {
 		gain lose add trim slash recover rebound degrade deteriorate shoot leap inch up down growth save`,
 		stating: `be hit reach total average cost equal become remain stay stand sit come run land settle peak close end
 		finish measure show read clock exceed top pass cross surpass breach touch hover hold take last charge pay
-		quote set put leave give work look estimate project forecast expect report record amount say get have`,
+		quote set put leave give work look estimate project forecast expect report record amount say get have
+		range vary`,
 		measuring: `rate level figure number count total amount average value size time percentage ratio score price cost
 		high low peak estimate forecast projection reading balance bill usage spend length period quote`,
 		hedging: `about around roughly approximately approx nearly almost just only some a an the now still already currently
 		exactly well slightly barely whopping mere flat new record full steady close somewhere closer more less fewer
-		than over under above below beyond past least most between also then actually probably likely`,
+		than over under above below beyond past least most between also then actually probably likely north south shy`,
 		timing: `now today yesterday tomorrow currently previously formerly originally last next this week month quarter year
 		day morning night overnight time ago earlier later start beginning effective january february march april may june
 		july august september october november december monday tuesday wednesday thursday friday saturday sunday

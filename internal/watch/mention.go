@@ -77,7 +77,7 @@ func (p phrasing) follow(s sentence, i int, next slot) (int, bool) {
 			return j, true
 		case p.tight:
 			return 0, false
-		case s.wordIn(j, determiners):
+		case s.wordIn(j, determiners) && inserted == 0:
 			determined = true
 		case s.wordIn(j, auxiliaries), text.IsNegator(t), s.wordIn(j, "it them us also still just going to now soon") && inserted == 0,
 			strings.HasSuffix(t.Word, "ly"):
