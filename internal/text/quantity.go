@@ -65,7 +65,7 @@ func articleAt(tokens []Token, i int) (numeral, bool) {
 // measured gives n its sign and unit. It fails if n is part of a longer word.
 func measured(s string, tokens []Token, n numeral) (Quantity, bool) {
 	q := Quantity{Start: tokens[n.first].Start, End: tokens[n.last].End, First: n.first, Last: n.last, Value: n.value * n.scale}
-	if lead := s[:q.Start]; strings.HasSuffix(lead, " .") || strings.HasSuffix(lead, "$.") {
+	if lead := " " + s[:q.Start]; strings.HasSuffix(lead, " .") || strings.HasSuffix(lead, "$.") {
 		for range digitRunEnd(tokens[n.first].Word, 0) {
 			q.Value /= 10
 		}
@@ -142,7 +142,7 @@ func namesSomething(s string, tokens []Token, n numeral) bool {
 	digitBefore, digitAfter := endsInDigit(before), after != "" && asciiDigit(after[0])
 	plain := digitRunEnd(word, 0) == len(word) && n.first == n.last
 	switch {
-	case strings.HasSuffix(left, "#"), Among(after, "am pm o'clock"), plain && len(word) > 7,
+	case strings.HasSuffix(left, "#"), Among(after, "am pm o'clock"), plain && len(word) > 7 && word != s && !strings.HasSuffix(word, "000"),
 		Among(left, ": /") && digitBefore, Among(right, ": /") && digitAfter,
 		left == "-" && !digitBefore, left == "_", left == "/",
 		inDialledRun(s, tokens[n.first]):

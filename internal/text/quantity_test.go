@@ -14,6 +14,8 @@ func TestQuantities(t *testing.T) {
 		"90 000 users":                        "90000",
 		"2,9 %; 2.9 percent; 2.9 per cent":    "2.9% 2.9% 2.9%",
 		"99.950% up":                          "99.95%",
+		".5%":                                 "0.5%",
+		"12345678":                            "12345678",
 		"25 basis points":                     "0.25%",
 		"nine months":                         "9month",
 		"two hundred and fifty thousand":      "250000",
