@@ -8,6 +8,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
+	"github.com/mindful-harness/mindful-harness/internal/watch"
 )
 
 // Limits that keep a brief to one screen.
@@ -133,12 +134,12 @@ func PointOf(s mind.State, alert mind.Alert) Point {
 }
 
 // addPassages fills the room that alerts have left with related passages, one
-// for each entry, those that differ from it first.
+// for each entry.
 func (b *Brief) addPassages(s mind.State, passages []mind.Evidence, alerted map[string]bool) {
-	agrees := func(ev mind.Evidence) int { return 1 - min(len(ev.Differs), 1) }
+	merit := func(ev mind.Evidence) float64 { return watch.Favour(ev.Score, ev.Differs) }
 	passages = slices.Clone(passages)
 	slices.SortStableFunc(passages, func(x, y mind.Evidence) int {
-		return cmp.Or(agrees(x)-agrees(y), cmp.Compare(y.Score, x.Score), y.When().Compare(x.When()))
+		return cmp.Or(cmp.Compare(merit(y), merit(x)), y.When().Compare(x.When()))
 	})
 	for _, ev := range passages {
 		e, _ := s.Entry(ev.Key)

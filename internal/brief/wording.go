@@ -53,7 +53,7 @@ func (b Brief) page() page {
 		block := point.quoted(label, b.Date)
 		block.Command = point.Command
 		if point.Evidence.Differs != "" {
-			block.Note = fmt.Sprintf("Its %s differs from yours; nobody has judged it.", point.Evidence.Differs)
+			block.Note = difference(point.Evidence.Differs) + "; nobody has judged it."
 		}
 		p.Blocks = append(p.Blocks, block)
 	}
@@ -65,6 +65,13 @@ func (b Brief) page() page {
 		p.Headline, p.Footer = strings.TrimSpace(p.Headline+". "+p.Footer), ""
 	}
 	return p
+}
+
+func difference(in string) string {
+	if in == "negation" {
+		return "One of the two has a negative that the other lacks"
+	}
+	return "Its " + in + " differs from yours"
 }
 
 func (b Brief) oneLiners() (blocks []Block) {

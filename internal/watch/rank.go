@@ -36,15 +36,21 @@ func Rank(q Query, found []Finding, rarity func(term string) float64) []int {
 		for _, w := range wordings {
 			merit[i] = max(merit[i], w.rareShare(terms, rarities))
 		}
-		merit[i] = merit[i]/(1+rankLength*float64(len(terms))) + rankScore*f.Score
-		if f.Differs != "" {
-			merit[i] *= differsFactor
-		}
+		merit[i] = Favour(merit[i]/(1+rankLength*float64(len(terms)))+rankScore*f.Score, f.Differs)
 	}
 	slices.SortStableFunc(order, func(a, b int) int {
 		return cmp.Or(cmp.Compare(merit[b], merit[a]), strings.Compare(found[a].Quote, found[b].Quote))
 	})
 	return order
+}
+
+// Favour raises the merit of a passage that differs from its entry. Putting all
+// of those first would bury closer passages under any that has a stray "not".
+func Favour(merit float64, differs string) float64 {
+	if differs != "" {
+		return merit * differsFactor
+	}
+	return merit
 }
 
 // rareShare returns the share of the wording's rarity that terms cover.
