@@ -18,14 +18,16 @@ type trial struct {
 }
 
 var trials = []trial{
-	{"believe, unseen words", believe("The quarry by the estuary stays open", "it is sold for quartz", "it closes in July")},
-	{"believe, one common word", believe("The quarry team stays by the estuary", "it is sold for quartz", "it closes in July")},
+	{"believe, unseen words", believe("The quarry by the estuary stays open")},
+	{"believe, one common word", believe("The quarry team stays by the estuary")},
+	{"believe, two common words", believe("The team meeting about the quarry is by the estuary in July")},
 	{"status", []string{"status"}},
 	{"brief", []string{"brief"}},
 }
 
-func believe(value, alt1, alt2 string) []string {
-	return []string{"believe", "quarry", value, "--alt", alt1, "--alt", alt2, "--if-mentions", "quarry closure"}
+// A key counts as wording, and a rare one would narrow the search, so this key is no word.
+func believe(value string) []string {
+	return []string{"believe", "q", value, "--alt", "it is sold for quartz", "--alt", "it closes in July"}
 }
 
 func (t trial) time(ctx context.Context, m mind) (measure.Cost, error) {

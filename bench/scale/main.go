@@ -34,7 +34,7 @@ func main() {
 	var b bench
 	flag.IntVar(&b.small, "small", 100, "items in the small Mind")
 	flag.IntVar(&b.large, "large", 100_000, "items in the large Mind; 0 skips the comparison")
-	flag.IntVar(&b.runs, "runs", 41, "timed runs of each command on each Mind")
+	flag.IntVar(&b.runs, "runs", 15, "timed runs of each command on each Mind")
 	flag.Int64Var(&b.mboxMB, "mbox-mb", 1000, "megabytes of mail for the memory test; 0 skips it")
 	flag.Uint64Var(&b.seed, "seed", 1, "which mail to invent")
 	flag.StringVar(&b.dir, "keep", "", "work in this `folder` and keep it; a later run reuses its two Minds")
