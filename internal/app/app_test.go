@@ -37,14 +37,14 @@ func must[T any](value T, err error) func(testing.TB) T {
 	}
 }
 
-func believe(t testing.TB, a *App, key, value string, d mind.Draft) Changed {
+func believe(t testing.TB, a *App, key, value string, d mind.Draft) {
 	t.Helper()
 	d.Value, d.Alternatives = &value, []string{"not so", "too early to say"}
-	return must(a.Hold(t.Context(), Holding{Kind: mind.Belief, Key: key, Draft: d}))(t)
+	must(a.Hold(t.Context(), Holding{Kind: mind.Belief, Key: key, Draft: d}))(t)
 }
 
 // ingestLines reads one JSON line for each map.
-func ingestLines(t testing.TB, a *App, lines ...map[string]string) Ingested {
+func ingestLines(t testing.TB, a *App, lines ...map[string]string) {
 	t.Helper()
 	var file strings.Builder
 	for _, line := range lines {
@@ -55,7 +55,7 @@ func ingestLines(t testing.TB, a *App, lines ...map[string]string) Ingested {
 	if err := os.WriteFile(path, []byte(file.String()), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return must(a.Ingest(t.Context(), Ingestion{Paths: []string{path}}))(t)
+	must(a.Ingest(t.Context(), Ingestion{Paths: []string{path}}))(t)
 }
 
 func sharedFiles(t testing.TB, pattern string) []string {
