@@ -29,20 +29,24 @@ linters:
           list-mode: lax
           files:
             - "${base-path}/belief/**"
-            - "${base-path}/internal/{fault,lock,plain,when,item,text,watch,mind,brief,rank}/**"
+            - "${base-path}/internal/{fault,lock,plain,when,item,text,watch,mind,brief,rank,novelty,secret,adage,calendar}/**"
             - "!$test"
           allow:
             - net/mail # these only parse
             - net/netip
             - net/url
             - github.com/mindful-harness/mindful-harness/belief
+            - github.com/mindful-harness/mindful-harness/internal/adage
             - github.com/mindful-harness/mindful-harness/internal/brief
+            - github.com/mindful-harness/mindful-harness/internal/calendar
             - github.com/mindful-harness/mindful-harness/internal/fault
             - github.com/mindful-harness/mindful-harness/internal/item
             - github.com/mindful-harness/mindful-harness/internal/lock
             - github.com/mindful-harness/mindful-harness/internal/mind
+            - github.com/mindful-harness/mindful-harness/internal/novelty
             - github.com/mindful-harness/mindful-harness/internal/plain
             - github.com/mindful-harness/mindful-harness/internal/rank
+            - github.com/mindful-harness/mindful-harness/internal/secret
             - github.com/mindful-harness/mindful-harness/internal/text
             - github.com/mindful-harness/mindful-harness/internal/watch
             - github.com/mindful-harness/mindful-harness/internal/when
@@ -93,7 +97,7 @@ linters:
       - std-error-handling
     rules:
       - linters: [forbidigo]
-        path-except: ^(belief|internal/(fault|lock|plain|when|item|text|watch|mind|brief|rank))/
+        path-except: ^(belief|internal/(fault|lock|plain|when|item|text|watch|mind|brief|rank|novelty|secret|adage|calendar))/
       - linters: [forbidigo]
         path: _test\.go$
 

@@ -47,6 +47,10 @@ func (r *ingestRun) commit(ctx context.Context, batch []*work) (done int, err er
 }
 
 func (r *ingestRun) put(tx *store.Tx, m matched, total *Ingested, found map[string][]mind.Evidence) error {
+	if r.standing.Load().forgotten.covers(m.Item) {
+		total.Forgotten++
+		return nil
+	}
 	outcome, err := tx.PutItem(&m.Item, m.terms)
 	if total.LastItem = m.ID; err != nil || outcome == store.Known {
 		total.Known++

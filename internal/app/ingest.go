@@ -11,17 +11,18 @@ import (
 
 // Ingested says what an ingest has stored so far. All of it is on disk.
 type Ingested struct {
-	Added    int             `json:"added"`
-	Updated  int             `json:"updated"` // new versions of known items
-	Known    int             `json:"known"`
-	Failed   int             `json:"failed"`
-	Errors   []string        `json:"errors"`   // the first hundred
-	Warnings []string        `json:"warnings"` // the first hundred
-	Trips    int             `json:"trips"`
-	Tripped  []mind.Evidence `json:"tripped"`        // the first new trip of each entry
-	Related  []string        `json:"related"`        // keys of the entries with new related evidence
-	LastItem int64           `json:"item,omitempty"` // the id of the last item read
-	Bytes    int64           `json:"-"`
+	Added     int             `json:"added"`
+	Updated   int             `json:"updated"` // new versions of known items
+	Known     int             `json:"known"`
+	Forgotten int             `json:"forgotten"` // passed over, because of `forget`
+	Failed    int             `json:"failed"`
+	Errors    []string        `json:"errors"`   // the first hundred
+	Warnings  []string        `json:"warnings"` // the first hundred
+	Trips     int             `json:"trips"`
+	Tripped   []mind.Evidence `json:"tripped"`        // the first new trip of each entry
+	Related   []string        `json:"related"`        // keys of the entries with new related evidence
+	LastItem  int64           `json:"item,omitempty"` // the id of the last item read
+	Bytes     int64           `json:"-"`
 }
 
 // An Ingestion asks to read files and folders.

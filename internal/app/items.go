@@ -20,6 +20,9 @@ type Item struct {
 	Time        time.Time         `json:"time"`
 	Thread      string            `json:"thread,omitempty"`
 	Location    string            `json:"location,omitempty"`
+	Link        string            `json:"link,omitempty"`
+	Event       *item.Event       `json:"event,omitempty"`
+	Distinction *item.Distinction `json:"distinction,omitempty"`
 	Bulk        bool              `json:"bulk"`
 	Text        string            `json:"text"`
 	Attachments []item.Attachment `json:"attachments,omitempty"`
@@ -29,6 +32,7 @@ func viewItem(it item.Item) Item {
 	return Item{
 		ID: it.ID, Version: it.Version, ExternalID: it.ExternalID, Source: it.Source, Title: it.Title, Author: it.Author,
 		Time: it.Time, Thread: it.Thread, Location: it.Location, Bulk: it.Bulk, Text: it.Text, Attachments: it.Attachments,
+		Link: it.Link, Event: it.Event, Distinction: it.Distinction,
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/format"
 	"github.com/mindful-harness/mindful-harness/internal/item"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/secret"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 	"github.com/mindful-harness/mindful-harness/internal/watch"
 )
@@ -49,17 +50,22 @@ type matched struct {
 
 // A standing is the watched entries at one version of the watch.
 type standing struct {
-	version int64
-	index   *watch.Index
+	version   int64
+	index     *watch.Index
+	forgotten forgotten
 }
 
 func loadStanding(tx *store.Tx) (*standing, error) {
+	gone, err := loadForgotten(tx)
+	if err != nil {
+		return nil, err
+	}
 	entries, err := tx.WatchedEntries()
 	queries := make([]watch.Query, len(entries))
 	for i, e := range entries {
 		queries[i] = e.Query()
 	}
-	return &standing{version: tx.Counters().Watch, index: watch.NewIndex(queries)}, err
+	return &standing{version: tx.Counters().Watch, index: watch.NewIndex(queries), forgotten: gone}, err
 }
 
 func (s *standing) match(it item.Item) matched {
@@ -148,7 +154,7 @@ func (r *ingestRun) parse(w *work) {
 		if it.Time.IsZero() {
 			it.Time = r.now().Truncate(time.Second)
 		}
-		w.items = append(w.items, r.standing.Load().match(it))
+		w.items = append(w.items, r.standing.Load().match(secret.MaskItem(it)))
 	}
 }
 

@@ -60,6 +60,7 @@ type Entry struct {
 	Confidence   *float64 `json:"confidence,omitempty"`
 
 	Held      bool           `json:"held"`
+	Repair    string         `json:"needs_repair,omitempty"`
 	Answer    string         `json:"answer,omitempty"`
 	Outcome   *bool          `json:"outcome,omitempty"`
 	Intensity *float64       `json:"intensity,omitempty"`
@@ -75,7 +76,7 @@ func view(e mind.Entry, now time.Time) Entry {
 	v := Entry{
 		Key: e.Key, Kind: e.Kind, Status: e.Status, Revision: e.Revision, Origin: e.Origin, Content: e.Content,
 		Alternatives: append([]string{}, e.Alternatives...), Held: e.Held(), Answer: e.Answer, Outcome: e.Outcome,
-		Created: e.Born.At, Confirmed: e.ReviewedAt,
+		Created: e.Born.At, Confirmed: e.ReviewedAt, Repair: e.Repair,
 	}
 	if e.Kind.Confident() {
 		v.Confidence = &e.Confidence

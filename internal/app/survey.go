@@ -107,6 +107,9 @@ func (a *App) vitals(tx *store.Tx, s mind.State) (v mind.Vitals, err error) {
 	if history.Revisions, err = tx.RevisionsBetween(s.Now.Add(-mind.VitalsWindow), s.Now); err != nil {
 		return v, err
 	}
+	if err := noveltyHistory(tx, &history); err != nil {
+		return v, err
+	}
 	history.Items, err = a.countItems(tx)
 	return s.Vitals(history), err
 }

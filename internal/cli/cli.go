@@ -98,6 +98,7 @@ func (c *cli) root() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
+	c.complete(root)
 	return root
 }
 

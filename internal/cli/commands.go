@@ -18,8 +18,9 @@ func (c *cli) groups() []group {
 		{"Hold something", c.holdCommands()},
 		{"Respond", slices.Concat(c.respondCommands(), []*cobra.Command{c.judge(), c.undo(), c.act()})},
 		{"Look", []*cobra.Command{
-			c.status(), c.alerts(), c.alarms(), c.drift(), c.vitals(), c.list(), c.why(), c.items(), c.recall(), c.check(),
+			c.status(), c.alerts(), c.alarms(), c.drift(), c.vitals(), c.list(), c.why(), c.items(), c.recall(),
+			c.categories(), c.adage(), c.show(), c.check(),
 		}},
-		{"Upkeep", []*cobra.Command{c.config(), c.reset(), c.version()}},
+		{"Upkeep", []*cobra.Command{c.config(), c.export(), c.importFile(), c.backup(), c.doctor(), c.forget(), c.reset(), c.version()}},
 	}
 }

@@ -57,6 +57,7 @@ func (f *draftFlags) tripwires() {
 	f.list(&d.IfMentions, "if-mentions", "trip when a sentence has this `phrase` and does not negate it")
 	f.list(&d.IfNumber, "if-number", "trip when a number meets this `comparison`, such as 'fee > 2.5%'")
 	f.list(&d.From, "from", "narrow phrase and number tripwires to this `party`: an address, domain or name")
+	f.list(&d.IfEvent, "if-event", "trip when the calendar event with this `title` is cancelled or moved")
 	f.list(&f.parties, "expect-from", "trip if nothing comes from this `party` by the --by date")
 	f.set.StringArrayVar(&f.deadlines, "by", nil, "the `date` for --expect-from: one for all, or one each")
 	f.list(&d.IfChanged, "if-changed", "trip when a file that matches this `glob` changes")

@@ -97,7 +97,7 @@ func (c *cli) reportIngest(in app.Ingested, now time.Time) error {
 		for _, part := range []struct {
 			n    int
 			what string
-		}{{in.Updated, "updated"}, {in.Known, "already known"}, {in.Failed, "unreadable"}} {
+		}{{in.Updated, "updated"}, {in.Known, "already known"}, {in.Forgotten, "forgotten and left out"}, {in.Failed, "unreadable"}} {
 			if part.n > 0 {
 				counts = append(counts, plain.Number(part.n)+" "+part.what)
 			}

@@ -148,7 +148,7 @@ func hold(e Entry, c Change, at Mark) (Entry, Action, error) {
 		e.see(at)
 	}
 	e.Content, e.Origin, e.Status, e.Outcome, e.Answer = content, c.Origin, Open, nil, ""
-	e.Examined, e.Asked = false, false
+	e.Examined, e.Asked, e.Repair, e.Legacy = false, false, "", nil
 	e.ReviewedAt = at.At
 	if c.Draft.ReviewBy == nil {
 		e.review(at.At)

@@ -31,6 +31,7 @@ type Draft struct {
 	From       []string      `json:"from,omitzero"`
 	IfMentions []string      `json:"if_mentions,omitzero"`
 	IfNumber   []string      `json:"if_number,omitzero"`
+	IfEvent    []string      `json:"if_event,omitzero"`
 	IfChanged  []string      `json:"if_changed,omitzero"`
 	IfLacks    []string      `json:"if_lacks,omitzero"`
 	Expects    []Expectation `json:"expects,omitzero"`
@@ -68,7 +69,7 @@ func (d Draft) over(c Content, now time.Time) Content {
 	// Case matters in keys and paths, and a blank rule is an error, not a no-op.
 	for field, given := range map[*[]string][]string{
 		&c.RestsOn: d.RestsOn, &c.IfMentions: d.IfMentions, &c.IfNumber: d.IfNumber,
-		&c.IfChanged: d.IfChanged, &c.IfLacks: d.IfLacks,
+		&c.IfEvent: d.IfEvent, &c.IfChanged: d.IfChanged, &c.IfLacks: d.IfLacks,
 	} {
 		if given != nil {
 			*field = withoutRepeats(given)

@@ -3,6 +3,7 @@
 package mind
 
 import (
+	"encoding/json"
 	"math"
 	"time"
 
@@ -45,6 +46,7 @@ type Content struct {
 	From       []string         `json:"from,omitempty"`
 	IfMentions []string         `json:"if_mentions,omitempty"`
 	IfNumber   []string         `json:"if_number,omitempty"`
+	IfEvent    []string         `json:"if_event,omitempty"`
 	IfChanged  []string         `json:"if_changed,omitempty"`
 	IfLacks    []string         `json:"if_lacks,omitempty"`
 	Expects    []watch.Tripwire `json:"expects,omitempty"`
@@ -75,6 +77,11 @@ type Entry struct {
 	ReviewedAt   time.Time `json:"reviewed_at"`
 	Examined     bool      `json:"examined,omitempty"` // its certainty has been examined
 	Asked        bool      `json:"asked,omitempty"`    // the certainty alert has had an answer
+
+	// Repair names the lock that an imported entry breaks, until it is revised.
+	Repair string `json:"needs_repair,omitempty"`
+	// Legacy is the record in a Python mind.json that the entry was made from, until it is revised.
+	Legacy json.RawMessage `json:"legacy,omitempty"`
 
 	// Files has a digest for each IfChanged glob, from when the entry was last confirmed.
 	Files map[string]string `json:"files,omitempty"`

@@ -87,28 +87,44 @@ func (t *Tx) deleteItem(id int64) (readAt time.Time, err error) {
 }
 
 func (t *Tx) insertItem(it item.Item, terms []string, readAt time.Time) error {
-	var attachments []byte
-	if len(it.Attachments) > 0 {
-		attachments, _ = json.Marshal(it.Attachments) // strings always encode
+	details, err := json.Marshal(itemDetails{it.Attachments, it.Link, it.Event, it.Distinction, it.Meta})
+	if err != nil {
+		return err
 	}
-	err := t.exec(`INSERT INTO items (mind_id, `+itemColumns+`, at, read_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)`,
+	var from, until int64
+	if it.Event != nil {
+		first, last := it.Event.Span()
+		from, until = first.UnixMicro(), last.UnixMicro()
+	}
+	err = t.exec(`INSERT INTO items (mind_id, `+itemColumns+`, at, read_at, event_from, event_until)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)`,
 		it.ID, it.Version, it.Identity, it.Digest, it.ExternalID, it.Source, it.Location, it.Title, it.Author,
-		it.Thread, it.Time.Format(time.RFC3339Nano), it.Bulk, string(attachments), it.Text, it.Time.UnixMicro(), readAt.UnixMicro())
+		it.Thread, it.Time.Format(time.RFC3339Nano), it.Bulk, string(details), it.Text, it.Time.UnixMicro(), readAt.UnixMicro(), from, until)
 	if err != nil {
 		return err
 	}
 	return t.index(it.ID, terms)
 }
 
-const itemColumns = "id, version, identity, digest, external_id, source, location, title, author, thread, written, bulk, attachments, body"
+// itemDetails are the fields that no query looks into.
+type itemDetails struct {
+	Attachments []item.Attachment `json:"attachments,omitempty"`
+	Link        string            `json:"link,omitempty"`
+	Event       *item.Event       `json:"event,omitempty"`
+	Distinction *item.Distinction `json:"distinction,omitempty"`
+	Meta        json.RawMessage   `json:"meta,omitempty"`
+}
+
+const itemColumns = "id, version, identity, digest, external_id, source, location, title, author, thread, written, bulk, details, body"
 
 func readItem(rows *sql.Rows) (it item.Item, err error) {
-	var written, attachments string
+	var written, details string
 	err = rows.Scan(&it.ID, &it.Version, &it.Identity, &it.Digest, &it.ExternalID, &it.Source, &it.Location,
-		&it.Title, &it.Author, &it.Thread, &written, &it.Bulk, &attachments, &it.Text)
-	if it.Time = parseWritten(written); err == nil && attachments != "" {
-		err = decode([]byte(attachments), &it.Attachments)
+		&it.Title, &it.Author, &it.Thread, &written, &it.Bulk, &details, &it.Text)
+	if it.Time = parseWritten(written); err == nil && details != "{}" {
+		var d itemDetails
+		err = decode([]byte(details), &d)
+		it.Attachments, it.Link, it.Event, it.Distinction, it.Meta = d.Attachments, d.Link, d.Event, d.Distinction, d.Meta
 	}
 	return it, err
 }

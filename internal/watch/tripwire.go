@@ -18,6 +18,7 @@ const (
 	Mentions   Trip = "mentions"    // Arg is a phrase
 	Number     Trip = "number"      // Arg is a comparison, such as "fee > 2.5%"
 	Retraction Trip = "retraction"  // Arg is a DOI
+	Event      Trip = "event"       // Arg is the title of a calendar event
 	Expect     Trip = "expect_from" // Arg is a party, awaited from Since until By
 	Changed    Trip = "changed"     // Arg is a glob
 	Lacks      Trip = "lacks"       // Arg is "FILE:TEXT"

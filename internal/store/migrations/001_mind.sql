@@ -65,7 +65,9 @@ CREATE TABLE items (
     at          BIGINT NOT NULL, -- written, for sorting
     read_at     BIGINT NOT NULL, -- when its first version was read
     bulk        BOOLEAN NOT NULL,
-    attachments TEXT NOT NULL,
+    event_from  BIGINT NOT NULL, -- an event's occurrences lie between these two, which are 0 for other items
+    event_until BIGINT NOT NULL,
+    details     TEXT NOT NULL,
     body        TEXT NOT NULL,
     PRIMARY KEY (mind_id, id)
 );
@@ -73,6 +75,7 @@ CREATE UNIQUE INDEX items_by_identity ON items (mind_id, identity);
 -- Mail has no versions, so its digest is its identity and needs no second index.
 CREATE INDEX items_by_digest ON items (mind_id, digest) WHERE digest <> identity;
 CREATE INDEX items_by_time ON items (mind_id, at, id);
+CREATE INDEX items_by_event ON items (mind_id, event_until, event_from) WHERE event_until <> 0;
 
 -- Versions that a later one has replaced.
 CREATE TABLE item_versions (
@@ -132,3 +135,20 @@ CREATE TABLE acts (
     PRIMARY KEY (mind_id, seq)
 );
 CREATE INDEX acts_by_signature ON acts (mind_id, signature, seq);
+
+-- Small JSON records of many kinds, which are read by id, state or entry.
+CREATE TABLE records (
+    mind_id BIGINT NOT NULL,
+    kind    TEXT NOT NULL,
+    id      TEXT NOT NULL,
+    seq     BIGINT NOT NULL,
+    state   TEXT NOT NULL,
+    key     TEXT NOT NULL,
+    item    BIGINT NOT NULL,
+    body    TEXT NOT NULL,
+    PRIMARY KEY (mind_id, kind, id)
+);
+CREATE INDEX records_in_order ON records (mind_id, kind, seq);
+CREATE INDEX records_by_state ON records (mind_id, kind, state, seq);
+CREATE INDEX records_by_key ON records (mind_id, kind, key, seq);
+CREATE INDEX records_by_item ON records (mind_id, item);
