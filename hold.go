@@ -1,0 +1,98 @@
+package mindful
+
+import (
+	"context"
+
+	"github.com/mindful-harness/mindful-harness/belief"
+	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+)
+
+// An Entry is something that the Mind holds.
+type Entry struct {
+	Key          string
+	Kind         string // "belief", "decision", "question" and so on
+	Value        string
+	Alternatives []string // of a decision: the rejected options
+	Confidence   float64  // 0 for the kinds that have none
+	Held         bool     // so confident that it raises the certainty alarm
+}
+
+func entryOf(e app.Entry) Entry {
+	return Entry{
+		Key: e.Key, Kind: string(e.Kind), Value: e.Value, Alternatives: e.Alternatives,
+		Confidence: e.Content.Confidence, Held: e.Held,
+	}
+}
+
+// A Watch says what should bring an entry back to its holder.
+type Watch struct{ add func(*mind.Draft) }
+
+// IfMentions trips when a sentence has the phrase, in any inflection, and does not negate it.
+func IfMentions(phrase string) Watch {
+	return Watch{func(d *mind.Draft) { d.IfMentions = append(d.IfMentions, phrase) }}
+}
+
+// IfNumber trips when a number meets a comparison, such as "fee > 2.5%".
+func IfNumber(comparison string) Watch {
+	return Watch{func(d *mind.Draft) { d.IfNumber = append(d.IfNumber, comparison) }}
+}
+
+// From narrows IfMentions and IfNumber to an address, a domain or a name.
+func From(party string) Watch {
+	return Watch{func(d *mind.Draft) { d.From = append(d.From, party) }}
+}
+
+// RestsOn flags the entry when the one with that key trips or changes.
+func RestsOn(key string) Watch {
+	return Watch{func(d *mind.Draft) { d.RestsOn = append(d.RestsOn, key) }}
+}
+
+// Believe holds c under key, or revises the belief that is there. A revision
+// keeps the kinds of Watch that it does not give.
+func (m *Mind) Believe(ctx context.Context, key string, c belief.Conditional, watches ...Watch) (Entry, error) {
+	d := c.Draft()
+	return m.hold(ctx, mind.Belief, key, mind.Draft{
+		Value: &d.Value, Alternatives: d.Alternatives, Confidence: &d.Confidence, Framing: &d.Framing,
+		ReviseIf: append([]string{}, d.ReviseIf...),
+	}, watches)
+}
+
+// A Decision is a choice, with what it was chosen over and what would reverse it.
+type Decision struct {
+	Choice     string
+	Rejected   []string // two or more
+	ReviseIf   []string // may be empty if a tripwire is given
+	Next       string   // the step after this one
+	Confidence float64  // from 0 to 1
+	Framing    string
+}
+
+// Decide records d under key, or revises the decision that is there. It refuses
+// one that lacks two rejected options, a trigger or tripwire, or the next step.
+func (m *Mind) Decide(ctx context.Context, key string, d Decision, watches ...Watch) (Entry, error) {
+	return m.hold(ctx, mind.Decision, key, mind.Draft{
+		Value: &d.Choice, Alternatives: append([]string{}, d.Rejected...), Confidence: &d.Confidence, Framing: &d.Framing,
+		ReviseIf: append([]string{}, d.ReviseIf...), Next: &d.Next,
+	}, watches)
+}
+
+// Ask holds an open question, and watches what is read for its answer.
+func (m *Mind) Ask(ctx context.Context, question string) (Entry, error) {
+	return m.hold(ctx, mind.Question, "", mind.Draft{Value: &question}, nil)
+}
+
+// Notice notes something odd. It fades unless it is noticed again.
+func (m *Mind) Notice(ctx context.Context, anomaly string) (Entry, error) {
+	return m.hold(ctx, mind.Interest, "", mind.Draft{Value: &anomaly}, nil)
+}
+
+func (m *Mind) hold(ctx context.Context, kind mind.Kind, key string, d mind.Draft, watches []Watch) (Entry, error) {
+	for _, w := range watches {
+		if w.add != nil {
+			w.add(&d)
+		}
+	}
+	changed, err := m.app.Hold(ctx, app.Holding{Kind: kind, Key: key, Draft: d})
+	return entryOf(changed.Entry), err
+}

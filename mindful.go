@@ -1,0 +1,34 @@
+// Package mindful opens a Mind from Go: the same one that the mindful-harness
+// command uses, under the same locks. What it writes has the origin "human".
+package mindful
+
+import (
+	"context"
+
+	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+)
+
+// A Mind holds beliefs and decisions, and watches what it reads for evidence
+// against them. It is safe for many goroutines, and many processes may open one.
+type Mind struct{ app *app.App }
+
+// Open opens the Mind at path, creating it on first use. An empty path means
+// the one that the command uses: $MINDFUL_HARNESS_STATE, or ~/.mindful-harness/mind.db.
+func Open(ctx context.Context, path string) (*Mind, error) {
+	a, err := app.Open(ctx, app.Options{State: path, Actor: mind.Human})
+	if err != nil {
+		return nil, err
+	}
+	return &Mind{a}, nil
+}
+
+// Close releases the Mind.
+func (m *Mind) Close() error { return m.app.Close() }
+
+func each[From, To any](all []From, convert func(From) To) (converted []To) {
+	for _, one := range all {
+		converted = append(converted, convert(one))
+	}
+	return converted
+}
