@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/secret"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -12,7 +13,7 @@ import (
 func (a *App) Act(ctx context.Context, signature, situation string, approve bool) (mind.Habit, error) {
 	return write(ctx, a, func(tx *store.Tx) (mind.Habit, error) {
 		act := mind.Act{
-			Signature: strings.TrimSpace(signature), Context: strings.TrimSpace(situation),
+			Signature: secret.Mask(strings.TrimSpace(signature)), Context: secret.Mask(strings.TrimSpace(situation)),
 			Approved: approve, Actor: a.origin.Kind, At: tx.Now,
 		}
 		repeats, err := tx.Repeats(act)

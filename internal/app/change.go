@@ -5,9 +5,11 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/adage"
 	"github.com/mindful-harness/mindful-harness/internal/filewatch"
 	"github.com/mindful-harness/mindful-harness/internal/lock"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/secret"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -22,6 +24,8 @@ type Changed struct {
 	// NeedsJudgement has the triggers that no rule can test.
 	NeedsJudgement []string `json:"needs_judgement,omitempty"`
 	Warnings       []string `json:"warnings,omitempty"`
+	// Adages are the sayings that the change leans on, each with its opposite.
+	Adages []adage.Pair `json:"adages,omitempty"`
 }
 
 // A Holding asks to make an entry, or to revise the one that has its key.
@@ -74,6 +78,7 @@ func (a *App) Respond(ctx context.Context, r Response) (Changed, error) {
 
 // prepare finds the entry that a change is for and applies it, storing nothing.
 func prepare(tx *store.Tx, c mind.Change, at mind.Mark) (before *mind.Entry, applied mind.Applied, err error) {
+	c.Key, c.Draft, c.Reason, c.Answer = secret.Mask(c.Key), secret.MaskAll(c.Draft), secret.Mask(c.Reason), secret.Mask(c.Answer)
 	if c.Action == mind.Hold && c.Key == "" && c.Draft.Value != nil && !c.Kind.Confident() {
 		if c.Key, err = generateKey(tx, c); err != nil {
 			return nil, applied, err
@@ -139,7 +144,9 @@ func (a *App) apply(tx *store.Tx, c mind.Change, early *scan) (Changed, error) {
 func (a *App) describe(tx *store.Tx, r mind.Revision) (Changed, error) {
 	e := r.Entry
 	changed := Changed{Entry: view(e, tx.Now), Action: r.Action, NeedsJudgement: e.NeedsJudgement()}
+	changed.Adages = adage.In(r.Reason)
 	if r.Action == mind.Create || r.Action == mind.Revise {
+		changed.Adages = adage.In(r.Reason, e.Framing, e.Value)
 		for _, glob := range e.IfChanged {
 			if e.Files[glob] == filewatch.NoFiles {
 				changed.Warnings = append(changed.Warnings, glob+" matches no file in "+e.Dir+", so it will trip when one appears")

@@ -103,7 +103,10 @@ func (c *cli) holder(kind mind.Kind, addFlags func(*draftFlags), cmd *cobra.Comm
 		if err != nil {
 			return err
 		}
-		return c.result(changed, func(p *page) { p.held(changed, a.Now()) })
+		return c.result(changed, func(p *page) {
+			p.held(changed, a.Now())
+			p.adages(changed.Adages)
+		})
 	})
 	return cmd
 }

@@ -101,6 +101,7 @@ func (c *cli) respond(ctx context.Context, a *app.App, r app.Response) error {
 			p.line("%s %s.", pastTense[r.Action], changed.Key)
 		}
 		p.consequences(changed)
+		p.adages(changed.Adages)
 	})
 }
 
