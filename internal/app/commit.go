@@ -27,6 +27,9 @@ func (r *ingestRun) commit(ctx context.Context, batch []*work) (done int, err er
 			}
 			r.standing.Store(s)
 		}
+		if err := r.noticer.catchUp(tx); err != nil {
+			return total, err
+		}
 		for _, w := range batch {
 			for _, m := range w.items {
 				if err := r.put(tx, m, &total, found); err != nil {
@@ -38,7 +41,10 @@ func (r *ingestRun) commit(ctx context.Context, batch []*work) (done int, err er
 				break
 			}
 		}
-		return total, total.record(tx, found)
+		if err := total.record(tx, found); err != nil {
+			return total, err
+		}
+		return total, r.noticer.save(tx)
 	})
 	if err == nil {
 		r.total = total
@@ -51,13 +57,27 @@ func (r *ingestRun) put(tx *store.Tx, m matched, total *Ingested, found map[stri
 		total.Forgotten++
 		return nil
 	}
+	if m.Event != nil {
+		it, carried, err := carryEvent(tx, m.Item)
+		if err != nil {
+			return err
+		}
+		if m.Item = it; carried {
+			m = r.standing.Load().match(it)
+		}
+	}
+	comparison := r.noticer.compare(m)
+	m.Distinction = comparison.Distinction
 	outcome, err := tx.PutItem(&m.Item, m.terms)
 	if total.LastItem = m.ID; err != nil || outcome == store.Known {
 		total.Known++
 		return err
 	}
 	if s := r.standing.Load(); m.against != s {
-		m = s.match(m.Item) // an entry changed while this item was on its way
+		m.findings = s.match(m.Item).findings // an entry changed while this item was on its way
+	}
+	if err := r.noticer.add(tx, m, comparison); err != nil {
+		return err
 	}
 	evidence := asEvidence(m.findings, m.ID)
 	for i := range evidence {

@@ -12,6 +12,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/format"
 	"github.com/mindful-harness/mindful-harness/internal/item"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/novelty"
 	"github.com/mindful-harness/mindful-harness/internal/secret"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 	"github.com/mindful-harness/mindful-harness/internal/watch"
@@ -20,7 +21,7 @@ import (
 // Parsing and matching run in parallel, and one goroutine writes in batches, in
 // the order of the input. These bound the memory and the wait for a commit.
 const (
-	bytesInFlight = 16 << 20
+	bytesInFlight = 8 << 20
 	bytesPerBatch = 4 << 20
 	partsInFlight = 4096
 	batchPatience = 250 * time.Millisecond
@@ -45,6 +46,7 @@ type matched struct {
 	item.Item
 	terms    []string
 	findings []watch.Finding
+	sketch   *novelty.Sketch // nil if it has no words of its own
 	against  *standing
 }
 
@@ -70,7 +72,7 @@ func loadStanding(tx *store.Tx) (*standing, error) {
 
 func (s *standing) match(it item.Item) matched {
 	reading := watch.Read(it)
-	return matched{Item: it, terms: reading.Terms(), findings: s.index.Match(reading), against: s}
+	return matched{Item: it, terms: reading.Terms(), findings: s.index.Match(reading), sketch: novelty.Draw(it), against: s}
 }
 
 // An ingestRun is one ingest in progress.
@@ -79,6 +81,7 @@ type ingestRun struct {
 	standing atomic.Pointer[standing]
 	memory   *semaphore.Weighted
 	total    Ingested
+	noticer  noticer
 }
 
 func (a *App) runIngest(ctx context.Context, progress func(Ingested), parts iter.Seq[work]) (Ingested, error) {

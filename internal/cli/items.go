@@ -11,6 +11,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/brief"
+	"github.com/mindful-harness/mindful-harness/internal/item"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
 	"github.com/mindful-harness/mindful-harness/internal/when"
 )
@@ -66,6 +67,26 @@ func (p *page) item(it app.Item) {
 	for _, attachment := range it.Attachments {
 		p.detail("Attached:", attachment.Name)
 	}
+	p.distinction(it.Distinction)
 	p.gap()
 	p.WriteString(strings.TrimSpace(plain.Lines(it.Text)) + "\n")
+}
+
+func (p *page) distinction(d *item.Distinction) {
+	if d == nil {
+		return
+	}
+	var nearest []string
+	for _, id := range d.Nearest {
+		nearest = append(nearest, fmt.Sprint("item ", id))
+	}
+	standing := "nothing recent resembles it"
+	switch {
+	case d.Repeat() && len(nearest) > 0:
+		standing = "much the same as " + nearest[0]
+	case len(nearest) > 0:
+		standing = "nearest to " + strings.Join(nearest, ", ")
+	}
+	p.detail("Novelty:", fmt.Sprintf("%.2f, %s", d.Novelty, standing))
+	p.detail("New in it:", strings.Join(d.New, ", "))
 }

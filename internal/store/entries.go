@@ -83,10 +83,10 @@ func (t *Tx) RevisionsBetween(from, to time.Time) ([]mind.Revision, error) {
 }
 
 // LastUndoable returns the latest revision that is no undo, has not been undone
-// and was not imported, or nil.
+// and was neither imported nor a model's, or nil.
 func (t *Tx) LastUndoable() (*mind.Revision, error) {
 	return first(list(t, readRevision, `SELECT r.body FROM revisions r
-		WHERE r.mind_id = $1 AND r.undoes = 0 AND r.actor <> 'import'
+		WHERE r.mind_id = $1 AND r.undoes = 0 AND r.actor NOT IN ('import', 'model')
 		AND NOT EXISTS (SELECT 1 FROM revisions u WHERE u.mind_id = $1 AND u.key = r.key AND u.undoes = r.seq)
 		ORDER BY r.seq DESC LIMIT 1`))
 }

@@ -1,0 +1,16 @@
+package store
+
+// UpTo returns the record with the greatest id that is not past id, or nil.
+func (s Shelf[T]) UpTo(t *Tx, id string) (*T, error) {
+	return first(s.where(t, "AND id <= $3 ORDER BY id DESC LIMIT 1", id))
+}
+
+// EraseInterest deletes an entry that word matching made, with all its history.
+func (t *Tx) EraseInterest(key string) error {
+	for _, table := range []string{"revisions", "entries", "evidence"} {
+		if err := t.exec("DELETE FROM "+table+" WHERE mind_id = $1 AND key = $2", key); err != nil {
+			return err
+		}
+	}
+	return nil
+}
