@@ -1,6 +1,7 @@
 package mind
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -75,10 +76,23 @@ func (d Draft) over(c Content, now time.Time) Content {
 			*field = withoutRepeats(given)
 		}
 	}
+	c.EventSince = madeAt(c.IfEvent, c.EventSince, now)
 	if d.Expects != nil {
 		c.Expects = expectations(d.Expects, c.Expects, now)
 	}
 	return c
+}
+
+// madeAt dates each rule: now, unless it was made earlier.
+func madeAt(rules []string, earlier map[string]time.Time, now time.Time) map[string]time.Time {
+	if len(rules) == 0 {
+		return nil
+	}
+	made := map[string]time.Time{}
+	for _, rule := range rules {
+		made[rule] = cmp.Or(earlier[rule], now)
+	}
+	return made
 }
 
 // anchored keeps file rules pointing at the same files when their entry moves away from dir.

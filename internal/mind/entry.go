@@ -51,6 +51,9 @@ type Content struct {
 	IfLacks    []string         `json:"if_lacks,omitempty"`
 	Expects    []watch.Tripwire `json:"expects,omitempty"`
 	Dir        string           `json:"dir,omitempty"` // where the file tripwires look
+
+	// EventSince says when each IfEvent rule was made. What was over by then does not trip it.
+	EventSince map[string]time.Time `json:"if_event_since,omitempty"`
 }
 
 // An Entry is one thing the Mind holds, as of one revision. Its JSON form is

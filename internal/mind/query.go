@@ -30,7 +30,10 @@ func (c Content) Tripwires() []watch.Tripwire {
 			rules = append(rules, watch.Tripwire{Kind: watch.Retraction, Arg: doi})
 		}
 	}
-	return slices.Concat(rules, rulesOf(watch.Event, c.IfEvent), c.Expects, c.FileTripwires())
+	for _, title := range c.IfEvent {
+		rules = append(rules, watch.Tripwire{Kind: watch.Event, Arg: title, Since: c.EventSince[title]})
+	}
+	return slices.Concat(rules, c.Expects, c.FileTripwires())
 }
 
 // FileTripwires returns the rules that are tested against files, not items.

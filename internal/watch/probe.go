@@ -32,6 +32,8 @@ func (q Query) probes() []probe {
 		var ok bool
 		if t.Kind == Expect {
 			probes = append(probes, w.needing(domainTerms(t.Arg)))
+		} else if t.Kind == Event {
+			probes = append(probes, w.needing(titleTerms(t.Arg)))
 		} else if w.rule, ok = compile(t, q.Cues); ok {
 			alternatives := w.rule.needs()
 			if len(alternatives) == 0 {
@@ -71,7 +73,8 @@ func domainTerms(party string) []string {
 
 func (w *wire) check(r *Reading) (Finding, bool) {
 	if w.Kind == Expect {
-		arrived := r.item.From(w.Arg) && !r.item.Time.Before(w.Since)
+		// An event's time is not when it was sent.
+		arrived := r.item.Event == nil && r.item.From(w.Arg) && !r.item.Time.Before(w.Since)
 		return Finding{Quote: r.opening(), Rule: w.name, Score: 1}, arrived
 	}
 	if w.From != "" && !r.item.From(w.From) {

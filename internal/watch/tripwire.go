@@ -18,7 +18,7 @@ const (
 	Mentions   Trip = "mentions"    // Arg is a phrase
 	Number     Trip = "number"      // Arg is a comparison, such as "fee > 2.5%"
 	Retraction Trip = "retraction"  // Arg is a DOI
-	Event      Trip = "event"       // Arg is the title of a calendar event
+	Event      Trip = "event"       // Arg is the title of a calendar event, watched from Since
 	Expect     Trip = "expect_from" // Arg is a party, awaited from Since until By
 	Changed    Trip = "changed"     // Arg is a glob
 	Lacks      Trip = "lacks"       // Arg is "FILE:TEXT"
@@ -41,6 +41,8 @@ func (t Tripwire) String() string {
 		s = `mentions "` + t.Arg + `"`
 	case Retraction:
 		s = "retraction of " + t.Arg
+	case Event:
+		s = `"` + t.Arg + `" moves or is cancelled`
 	case Expect:
 		s = "mail from " + t.Arg + " by " + t.By.Format("2 Jan 2006")
 	case Changed:
@@ -71,6 +73,10 @@ func (t Tripwire) Check() error {
 		if _, ok := DOI(t.Arg); !ok {
 			return invalid("is not a DOI", "give one such as 10.1000/xyz123")
 		}
+	case Event:
+		if len(titleTerms(t.Arg)) == 0 {
+			return invalid("has no word to know an event by", `give words of its title, such as "Board meeting"`)
+		}
 	case Expect:
 		if strings.TrimSpace(t.Arg) == "" {
 			return fault.Invalid("a date is given, but nobody to expect mail from", "name an address, a domain or a person")
@@ -88,7 +94,7 @@ func (t Tripwire) Check() error {
 		}
 	default:
 		return fault.Invalid(fmt.Sprintf("%q is no kind of tripwire", t.Kind),
-			"use mentions, number, retraction, expect_from, changed or lacks")
+			"use mentions, number, retraction, event, expect_from, changed or lacks")
 	}
 	return nil
 }

@@ -1,0 +1,159 @@
+package calendar
+
+import (
+	"bufio"
+	"cmp"
+	"strings"
+
+	"github.com/emersion/go-ical"
+)
+
+// A File is the events of an iCalendar text, by UID.
+type File struct {
+	Groups   []*Group
+	CutShort bool // it ends inside a calendar
+}
+
+// A Group is the VEVENTs of one series. Groups can be read in parallel.
+type Group struct {
+	UID  string
+	Key  string // the same in every version of the series
+	Size int    // of its text
+
+	master    *vevent
+	overrides []vevent
+	zones     map[string]string // by TZID; empty for an unknown one
+}
+
+type vevent struct {
+	component
+	calendar component
+	size     int
+}
+
+// Cut sorts unfolded text into series.
+func Cut(text string) (f File) {
+	var (
+		open        []component
+		events      []vevent
+		observances = map[string][]component{}
+		pending     []component
+		size        int
+		calendar    component
+		buffer      = bufio.NewReader(nil)
+	)
+	closeLast := func() {
+		switch c := open[len(open)-1]; c.name {
+		case "VEVENT":
+			events, size = append(events, vevent{c, calendar, size}), 0
+		case "STANDARD", "DAYLIGHT":
+			pending = append(pending, c)
+		case "VTIMEZONE":
+			observances[c.text("TZID")], pending = pending, nil
+		}
+		open = open[:len(open)-1]
+	}
+	closeNamed := func(name string) {
+		for i, c := range open {
+			if c.name == name {
+				for len(open) > i {
+					closeLast()
+				}
+				return
+			}
+		}
+	}
+	for line := range strings.Lines(text) {
+		line, size = strings.TrimSpace(line), size+len(line)
+		switch word, name, _ := strings.Cut(line, ":"); {
+		case strings.EqualFold(word, "BEGIN"):
+			c := component{strings.ToUpper(strings.TrimSpace(name)), ical.Props{}}
+			if closeNamed(c.name); len(open) == deepest {
+				closeLast()
+			}
+			if open = append(open, c); c.name == "VCALENDAR" {
+				calendar = c
+			}
+		case strings.EqualFold(word, "END"):
+			closeNamed(strings.ToUpper(strings.TrimSpace(name)))
+		case len(open) > 0:
+			open[len(open)-1].add(line, buffer)
+		}
+	}
+	return File{Groups: group(events, resolveZones(events, observances)), CutShort: len(open) > 0}
+}
+
+const (
+	deepest   = 8
+	mostZones = 1000
+)
+
+func resolveZones(events []vevent, observances map[string][]component) map[string]string {
+	zones := map[string]string{"": ""}
+	resolve := func(id string) {
+		if _, known := zones[id]; !known && len(zones) < mostZones {
+			zones[id] = zoneNamed(id, observances[id])
+		}
+	}
+	for _, e := range events {
+		resolve(e.calendar.value("X-WR-TIMEZONE"))
+		for _, name := range []string{"DTSTART", "DTEND", "RECURRENCE-ID", "RDATE", "EXDATE"} {
+			for _, p := range e.props[name] {
+				id, _ := zoneAndDates(p)
+				resolve(id)
+			}
+		}
+	}
+	return zones
+}
+
+// zoneAndDates mends a TZID that was cut at its own colon for want of quotes, as in "(UTC+01:00) Rome".
+func zoneAndDates(p ical.Prop) (id, dates string) {
+	id, dates = parameter(p, "TZID"), p.Value
+	if i := strings.LastIndexByte(dates, ':'); i >= 0 && (strings.Contains(id, "UTC") || strings.Contains(id, "GMT")) {
+		id, dates = id+":"+dates[:i], dates[i+1:]
+	}
+	return id, dates
+}
+
+func group(events []vevent, zones map[string]string) (groups []*Group) {
+	byKey := map[string]*Group{}
+	for _, e := range events {
+		uid, override := e.line("UID"), e.value("RECURRENCE-ID") != ""
+		key := uid
+		if g := byKey[key]; uid == "" || !override && g != nil && g.master != nil && e.unlike(*g.master) {
+			key += "\n" + e.line("SUMMARY") + "\n" + e.value("DTSTART")
+		}
+		if e.isAnswer() {
+			key += "\n" + e.calendar.value("METHOD") + "\n" + e.value("ATTENDEE")
+		}
+		g := byKey[key]
+		if g == nil {
+			g = &Group{UID: uid, Key: key, zones: zones}
+			byKey[key], groups = g, append(groups, g)
+		}
+		if g.Size += e.size; override {
+			g.overrides = append(g.overrides, e)
+		} else if g.master == nil || cmp.Or(cmp.Compare(e.sequence(), g.master.sequence()), cmp.Compare(e.value("DTSTAMP"), g.master.value("DTSTAMP"))) >= 0 {
+			g.master = &e
+		}
+	}
+	return groups
+}
+
+func (e vevent) sequence() int { return number(e.value("SEQUENCE")) }
+
+// unlike tells two events that a careless program gave one UID from two versions of one.
+func (e vevent) unlike(other vevent) bool {
+	return e.sequence() == other.sequence() && e.value("SUMMARY") != other.value("SUMMARY") &&
+		e.value("DTSTART") != other.value("DTSTART") && !e.cancelled() && !other.cancelled()
+}
+
+func (e vevent) cancelled() bool {
+	return e.is("STATUS", "CANCELLED") || e.is("STATUS", "CANCELED") || e.calendar.is("METHOD", "CANCEL")
+}
+
+// isAnswer reports whether an attendee wrote it, who cannot change the event.
+func (e vevent) isAnswer() bool {
+	return e.calendar.is("METHOD", "REPLY") || e.calendar.is("METHOD", "COUNTER")
+}
