@@ -29,24 +29,38 @@ type App struct {
 	origin mind.Origin
 	now    func() time.Time
 	asOf   time.Time
+
+	adopted *Adoption
 }
 
-// Open opens a Mind, creating it on first use.
+// Open opens a Mind, creating it on first use, from a Python mind.json if there is one.
 func Open(ctx context.Context, o Options) (*App, error) {
-	path, err := StatePath(o.State)
+	named, err := namedState(o.State)
 	if err != nil {
 		return nil, err
 	}
+	path := databaseFor(named)
 	if o.Now == nil {
 		if o.Now, err = Clock(); err != nil {
 			return nil, err
 		}
 	}
+	source, err := findLegacy(named, path)
+	if err != nil {
+		return nil, err
+	}
 	s, err := store.Open(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	return &App{store: s, origin: mind.Origin{Kind: o.Actor}, now: o.Now}, nil
+	a := &App{store: s, origin: mind.Origin{Kind: o.Actor}, now: o.Now}
+	if source != nil {
+		if a.adopted, err = a.adopt(ctx, source); err != nil {
+			_ = s.Close() // the first error is the one to report
+			return nil, err
+		}
+	}
+	return a, nil
 }
 
 // Close releases the Mind.
@@ -69,18 +83,33 @@ func (a *App) AsOf(at time.Time) *App {
 
 // StatePath returns the database that a --state value, which may be empty, stands for.
 func StatePath(given string) (string, error) {
-	path := cmp.Or(given, os.Getenv("MINDFUL_HARNESS_STATE"), filepath.Join("~", ".mindful-harness", "mind.db"))
-	if rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", fault.Failed("there is no home folder to keep the Mind in", "name a file with --state")
-		}
-		path = filepath.Join(home, rest)
+	named, err := namedState(given)
+	return databaseFor(named), err
+}
+
+func defaultState() string { return filepath.Join("~", ".mindful-harness", "mind.db") }
+
+func namedState(given string) (string, error) {
+	return expandHome(cmp.Or(given, os.Getenv("MINDFUL_HARNESS_STATE"), defaultState()))
+}
+
+func expandHome(path string) (string, error) {
+	rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/")
+	if !ok {
+		return path, nil
 	}
-	if ext := filepath.Ext(path); strings.EqualFold(ext, ".json") {
-		path = strings.TrimSuffix(path, ext) + ".db"
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fault.Failed("there is no home folder to keep the Mind in", "name a file with --state")
 	}
-	return path, nil
+	return filepath.Join(home, rest), nil
+}
+
+func databaseFor(named string) string {
+	if ext := filepath.Ext(named); strings.EqualFold(ext, ".json") {
+		return strings.TrimSuffix(named, ext) + ".db"
+	}
+	return named
 }
 
 // Clock returns the wall clock, or the fixed one that MINDFUL_HARNESS_NOW sets.

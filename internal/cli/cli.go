@@ -4,6 +4,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"time"
 
@@ -117,6 +118,7 @@ func (c *cli) withMind(do action) func(*cobra.Command, []string) error {
 				err = closeErr
 			}
 		}()
+		c.announce(a.Adopted())
 		view := a
 		if c.asOf != "" {
 			at, err := when.End(c.asOf, a.Now(), when.Past)
@@ -127,6 +129,19 @@ func (c *cli) withMind(do action) func(*cobra.Command, []string) error {
 		}
 		return do(cmd.Context(), view, args)
 	}
+}
+
+// announce tells of the one import of a Python mind.json.
+func (c *cli) announce(adopted *app.Adoption) {
+	if adopted == nil || adopted.Entries+adopted.Items == 0 {
+		return
+	}
+	message := fmt.Sprintf("imported %s into %s (entries: %d, items: %d); the old file is untouched, and will not be read again",
+		adopted.From, adopted.Into, adopted.Entries, adopted.Items)
+	if adopted.Repairs > 0 {
+		message += fmt.Sprintf("; `list` marks the %d in need of repair", adopted.Repairs)
+	}
+	c.warn(message)
 }
 
 // inThePast gives a reading command its --as-of flag.

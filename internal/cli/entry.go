@@ -24,6 +24,9 @@ func standing(e app.Entry, now time.Time) string {
 	if e.Held {
 		marks = append(marks, "unexamined")
 	}
+	if e.Repair != "" {
+		marks = append(marks, "needs repair")
+	}
 	switch {
 	case e.Outcome != nil:
 		marks = append(marks, fmt.Sprintf("settled %t", *e.Outcome))
@@ -57,6 +60,7 @@ func (p *page) entry(e app.Entry, now time.Time) {
 	p.detail("Enables:", e.Enables)
 	p.detail("Connects:", e.Connects...)
 	p.detail("Answer:", e.Answer)
+	p.detail("To repair:", e.Repair)
 }
 
 // particulars writes the rest of what was said about an entry.
