@@ -10,7 +10,7 @@ type Distinction struct {
 }
 
 const (
-	novelFrom     = 0.88
+	novelFrom     = 0.85
 	novelWords    = 4
 	repeatsWithin = 0.25
 )

@@ -12,13 +12,14 @@ const (
 	mostInAWeek  = 5
 	mostNameSize = 4 // words
 
-	kinLikeness   = 0.2  // between any two of a category's first members
-	storyLikeness = 0.75 // from which two items tell one story
-	joinLikeness  = 0.3  // between an item and a category's core
-	mergeLikeness = 0.3  // between two cores
-	fewestShared  = 2    // words that all the first members have
-	leastRarity   = 0.5  // of such a word
-	leastSubject  = 90   // the weight of those words together, in the member that stresses them least
+	kinLikeness    = 0.15 // between any two of a category's first members
+	storyLikeness  = 0.75 // from which two items tell one story
+	joinLikeness   = 0.3  // between an item and a category's core
+	mergeLikeness  = 0.3  // between two cores
+	bridgeLikeness = 0.4  // or between an item and each of them
+	fewestShared   = 2    // words that all the first members have
+	leastRarity    = 0.5  // of such a word
+	leastSubject   = 75   // the weight of those words together, in the member that stresses them least
 )
 
 // Group finds the place of a stray that has been compared and then added to the
@@ -56,7 +57,7 @@ func (c Comparison) join(home *Category, others []*Category) []*Category {
 	changed := []*Category{home}
 	for _, other := range others {
 		bridged := min(c.window.likeness(home.Core, c.sketch.keys()), c.window.likeness(other.Core, c.sketch.keys()))
-		if bridged >= 2*kinLikeness || c.window.likeness(home.Core, other.Core) >= mergeLikeness {
+		if bridged >= bridgeLikeness || c.window.likeness(home.Core, other.Core) >= mergeLikeness {
 			home.absorb(other)
 			changed = append(changed, other)
 		}
@@ -113,16 +114,19 @@ func (c Comparison) found(kin []*trace, now time.Time) *Category {
 // shared returns the item's uncommon words that a and b have too, each with the
 // least weight that any of the three gives it, or nil if they make no subject.
 func (c Comparison) shared(a, b *trace) (words []word) {
-	var total float32
+	var total, greatest float32
 	for _, w := range c.sketch.words {
 		inA, okA := find(a.keys(), w.key)
 		inB, okB := find(b.keys(), w.key)
 		if rarity := c.window.rarity(w.key); okA && okB && rarity >= leastRarity {
 			w.key = min(w.key, inA, inB)
 			words, total = append(words, w), total+w.key.weight()*rarity
+			greatest = max(greatest, w.key.weight())
 		}
 	}
-	if len(words) < fewestShared || total < leastSubject {
+	// What one sender's messages share may be only a signature, unless it is as prominent as a title.
+	oneSender := a.Signer != 0 && a.Signer == b.Signer && a.Signer == c.sketch.Signer
+	if len(words) < fewestShared || total < leastSubject || oneSender && greatest < titleWeight {
 		return nil
 	}
 	return words

@@ -19,8 +19,9 @@ need note put read remember remind run say see seem send set share show sound st
 think try turn understand update use want wonder work write
 bit case example fact idea issue kind lot matter part people person place point problem question reason sort stuff
 thing way time moment day week month year today tomorrow yesterday tonight morning afternoon evening ago soon now
-monday tuesday wednesday thursday friday saturday sunday
+monday tuesday wednesday thursday friday saturday sunday weekend mon tue wed thu fri
 january february march april june july august september october november december
+jan feb mar apr jun jul aug sep oct nov dec
 one two three four five first second last next new old recent recently current currently early late later
 always sometimes away back down big small little long short important different similar right well real whole
 enough far instead together less least several available email mail message`
