@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/rank"
 	"github.com/mindful-harness/mindful-harness/internal/store"
-	"github.com/mindful-harness/mindful-harness/internal/text"
 )
 
 // A Result is an entry or an item that answers a query.
@@ -25,71 +23,72 @@ type Result struct {
 	Author     string    `json:"author,omitempty"`
 	Time       time.Time `json:"time"`
 	Entry      *Entry    `json:"entry,omitempty"`
-
-	texts []string
 }
-
-const recallShortlist = 100
 
 // Recall searches entries and items, best first. Any text is a valid query.
 func (a *App) Recall(ctx context.Context, query string, limit int) ([]Result, error) {
+	results, _, err := a.RecallIn(ctx, query, limit, func(string) bool { return true })
+	return results, err
+}
+
+// RecallIn is Recall over entries and the items whose source is allowed.
+// withheld counts the other items that Recall would have given.
+func (a *App) RecallIn(ctx context.Context, query string, limit int, allow func(source string) bool) (results []Result, withheld int, err error) {
 	if err := checkLimit(limit); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	return read(ctx, a, func(tx *store.Tx) ([]Result, error) {
-		q, results, err := recallItems(tx, query, max(limit, recallShortlist))
-		if err != nil {
-			return nil, err
-		}
+	results, err = read(ctx, a, func(tx *store.Tx) ([]Result, error) {
 		s, err := a.state(tx)
 		if err != nil {
 			return nil, err
 		}
-		for _, e := range s.Entries {
-			results = append(results, entryResult(s, e))
-		}
-		documents := make([][]string, len(results))
-		for i, r := range results {
-			documents[i] = text.Terms(r.Author + "\n" + strings.Join(r.texts, "\n"))
-		}
-		for i, score := range q.Score(documents) {
-			results[i].Score = score
-		}
-		results = without(results, func(r Result) bool { return r.Score == 0 })
-		slices.SortStableFunc(results, func(a, b Result) int { return cmp.Compare(b.Score, a.Score) })
-		results = results[:min(limit, len(results))]
-		for i, r := range results {
-			results[i].Quote = cmp.Or(r.Quote, q.Quote(r.texts))
-		}
-		return results, nil
-	})
-}
-
-func recallItems(tx *store.Tx, query string, limit int) (q rank.Query, results []Result, err error) {
-	q, holding := rank.Query{}, map[string][]int64{}
-	for _, term := range text.Terms(query) {
-		if _, seen := q[term]; !seen {
-			if holding[term], err = tx.Holding(term); err != nil {
-				return nil, nil, err
+		results, err := a.search(tx, s, query, limit, nil)
+		for _, r := range results {
+			if r.Entry == nil && !allow(r.Source) {
+				withheld++
 			}
-			q[term] = rank.Rarity(len(holding[term]), tx.Counters().Items)
 		}
-	}
-	for _, id := range q.Shortlist(holding, limit) {
-		it, err := tx.Item(id)
+		if err != nil || withheld == 0 {
+			return results, err
+		}
+		sources, err := tx.Sources()
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		results = append(results, Result{
-			Kind: "item", ID: id, ExternalID: it.ExternalID, Source: it.Source, Title: it.Title, Author: it.Author, Time: it.Time, texts: it.Own(),
-		})
-	}
-	return q, results, nil
+		return a.search(tx, s, query, limit, append([]string{}, without(sources, func(s string) bool { return !allow(s) })...))
+	})
+	return results, withheld, err
 }
 
-func entryResult(s mind.State, e mind.Entry) Result {
+// search looks in the given sources, or in all if that is nil.
+func (a *App) search(tx *store.Tx, s mind.State, query string, limit int, sources []string) ([]Result, error) {
+	p := &pool{tx: tx, query: rank.Parse(query), sources: sources, last: tx.Counters().LastItem, byID: map[int64]*candidate{}}
+	var err error
+	if !a.asOf.IsZero() {
+		if p.last, err = tx.LastItemRead(a.asOf); err != nil {
+			return nil, err
+		}
+	}
+	if err := p.gather(limit); err != nil {
+		return nil, err
+	}
+	for i, e := range s.Entries {
+		texts := slices.Concat([]string{e.Key, e.Value, e.Framing, e.Answer, e.Enables}, e.Alternatives, e.Connects, e.Cues)
+		p.all = append(p.all, &candidate{entry: &s.Entries[i], Reading: p.query.Read(rank.Document{Texts: texts, Time: e.Born.At})})
+	}
+	best := p.ranked()
+	results := make([]Result, min(limit, len(best)))
+	inParallel(len(results), func(i int) { results[i] = best[i].result(s, p.query) })
+	return results, nil
+}
+
+func (c *candidate) result(s mind.State, q *rank.Query) Result {
+	if e := c.entry; e != nil {
+		return Result{Kind: string(e.Kind), ID: e.Key, Quote: e.Value, Score: c.Score, Time: e.Born.At, Entry: new(viewIn(s, *e))}
+	}
+	it := c.item
 	return Result{
-		Kind: string(e.Kind), ID: e.Key, Quote: e.Value, Time: e.Born.At, Entry: new(viewIn(s, e)),
-		texts: slices.Concat([]string{e.Key, e.Value, e.Framing, e.Answer, e.Enables}, e.Alternatives, e.Connects, e.Cues),
+		Kind: "item", ID: it.ID, ExternalID: it.ExternalID, Quote: cmp.Or(q.Quote(c.Texts), it.Title), Score: c.Score,
+		Source: it.Source, Title: it.Title, Author: it.Author, Time: it.Time,
 	}
 }

@@ -2,8 +2,12 @@ package app
 
 import (
 	"reflect"
+	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 
+	"github.com/mindful-harness/mindful-harness/internal/item"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 	"github.com/mindful-harness/mindful-harness/internal/watch"
@@ -39,16 +43,41 @@ func scanItems(tx *store.Tx, q watch.Query, earlier *scan) (*scan, error) {
 	}
 	index := watch.NewIndex([]watch.Query{q})
 	start, _ := slices.BinarySearch(ids, after+1)
-	for _, id := range ids[start:] {
-		it, err := tx.Item(id)
-		if err != nil {
-			return nil, err
+	for rest := ids[start:]; len(rest) > 0; {
+		var items []*item.Item
+		for size := 0; len(rest) > 0 && size < bytesPerScan; rest = rest[1:] {
+			it, err := tx.Item(rest[0])
+			if err != nil {
+				return nil, err
+			}
+			if it != nil {
+				items, size = append(items, it), size+len(it.Text)
+			}
 		}
-		if it != nil {
-			s.found = append(s.found, asEvidence(index.Match(watch.Read(*it)), id)...)
-		}
+		found := make([][]mind.Evidence, len(items))
+		inParallel(len(items), func(i int) { found[i] = asEvidence(index.Match(watch.Read(*items[i])), items[i].ID) })
+		s.found = append(s.found, slices.Concat(found...)...)
 	}
 	return s, nil
+}
+
+// bytesPerScan is how much text a scan holds at once.
+const bytesPerScan = 1 << 20
+
+// inParallel calls do with each number below n, on every core.
+func inParallel(n int, do func(i int)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	work := func() {
+		for i := int(next.Add(1)); i <= n; i = int(next.Add(1)) {
+			do(i - 1)
+		}
+	}
+	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+		workers.Go(work)
+	}
+	work()
+	workers.Wait()
 }
 
 // rewatch brings an entry's evidence in line with its query, after that changed.

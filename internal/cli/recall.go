@@ -18,7 +18,7 @@ func (c *cli) recall() *cobra.Command {
 	var limit int
 	cmd := &cobra.Command{
 		Use: "recall QUERY", Short: "Search entries and items; any text is a query", Args: takes(1, math.MaxInt),
-		Example: examples("recall 'what did Paybridge say about fees?'", "recall --limit 3 -- '-O2 flag'"),
+		Example: examples("recall 'what did Paybridge say about fees?'", "recall 'what did Ana write in March?' --as-of 2026-11-30", "recall --limit 3 -- '-O2 flag'"),
 		RunE: c.withMind(func(ctx context.Context, a *app.App, args []string) error {
 			results, err := a.Recall(ctx, strings.Join(args, " "), limit)
 			if err != nil {
@@ -41,5 +41,5 @@ func (c *cli) recall() *cobra.Command {
 		}),
 	}
 	cmd.Flags().IntVar(&limit, "limit", 10, "how many results to give")
-	return cmd
+	return c.inThePast(cmd)
 }

@@ -1,10 +1,11 @@
-// Package rank scores texts against a query.
+// Package rank scores texts against a query. The index only says which items
+// hold a term, which gives a shortlist; its items are then read and scored.
 package rank
 
 import (
-	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/text"
 )
@@ -14,70 +15,70 @@ func Rarity(holding, total int) float64 {
 	return math.Log(1 + (float64(max(total-holding, 0))+0.5)/(float64(holding)+0.5))
 }
 
-// A Query is the terms of a search, each with its rarity.
-type Query map[string]float64
+// mostTerms is how many distinct terms of a query count.
+const mostTerms = 256
 
-// Shortlist returns up to limit ids, those that hold the rarest terms first.
-func (q Query) Shortlist(holding map[string][]int64, limit int) []int64 {
-	sums := map[int64]float32{}
-	var ids []int64
-	for _, term := range q.terms() {
-		for _, id := range holding[term] {
-			if sums[id] == 0 {
-				ids = append(ids, id)
-			}
-			sums[id] += float32(q[term])
-		}
-	}
-	slices.SortFunc(ids, func(a, b int64) int { return cmp.Or(cmp.Compare(sums[b], sums[a]), cmp.Compare(b, a)) })
-	return ids[:min(limit, len(ids))]
+// A Query is what a search asks for.
+type Query struct {
+	terms    []string
+	rarity   []float64       // of each term, set by Shortlist
+	position map[string]int  // in terms
+	pairs    map[[2]int]bool // terms that follow each other
+	initials text.Initials
+	dates    []Date
+	asksWhen bool
+	literal  bool // it has only stop words, so they count
 }
 
-func (q Query) terms() []string {
-	terms := make([]string, 0, len(q))
-	for term := range q {
-		terms = append(terms, term)
+// Parse reads any text as a query. Nothing in it is syntax.
+func Parse(query string) *Query {
+	tokens := text.Tokens(query)
+	q := &Query{position: map[string]int{}, pairs: map[[2]int]bool{}, dates: datesIn(query)}
+	q.literal = !slices.ContainsFunc(tokens, func(t text.Token) bool { return !t.Stop })
+	q.asksWhen = len(tokens) > 1 && (tokens[0].Word == "when" || strings.HasPrefix(strings.ToLower(query), "how long"))
+	if q.asksWhen {
+		for word := range timeWords() {
+			q.initials.Add(word)
+		}
 	}
-	slices.Sort(terms)
-	return terms
+	previous := -1
+	for _, t := range tokens {
+		if t.Stop && !q.literal {
+			continue
+		}
+		at, known := q.position[t.Term]
+		if !known {
+			if at = len(q.terms); at == mostTerms {
+				break
+			}
+			q.position[t.Term], q.terms, q.rarity = at, append(q.terms, t.Term), append(q.rarity, 1)
+		}
+		q.initials.Add(t.Term)
+		if previous >= 0 && previous != at {
+			q.pairs[[2]int{previous, at}] = true
+		}
+		previous = at
+	}
+	return q
 }
 
-// Score gives each document, a list of terms, its BM25 score.
-func (q Query) Score(documents [][]string) []float64 {
-	const k1, b = 1.2, 0.75
-	total := 1.0
-	for _, terms := range documents {
-		total += float64(len(terms))
-	}
-	scores := make([]float64, len(documents))
-	for i, terms := range documents {
-		counts := map[string]float64{}
-		for _, term := range terms {
-			counts[term]++
-		}
-		norm := k1 * (1 - b + b*float64(len(terms)*len(documents))/total)
-		for _, term := range q.terms() {
-			scores[i] += q[term] * counts[term] * (k1 + 1) / (counts[term] + norm)
-		}
-	}
-	return scores
-}
+// Unindexed reports whether the query has only words that the index leaves out.
+func (q *Query) Unindexed() bool { return q.literal && len(q.terms) > 0 }
 
-// Quote returns the sentence of texts that answers the query best.
-func (q Query) Quote(texts []string) string {
-	best, bestScore := "", -1.0
-	for _, s := range texts {
-		for _, sentence := range text.Sentences(s) {
-			terms, score := text.Terms(sentence), 0.0
-			for _, term := range q.terms() {
-				if slices.Contains(terms, term) {
-					score += q[term]
-				}
-			}
-			if score > bestScore {
-				best, bestScore = sentence, score
+// matches calls found with the position of each term of the query that t stands for.
+func (q *Query) matches(t text.Token, found func(term int)) {
+	if t.Term == "" || t.Stop && !q.literal {
+		return
+	}
+	first, second, _ := text.Characters(t.Term)
+	if at, ok := q.position[t.Term]; ok {
+		found(at)
+	}
+	if first != "" && second != "" {
+		for _, character := range [...]string{first, second} {
+			if at, ok := q.position[character]; ok {
+				found(at)
 			}
 		}
 	}
-	return best
 }

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/item"
@@ -103,7 +104,7 @@ func (t *Tx) insertItem(it item.Item, terms []string, readAt time.Time) error {
 	if err != nil {
 		return err
 	}
-	return t.index(it.ID, terms)
+	return t.index(it.ID, slices.Concat(terms, facets(it)))
 }
 
 // itemDetails are the fields that no query looks into.

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/item"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 )
 
@@ -43,6 +44,9 @@ var bounded = regexp.MustCompile(strings.Join([]string{
 	`^SEARCH .* \(mind_id=\? AND (id|seq|item)=\?`, // one row, or one item's
 	`^SEARCH .* \(mind_id=\? AND key=\? AND label=\?`,
 	`^SEARCH .* evidence_arrivals \(mind_id=\? AND key=\?`,
+	`^SCAN latest$`,
+	`^SEARCH .* items_by_thread \(mind_id=\? AND thread=\? AND `, // with a LIMIT
+	`^SEARCH .* items_by_source \(mind_id=\? AND source>\?`,      // likewise
 	`^SEARCH item_tallies .* AND minute>\? AND minute<\?`,
 	`^SCAN item_terms VIRTUAL TABLE INDEX \d+:M`, // a MATCH
 }, "|"))
@@ -55,7 +59,7 @@ func unbounded(steps []string) []string {
 
 func errOf[T any](_ T, err error) error { return err }
 
-func TestBelieveStatusAndBriefScanNothingThatGrows(t *testing.T) {
+func TestEverydayCommandsScanNothingThatGrows(t *testing.T) {
 	s := newStore(t)
 	for name, do := range map[string]func(*Tx) error{
 		"Settings":          func(tx *Tx) error { return errOf(tx.Settings()) },
@@ -64,6 +68,9 @@ func TestBelieveStatusAndBriefScanNothingThatGrows(t *testing.T) {
 		"EntriesOnFiles":    func(tx *Tx) error { return errOf(tx.EntriesOnFiles()) },
 		"Holding":           func(tx *Tx) error { return errOf(tx.Holding("term")) },
 		"CountHolding":      func(tx *Tx) error { return errOf(tx.CountHolding("term")) },
+		"LatestHolding":     func(tx *Tx) error { return errOf(tx.LatestHolding([]string{"a", "b"}, []string{"mail"}, 9, 9)) },
+		"Around":            func(tx *Tx) error { return errOf(tx.Around(item.Item{Thread: "t"}, 2)) },
+		"Sources":           func(tx *Tx) error { return errOf(tx.Sources()) },
 		"Item":              func(tx *Tx) error { return errOf(tx.Item(1)) },
 		"CountItemsRead":    func(tx *Tx) error { return errOf(tx.CountItemsRead(time.Time{}, now)) },
 		"UntrippedEvidence": func(tx *Tx) error { return errOf(tx.UntrippedEvidence("k")) },

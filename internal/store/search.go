@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mindful-harness/mindful-harness/internal/text"
 )
 
 // This file has all that is particular to SQLite's text search. The index only
@@ -15,7 +17,15 @@ const (
 )
 
 func (t *Tx) index(id int64, terms []string) error {
-	return t.exec("INSERT INTO item_terms (rowid, terms) VALUES (($1 << 40) | $2, $3)", id, strings.Join(terms, " "))
+	var all strings.Builder
+	for _, term := range terms {
+		all.WriteString(term)
+		all.WriteByte(' ')
+		if first, second, ok := text.Characters(term); ok {
+			all.WriteString(first + " " + second + " ")
+		}
+	}
+	return t.exec("INSERT INTO item_terms (rowid, terms) VALUES (($1 << 40) | $2, $3)", id, all.String())
 }
 
 func (t *Tx) unindex(id int64) error {
@@ -27,8 +37,32 @@ func phrase(term string) string { return `"` + strings.ReplaceAll(term, `"`, `""
 
 // Holding returns the ids of the items that hold a term, in order.
 func (t *Tx) Holding(term string) ([]int64, error) {
-	// One string crosses the driver far faster than a row for each id.
-	joined, err := one[string](t, "SELECT COALESCE(group_concat(rowid), '') FROM item_terms WHERE item_terms MATCH $2 AND "+inMind, phrase(term))
+	return t.postings("SELECT COALESCE(group_concat(rowid), '') FROM item_terms WHERE item_terms MATCH $2 AND "+inMind, phrase(term))
+}
+
+// LatestHolding returns, in order, the last limit ids up to last of the items
+// that hold every term. Unless sources is nil, they come from one of those.
+func (t *Tx) LatestHolding(terms, sources []string, last int64, limit int) ([]int64, error) {
+	var all, either []string
+	for _, term := range terms {
+		all = append(all, phrase(term))
+	}
+	for _, source := range sources {
+		either = append(either, phrase(sourceFacet(source)))
+	}
+	if len(either) > 0 {
+		all = append(all, "("+strings.Join(either, " OR ")+")")
+	} else if sources != nil {
+		return nil, nil
+	}
+	// SQLite would compile the statement again for each bare LIMIT $4.
+	return t.postings(`SELECT COALESCE(group_concat(id), '') FROM (SELECT rowid AS id FROM item_terms WHERE item_terms MATCH $2
+		AND rowid > ($1 << 40) AND rowid <= (($1 << 40) | $3) ORDER BY rowid DESC LIMIT $4 + 0) AS latest`, strings.Join(all, " AND "), last, limit)
+}
+
+// postings reads ids as one string, which crosses the driver far faster than a row for each.
+func (t *Tx) postings(query string, args ...any) ([]int64, error) {
+	joined, err := one[string](t, query, args...)
 	if err != nil || joined == "" {
 		return nil, err
 	}

@@ -22,7 +22,9 @@ func Tokens(s string) []Token {
 }
 
 // AppendTokens appends the words of s to tokens.
-func AppendTokens(tokens []Token, s string) []Token {
+func AppendTokens(tokens []Token, s string) []Token { return appendTokens(tokens, s, everyInitial) }
+
+func appendTokens(tokens []Token, s string, wanted Initials) []Token {
 	for i := 0; i < len(s); {
 		if c := s[i]; c >= utf8.RuneSelf {
 			r, size := utf8.DecodeRuneInString(s[i:])
@@ -39,8 +41,12 @@ func AppendTokens(tokens []Token, s string) []Token {
 			continue
 		}
 		end := wordEnd(s, i)
-		f := formOf(s[i:end])
-		tokens = append(tokens, Token{i, end, f.word, f.term, f.stop})
+		if wanted.rulesOut(s[i:end]) {
+			tokens = append(tokens, Token{Start: i, End: end})
+		} else {
+			f := formOf(s[i:end])
+			tokens = append(tokens, Token{i, end, f.word, f.term, f.stop})
+		}
 		i = end
 	}
 	return tokens

@@ -1,0 +1,63 @@
+// Command eval measures recall and related evidence on labelled sets, through
+// the real app, beside plain FTS5 BM25 from the same run.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// An evaluation is one run's settings.
+type evaluation struct {
+	out         io.Writer
+	scratch     string
+	mail        string // a pattern
+	keepSpeaker bool
+}
+
+// modes are the things that can be measured. Each prints one table.
+func (e *evaluation) modes() map[string]func(context.Context, []set) error {
+	return map[string]func(context.Context, []set) error{"recall": e.recall, "related": e.related}
+}
+
+func main() {
+	e := &evaluation{out: os.Stdout}
+	data := flag.String("data", "../shared/data", "a `folder` with items.jsonl and queries.jsonl, or with such folders below it")
+	modes := flag.String("mode", "recall,related", "what to measure")
+	flag.StringVar(&e.mail, "mail", "", "a `pattern` for mail that has nothing to do with the claims (default DATA/mail/r-*.mbox)")
+	flag.BoolVar(&e.keepSpeaker, "keep-speaker", true, `leave "Speaker: " in the text of a turn`)
+	flag.Parse()
+	if e.mail == "" {
+		e.mail = filepath.Join(*data, "mail", "r-*.mbox")
+	}
+	if err := e.run(context.Background(), *data, strings.Split(*modes, ",")); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func (e *evaluation) run(ctx context.Context, data string, modes []string) error {
+	sets, err := findSets(data)
+	if err != nil {
+		return err
+	}
+	if e.scratch, err = os.MkdirTemp("", "eval"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(e.scratch)
+	for _, name := range modes {
+		mode, ok := e.modes()[name]
+		if !ok {
+			return fmt.Errorf("there is no mode %q; use recall or related", name)
+		}
+		if err := mode(ctx, sets); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,116 @@
+// Command recall times recall beside a plain FTS5 query over the same invented
+// mail, in one process. It exits with 1 if recall's p95 is not under a tenth.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/bench/corpus"
+	"github.com/mindful-harness/mindful-harness/bench/eval/keyword"
+	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+)
+
+const limit = 10
+
+func main() {
+	items := flag.Int("items", 100_000, "how many messages to search")
+	count := flag.Int("queries", 200, "how many questions to ask")
+	keep := flag.String("keep", "", "keep the stores in this `folder`, and reuse them")
+	flag.Parse()
+	if err := run(context.Background(), *keep, max(*items, 1), max(*count, 1)); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, dir string, items, count int) (err error) {
+	if dir == "" {
+		if dir, err = os.MkdirTemp("", "recall"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(dir)
+	}
+	base := filepath.Join(dir, fmt.Sprint(items))
+	a, err := app.Open(ctx, app.Options{State: base + ".db", Actor: mind.Human})
+	if err != nil {
+		return err
+	}
+	defer a.Close()
+	if err := fill(ctx, a, base+".mbox", items); err != nil {
+		return err
+	}
+	plain, err := keyword.Open(ctx, base+"-fts5.db", func(yield func(string) bool) {
+		for _, m := range messages(items) {
+			if !yield(m.Author + "\n" + m.Subject + "\n" + m.Text) {
+				return
+			}
+		}
+	})
+	if err != nil {
+		return err
+	}
+	defer plain.Close()
+	asked := questions(items, count)
+	ours, err := measure("recall", asked, func(q question) (bool, error) {
+		results, err := a.Recall(ctx, q.text, limit)
+		return slices.ContainsFunc(results, func(r app.Result) bool { return r.ExternalID == q.id }), err
+	})
+	if err != nil {
+		return err
+	}
+	theirs, err := measure("FTS5", asked, func(q question) (bool, error) {
+		positions, err := plain.Search(ctx, q.text, limit)
+		return slices.Contains(positions, q.position), err
+	})
+	if err != nil {
+		return err
+	}
+	fmt.Printf("ratio of p95: %.3f\n", ours.Seconds()/theirs.Seconds())
+	if ours*10 >= theirs {
+		return errors.New("missed: recall's p95 is not under a tenth of FTS5's")
+	}
+	return nil
+}
+
+func fill(ctx context.Context, a *app.App, mbox string, items int) error {
+	if status, err := a.Status(ctx); err != nil || status.Counts["items"] == items {
+		return err
+	}
+	if _, err := corpus.WriteFile(mbox, corpus.Mbox, seed, corpus.Size{Messages: items}); err != nil {
+		return err
+	}
+	read, err := a.Ingest(ctx, app.Ingestion{Paths: []string{mbox}})
+	if err == nil && read.Failed > 0 {
+		return errors.New(read.Errors[0])
+	}
+	return err
+}
+
+// measure asks each question once, and prints the times and how often its message was found.
+func measure(name string, asked []question, finds func(question) (bool, error)) (p95 time.Duration, err error) {
+	var times []time.Duration
+	hits := 0
+	for _, q := range asked {
+		start := time.Now()
+		found, err := finds(q)
+		if err != nil {
+			return 0, err
+		}
+		if times = append(times, time.Since(start)); found {
+			hits++
+		}
+	}
+	slices.Sort(times)
+	p95 = times[len(times)*95/100]
+	fmt.Printf("%-6s  median %6.1f ms  p95 %6.1f ms  message in the first %d: %d of %d\n",
+		name, 1000*times[len(times)/2].Seconds(), 1000*p95.Seconds(), limit, hits, len(asked))
+	return p95, nil
+}

@@ -1,0 +1,117 @@
+package app
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+func recalled(t *testing.T, a *App, query string) (ids []string) {
+	t.Helper()
+	for _, r := range must(a.Recall(t.Context(), query, 10))(t) {
+		ids = append(ids, r.ExternalID)
+	}
+	return ids
+}
+
+func TestRecallPutsTheRightItemFirst(t *testing.T) {
+	a := openMind(t)
+	ingestLines(t, a, []map[string]string{
+		{"id": "ana", "author": "Ana Reis", "text": "The boiler needs a new valve."},
+		{"id": "ben", "author": "Ben Oda", "text": "Ana, the boiler needs a new valve."},
+		{"id": "march", "time": "2025-03-04T23:30:00-08:00", "text": "The rent went up."},
+		{"id": "june", "time": "2025-06-04T10:00:00Z", "text": "The rent went up."},
+		{"id": "phrase", "text": "Solar panels cover roofs, sheds, barns."},
+		{"id": "apart", "text": "Solar roofs cover sheds, barns, panels."},
+		{"id": "band", "text": "We saw The Who."},
+		{"id": "zh", "text": "我家有一只猫"},
+		{"id": "ja", "text": "駅で会議です。"},
+		{"id": "ko", "text": "내일 회의가 있습니다. 책을 가져오세요."},
+		{"id": "accents", "text": "Un café à Zürich."},
+	}...)
+	for query, want := range map[string]string{
+		"What did Ana say about the boiler?": "ana", "boiler Ben": "ben",
+		"rent in March": "march", "rent on 4 June 2025": "june", "what came on 2025-03-04?": "march",
+		"solar panels": "phrase", "the who": "band",
+		"猫": "zh", "家": "zh", "駅": "ja", "会議": "ja", "회의": "ko", "책": "ko", "cafe zurich": "accents",
+		`NEAR("valve* AND -Ben:^`: "ben", strings.Repeat("solar panels ", 50_000): "phrase",
+	} {
+		if got := recalled(t, a, query); len(got) == 0 || got[0] != want {
+			t.Errorf("%.40q found %q, want %s first", query, got, want)
+		}
+	}
+	for _, query := range []string{"", " \n", `"(*`, "\x00\xff", "§y2025", "犬"} {
+		if got := recalled(t, a, query); len(got) > 0 {
+			t.Errorf("%q found %q", query, got)
+		}
+	}
+}
+
+func TestRecallFindsAnAnswerByItsQuestion(t *testing.T) {
+	a := openMind(t)
+	const at = "2025-01-01T10:00:00Z"
+	ingestLines(t, a, []map[string]string{
+		{"id": "question", "thread": "a", "time": at, "text": "Which caterer did you book?"},
+		{"id": "elsewhere", "thread": "b", "time": at, "text": "The lift is broken."},
+		{"id": "answer", "thread": "a", "time": at, "text": "Olive Kitchen, in the end."},
+	}...)
+	if got := slices.Sorted(slices.Values(recalled(t, a, "caterer"))); !slices.Equal(got, []string{"answer", "question"}) {
+		t.Errorf("found %q", got)
+	}
+}
+
+func TestRecallQuotesTheBestPassage(t *testing.T) {
+	a := openMind(t)
+	ingestLines(t, a, map[string]string{"text": "Hello all. The lease ends soon.  Our landlord agrees. Lunch is at one."})
+	for query, want := range map[string]string{"lunch": "Lunch is at one.", "landlord lease": "The lease ends soon.  Our landlord agrees."} {
+		if got := must(a.Recall(t.Context(), query, 1))(t)[0].Quote; got != want {
+			t.Errorf("%q quoted %q", query, got)
+		}
+	}
+}
+
+// Both words are too common for their lists to be read whole.
+func TestRecallReachesAnOldItemBehindThousandsOfNewerOnes(t *testing.T) {
+	a := openMind(t)
+	lines := []map[string]string{{"id": "old", "source": "notes", "text": "team budget"}}
+	for i := range 9000 {
+		lines = append(lines, map[string]string{"id": fmt.Sprint(i), "source": "mail", "text": []string{"team lunch", "budget cut"}[i%2]})
+	}
+	ingestLines(t, a, lines...)
+	if got := recalled(t, a, "team budget"); got[0] != "old" {
+		t.Errorf("found %q", got)
+	}
+	results, withheld, err := a.RecallIn(t.Context(), "team", 5, func(source string) bool { return source == "notes" })
+	if err != nil || len(results) != 1 || results[0].ExternalID != "old" || withheld != 5 {
+		t.Errorf("found %v, withheld %d, %v", results, withheld, err)
+	}
+}
+
+func TestRecallInShowsNothingOfAClosedSource(t *testing.T) {
+	a := openMind(t)
+	ingestLines(t, a, []map[string]string{
+		{"id": "closed", "source": "mail", "thread": "t", "text": "What is the salary?"},
+		{"id": "open", "source": "notes", "thread": "t", "text": "Ask tomorrow."},
+	}...)
+	for open, want := range map[string]int{"notes": 1, "nothing": 2} {
+		results, withheld, err := a.RecallIn(t.Context(), "salary", 5, func(source string) bool { return source == open })
+		if err != nil || len(results) != 0 || withheld != want {
+			t.Errorf("with %s open: found %v, withheld %d, %v", open, results, withheld, err)
+		}
+	}
+}
+
+func TestRecallAsOfLeavesOutWhatWasReadLater(t *testing.T) {
+	a := openMind(t)
+	ingestLines(t, a, map[string]string{"id": "early", "thread": "t", "text": "The ferry is late."})
+	a.now = func() time.Time { return testNow.Add(48 * time.Hour) }
+	ingestLines(t, a, map[string]string{"id": "late", "thread": "t", "text": "The ferry is here."})
+	if got := recalled(t, a.AsOf(testNow.Add(time.Hour)), "ferry"); !slices.Equal(got, []string{"early"}) {
+		t.Errorf("found %q", got)
+	}
+	if got := recalled(t, a.AsOf(testNow.Add(-time.Hour)), "ferry"); len(got) > 0 {
+		t.Errorf("found %q before anything was read", got)
+	}
+}
