@@ -1,9 +1,14 @@
 package app
 
 import (
+	"cmp"
 	"context"
+	"os"
+	"path/filepath"
+	"strings"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/legacy"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/store"
@@ -37,4 +42,21 @@ func (a *App) Summary(ctx context.Context) (legacy.Summary, error) {
 		vitals, err := a.vitals(tx, s)
 		return legacy.Summarise(s, vitals), err
 	})
+}
+
+// PagePath returns where a page goes. It refuses the Mind's own files, and any mind.json beside them.
+func (a *App) PagePath(given string) (string, error) {
+	path, err := expandHome(cmp.Or(given, "mind.html"))
+	if err != nil {
+		return "", err
+	}
+	if target, err := os.Lstat(path); err == nil {
+		state := a.store.Path()
+		for _, own := range []string{state, state + "-wal", state + "-shm", strings.TrimSuffix(state, filepath.Ext(state)) + ".json"} {
+			if info, err := os.Lstat(own); err == nil && os.SameFile(info, target) {
+				return "", fault.Invalid(path+" holds the Mind itself", "write the page to another file")
+			}
+		}
+	}
+	return filepath.Abs(path)
 }

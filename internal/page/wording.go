@@ -1,0 +1,77 @@
+package page
+
+import (
+	"cmp"
+	"fmt"
+	"html/template"
+	"strings"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/brief"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/plain"
+	"github.com/mindful-harness/mindful-harness/internal/when"
+)
+
+func wording(p app.Portrait) template.FuncMap {
+	// Anchors are numbers, because a key can be any text.
+	anchors := map[string]string{}
+	for i, e := range p.Entries {
+		anchors[e.Key] = fmt.Sprint("entry-", i+1)
+	}
+	return template.FuncMap{
+		"anchor":  func(key string) string { return anchors[key] },
+		"chart":   func(why app.Why) (template.HTML, error) { return Chart(why, p.Now) },
+		"command": plain.Command,
+		"count":   plain.Count,
+		"credit":  func(ev mind.Evidence) string { return credit(ev, p.Now) },
+		"date":    func(t time.Time) string { return date(t, p.Now) },
+		"done":    done,
+		"figure":  func(n float64) string { return strings.TrimSuffix(strings.TrimRight(fmt.Sprintf("%.2f", n), "0"), ".") },
+		"label":   label,
+		"percent": percent,
+		"split":   strings.Split,
+		"text":    plain.Lines,
+		"words":   words,
+	}
+}
+
+// date never breaks across lines.
+func date(t, now time.Time) string { return strings.ReplaceAll(when.Date(t, now), " ", "\u00a0") }
+
+func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+
+// words turns a name such as acted_on into "Acted on".
+func words(name any) string {
+	s := strings.ReplaceAll(fmt.Sprint(name), "_", " ")
+	first := min(1, len(s))
+	return strings.ToUpper(s[:first]) + s[first:]
+}
+
+func done(action mind.Action) string {
+	irregular := map[mind.Action]string{mind.Create: "made", mind.Keep: "kept", mind.Undo: "put back"}
+	return cmp.Or(irregular[action], strings.TrimSuffix(string(action), "e")+"ed")
+}
+
+func credit(ev mind.Evidence, now time.Time) string {
+	var parts []string
+	for _, part := range []string{brief.Sender(cmp.Or(ev.Author, ev.Source)), plain.Short(ev.Title, 80), date(ev.When(), now)} {
+		if part != "" {
+			parts = append(parts, part)
+		}
+	}
+	return strings.Join(parts, " · ")
+}
+
+func label(ev mind.Evidence) string {
+	switch {
+	case ev.Arrival():
+		return "Arrived"
+	case ev.Differs != "":
+		return words(ev.Label) + ", and its " + ev.Differs + " differs"
+	case ev.Label.Judged():
+		return words(ev.Label) + ", said " + ev.Judge.Kind.Someone()
+	}
+	return words(ev.Label)
+}
