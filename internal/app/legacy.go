@@ -23,7 +23,7 @@ const (
 	adoptionID = "state"
 )
 
-// A legacyAction is an action's history as a file had it.
+// A legacyAction is an action's history as a file had it, which is finer than the store's clock.
 type legacyAction struct {
 	Signature string            `json:"signature"`
 	Times     []json.RawMessage `json:"times"`
@@ -67,50 +67,6 @@ func parseLegacy(name string, r io.Reader, remedy string) (legacy.File, error) {
 		return f, fault.Failed(name+" "+err.Error(), remedy)
 	}
 	return f, nil
-}
-
-// ExportLegacy writes the Mind as a Python mind.json.
-func (a *App) ExportLegacy(ctx context.Context, w io.Writer) error {
-	data, err := read(ctx, a, func(tx *store.Tx) ([]byte, error) {
-		entries, err := tx.Entries()
-		if err != nil {
-			return nil, err
-		}
-		f := legacy.NewFile(entries, tx.Now)
-		if err := eachItemRecord(tx, func(r legacy.Record) { f.Items = append(f.Items, r) }); err != nil {
-			return nil, err
-		}
-		distinctions, err := legacyDistinctionLog.All(tx)
-		if err != nil {
-			return nil, err
-		}
-		f.Distinctions = append(f.Distinctions, distinctions...)
-		actions, err := legacyActionLog.All(tx)
-		if err != nil {
-			return nil, err
-		}
-		for _, action := range actions {
-			f.Actions = append(f.Actions, legacy.Member[[]json.RawMessage]{Name: action.Signature, Value: action.Times})
-		}
-		return f.Encode()
-	})
-	if err == nil {
-		_, err = w.Write(data)
-	}
-	return err
-}
-
-func eachItemRecord(tx *store.Tx, do func(legacy.Record)) error {
-	for id := range tx.Counters().LastItem {
-		it, err := tx.Item(id + 1)
-		if err != nil {
-			return err
-		}
-		if it != nil {
-			do(legacy.ItemRecord(*it))
-		}
-	}
-	return nil
 }
 
 // A legacySource is a mind.json that stands where the state is.

@@ -18,12 +18,18 @@ type legacyImport struct {
 	file  legacy.File
 	saved time.Time // stands in for a time that the file lacks
 
+	knownItems map[string]int // by the digest of their record
+	knownActs  map[string][]json.RawMessage
+
 	counts           map[string]int
 	entries, repairs int
 }
 
-func importLegacy(tx *store.Tx, f legacy.File) (*legacyImport, error) {
-	in := &legacyImport{tx: tx, file: f, saved: legacy.Time(f.SavedAt, tx.Now), counts: map[string]int{}}
+func importLegacy(tx *store.Tx, f legacy.File) (in *legacyImport, err error) {
+	in = &legacyImport{tx: tx, file: f, saved: legacy.Time(f.SavedAt, tx.Now), counts: map[string]int{}, knownItems: map[string]int{}}
+	if in.knownActs, err = legacyLogs(tx, func(r legacy.Record) { in.knownItems[r.Digest()]++ }); err != nil {
+		return in, err
+	}
 	for _, step := range []func() error{in.addEntries, in.addItems, in.addDistinctions, in.addActions} {
 		if err := step(); err != nil {
 			return in, err
@@ -109,10 +115,6 @@ func (in *legacyImport) addEntry(e mind.Entry) error {
 
 // addItems draws no distinctions: the file has its own log of those.
 func (in *legacyImport) addItems() error {
-	known := map[string]int{}
-	if err := eachItemRecord(in.tx, func(r legacy.Record) { known[r.Digest()]++ }); err != nil {
-		return err
-	}
 	watching, err := loadStanding(in.tx)
 	if err != nil {
 		return err
@@ -121,7 +123,7 @@ func (in *legacyImport) addItems() error {
 	for i, id := range legacy.IDs(in.file.Items) {
 		r := in.file.Items[i]
 		digest := r.Digest()
-		if known[digest]--; known[digest] >= 0 {
+		if in.knownItems[digest]--; in.knownItems[digest] >= 0 {
 			continue
 		}
 		m := watching.match(secret.MaskItem(r.Item(id, in.saved)))
@@ -167,7 +169,7 @@ func (in *legacyImport) addActions() error {
 			action = &legacyAction{Signature: m.Name, Times: []json.RawMessage{}}
 		}
 		known := map[string]bool{}
-		for _, at := range action.Times {
+		for _, at := range in.knownActs[m.Name] {
 			known[string(at)] = true
 		}
 		for _, at := range without(m.Value, func(at json.RawMessage) bool { return known[string(at)] }) {

@@ -56,12 +56,15 @@ func TestALegacyExportAddsNothingToItsOwnMind(t *testing.T) {
 	believe(t, a, "fees", "Fees stay <low>", mind.Draft{IfNumber: []string{"fee > 2%"}})
 	must(a.Hold(t.Context(), Holding{Kind: mind.Question, Draft: mind.Draft{Value: new("Why?")}}))(t)
 	ingestLines(t, a, map[string]string{"title": "Notice", "text": "The fee is now 3%."})
+	must(a.Act(t.Context(), "send update", "", false))(t)
 	exported := legacyExport(t, a)
 	if added := must(a.ImportLegacy(t.Context(), bytes.NewReader(exported)))(t); len(added) > 0 {
 		t.Errorf("added %v", added)
 	}
 	other := openMind(t)
-	must(other.ImportLegacy(t.Context(), bytes.NewReader(exported)))(t)
+	if added := must(other.ImportLegacy(t.Context(), bytes.NewReader(exported)))(t); added["actions"] != 1 {
+		t.Errorf("added %v to another Mind", added)
+	}
 	if alerts := must(other.Alerts(t.Context()))(t); len(alerts) != 1 || alerts[0].Quote != "The fee is now 3%." {
 		t.Errorf("alerts in another Mind: %+v", alerts)
 	}
