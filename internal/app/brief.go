@@ -56,12 +56,14 @@ func (a *App) Brief(ctx context.Context, since time.Time) (brief.Brief, error) {
 
 func (a *App) compose(tx *store.Tx, s mind.State, since time.Time) (b brief.Brief, err error) {
 	in := brief.Input{State: s, Since: since}
-	if a.asOf.IsZero() {
-		in.Passages, err = tx.Awaiting(since, watch.Notable, passagesConsidered)
-	} else {
-		in.Passages = without(awaitingIn(s), func(ev mind.Evidence) bool { return ev.Score < watch.Notable || ev.FoundAt.Before(since) })
+	if in.Passages, err = a.passagesAwaiting(tx, s, since, watch.Notable); err != nil {
+		return b, err
 	}
-	if err != nil {
+	if in.Unjudged, err = a.passagesAwaiting(tx, s, time.Time{}, 0); err != nil {
+		return b, err
+	}
+	today := when.Midnight(s.Now)
+	if in.Events, err = tx.EventsAround(today, today.AddDate(0, 0, 1), s.Now); err != nil {
 		return b, err
 	}
 	if in.Awaiting, err = a.countAwaiting(tx, s); err != nil {
@@ -69,4 +71,11 @@ func (a *App) compose(tx *store.Tx, s mind.State, since time.Time) (b brief.Brie
 	}
 	in.Read, err = tx.CountItemsRead(since, s.Now)
 	return brief.Compose(in), err
+}
+
+func (a *App) passagesAwaiting(tx *store.Tx, s mind.State, since time.Time, least float64) ([]mind.Evidence, error) {
+	if a.asOf.IsZero() {
+		return tx.Awaiting(since, least, passagesConsidered)
+	}
+	return without(awaitingIn(s), func(ev mind.Evidence) bool { return ev.Score < least || ev.FoundAt.Before(since) }), nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/item"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
 	"github.com/mindful-harness/mindful-harness/internal/watch"
@@ -23,6 +24,8 @@ type Input struct {
 	State    mind.State
 	Since    time.Time       // zero for a first brief
 	Passages []mind.Evidence // notable related evidence found since then
+	Unjudged []mind.Evidence // the best related evidence of any age
+	Events   []item.Item     // those that may take place today
 	Read     int
 	Awaiting int
 }
@@ -33,6 +36,7 @@ type Brief struct {
 	Since     time.Time `json:"since,omitzero"`
 	Needs     []Point   `json:"needs"`
 	Waiting   []string  `json:"also_waiting"` // keys of the alerts that did not fit
+	Meetings  []Meeting `json:"meetings"`
 	Passages  []Point   `json:"may_bear"`
 	Questions []Point   `json:"questions"`
 	HeldUp    []Point   `json:"held_up"`
@@ -40,6 +44,7 @@ type Brief struct {
 	Stray     *Point    `json:"fits_nothing,omitempty"`
 	Read      int       `json:"items_read"`
 	Awaiting  int       `json:"awaiting_judgement"`
+	Judge     string    `json:"judge_command,omitempty"` // steps through passages that await judgement
 	Watching  int       `json:"watching"`
 }
 
@@ -73,7 +78,7 @@ func pointFor(s mind.State, key, verb string) Point {
 func Compose(in Input) Brief {
 	s := in.State
 	b := Brief{
-		Date: s.Now, Since: in.Since, Read: in.Read, Awaiting: in.Awaiting,
+		Date: s.Now, Since: in.Since, Read: in.Read, Awaiting: in.Awaiting, Meetings: meetingsToday(s, in.Events),
 		Needs: []Point{}, Waiting: []string{}, Passages: []Point{}, Questions: []Point{}, HeldUp: []Point{},
 	}
 	alerts := s.Alerts()
@@ -85,6 +90,7 @@ func Compose(in Input) Brief {
 		b.addAlert(s, alert, alerted)
 	}
 	b.addPassages(s, in.Passages, alerted)
+	b.Judge = judgeCommand(in.Unjudged, alerted)
 	strongest := 0.0
 	for _, e := range s.Entries {
 		if e.Watched() {
@@ -102,6 +108,19 @@ func Compose(in Input) Brief {
 		b.addHeldUp(s, e)
 	}
 	return b
+}
+
+// judgeCommand prefers an entry without an alert, since review takes an alert in place of the passages.
+func judgeCommand(unjudged []mind.Evidence, alerted map[string]bool) string {
+	for _, ev := range unjudged {
+		if _, has := alerted[ev.Key]; !has {
+			return plain.Command("review", ev.Key)
+		}
+	}
+	if len(unjudged) == 0 {
+		return ""
+	}
+	return plain.Command("review", unjudged[0].Key)
 }
 
 func (b *Brief) addAlert(s mind.State, alert mind.Alert, alerted map[string]bool) {
@@ -144,7 +163,7 @@ func (b *Brief) addPassages(s mind.State, passages []mind.Evidence, alerted map[
 	for _, ev := range passages {
 		e, _ := s.Entry(ev.Key)
 		shown := slices.ContainsFunc(b.Passages, func(p Point) bool { return p.Key == ev.Key || p.Evidence.Story == ev.Story })
-		if !shown && !alerted[ev.Key] && !e.SnoozedUntil.After(s.Now) && len(b.Passages) < max(1, mostNeeds-len(b.Needs)) {
+		if !shown && !alerted[ev.Key] && !e.SnoozedUntil.After(s.Now) && len(b.Passages) < mostNeeds-len(b.Needs) {
 			point := pointFor(s, ev.Key, "review")
 			point.Evidence = &ev
 			b.Passages = append(b.Passages, point)

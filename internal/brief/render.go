@@ -9,6 +9,8 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/plain"
 )
 
+const indent = "   "
+
 // Text writes the brief for a terminal or a pipe.
 func (b Brief) Text(style plain.Style) string {
 	p := b.page()
@@ -26,12 +28,14 @@ func (b Brief) Text(style plain.Style) string {
 	if p.Footer != "" {
 		out += "\n" + style.Paragraph("", "", p.Footer, style.Faint)
 	}
+	if p.Command != "" {
+		out += indent + style.Command(plain.Lines(p.Command)) + "\n"
+	}
 	return out
 }
 
 // Text writes the block for a terminal or a pipe.
 func (b Block) Text(style plain.Style) string {
-	const indent = "   "
 	out := style.Paragraph("", indent, strings.TrimSpace(b.Label+" "+b.Lead), nil)
 	out = strings.Replace(out, b.Label, style.Bold(b.Label), 1)
 	out += style.Quotation(indent, b.Quote, b.Credit)
@@ -62,6 +66,9 @@ func (b Brief) Markdown() string {
 	if len(p.Blocks) > 0 {
 		fmt.Fprintf(&out, "\n%s\n", strings.TrimSpace(p.Footer+" "+item.Signoff))
 	}
+	if p.Command != "" {
+		fmt.Fprintf(&out, "\n    %s\n", plain.Lines(p.Command))
+	}
 	return out.String()
 }
 
@@ -89,5 +96,6 @@ func (b Brief) HTML() string {
 		element("code", "font-size:13px", block.Command)
 	}
 	element("p", faint+";margin-top:2.5em", strings.TrimSpace(p.Footer+" "+item.Signoff))
+	element("code", "font-size:13px", p.Command)
 	return out.String() + "</body></html>\n"
 }

@@ -3,6 +3,7 @@ package brief
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,6 +18,7 @@ type page struct {
 	Headline string
 	Blocks   []Block
 	Footer   string
+	Command  string // follows the footer
 }
 
 // A Block is one point in words.
@@ -36,14 +38,11 @@ const (
 )
 
 func (b Brief) page() page {
-	p := page{Headline: b.Date.Format("Mon 2 Jan") + ": " + b.verdict(), Footer: b.tally()}
+	p := page{Headline: b.Date.Format("Mon 2 Jan") + ": " + b.verdict(), Footer: b.tally(), Command: b.Judge}
 	for i, need := range b.Needs {
 		block := need.Block(b.Date)
 		block.Label = fmt.Sprintf("%d.", i+1)
 		p.Blocks = append(p.Blocks, block)
-	}
-	if len(b.Waiting) > 0 {
-		p.Blocks = append(p.Blocks, Block{Label: "Also waiting:", Lead: listOf(b.Waiting, ", ", 6)})
 	}
 	for _, point := range b.Passages {
 		label := "May bear on:"
@@ -57,12 +56,17 @@ func (b Brief) page() page {
 		}
 		p.Blocks = append(p.Blocks, block)
 	}
-	for _, point := range b.HeldUp {
-		p.Blocks = append(p.Blocks, point.quoted("Held up so far:", b.Date))
+	if !b.crowded() {
+		for _, point := range b.HeldUp {
+			p.Blocks = append(p.Blocks, point.quoted("Held up so far:", b.Date))
+		}
 	}
 	p.Blocks = append(p.Blocks, b.oneLiners()...)
 	if len(p.Blocks) == 0 {
-		p.Headline, p.Footer = strings.TrimSpace(p.Headline+". "+p.Footer), ""
+		if p.Command != "" {
+			p.Footer += " See `" + plain.Line(p.Command) + "`."
+		}
+		return page{Headline: strings.TrimSpace(p.Headline + ". " + p.Footer)}
 	}
 	return p
 }
@@ -74,22 +78,41 @@ func difference(in string) string {
 	return "Its " + in + " differs from yours"
 }
 
+func (p Point) oneLiner(label, remark string) Block {
+	return Block{Label: label, Lead: fmt.Sprintf("%s (%s%s)", plain.Short(p.Value, valueLength), plain.Line(p.Key), remark)}
+}
+
+// oneLiners returns the short parts, which stand together.
 func (b Brief) oneLiners() (blocks []Block) {
-	add := func(label string, p Point, remark string) {
-		lead := fmt.Sprintf("%s (%s%s)", plain.Short(p.Value, valueLength), plain.Line(p.Key), remark)
-		blocks = append(blocks, Block{Label: label, Lead: lead, Tight: len(blocks) > 0})
+	if len(b.Waiting) > 0 {
+		blocks = append(blocks, Block{Label: "Also waiting:", Lead: listOf(b.Waiting, ", ", 6)})
 	}
+	agenda, asked := b.agenda()
+	blocks = append(blocks, agenda...)
 	for _, question := range b.Questions {
-		add("For you to answer:", question, "")
+		if !slices.Contains(asked, question.Key) {
+			blocks = append(blocks, question.oneLiner("For you to answer:", ""))
+		}
+	}
+	if b.crowded() {
+		for _, point := range b.HeldUp {
+			blocks = append(blocks, point.oneLiner("Held up so far:", point.unexamined()))
+		}
 	}
 	if b.Aged != nil {
-		add("Still so?", *b.Aged, ", last confirmed "+when.Date(b.Aged.Confirmed, b.Date)+b.Aged.unexamined())
+		blocks = append(blocks, b.Aged.oneLiner("Still so?", ", last confirmed "+when.Date(b.Aged.Confirmed, b.Date)+b.Aged.unexamined()))
 	}
 	if b.Stray != nil {
-		add("Fits nothing you hold:", *b.Stray, "")
+		blocks = append(blocks, b.Stray.oneLiner("Fits nothing you hold:", ""))
+	}
+	for i := range blocks {
+		blocks[i].Tight = i > 0
 	}
 	return blocks
 }
+
+// crowded reports whether there is no room to quote what held up.
+func (b Brief) crowded() bool { return len(b.Needs)+len(b.Passages)+len(b.HeldUp) > mostNeeds }
 
 func (b Brief) verdict() string {
 	switch n := len(b.Needs) + len(b.Waiting); {
@@ -168,6 +191,9 @@ func Quote(ev mind.Evidence, now time.Time) (quote, credit string) {
 	quote = plain.Short(ev.Quote, quoteLength)
 	if ev.Item == 0 {
 		return quote, ""
+	}
+	if ev.Source == "calendar" { // an event's time is its start, not when it was written
+		return `"` + quote + `"`, "calendar, " + when.Day(ev.FoundAt, now)
 	}
 	return `"` + quote + `"`, Sender(cmp.Or(ev.Author, ev.Title, ev.Source)) + ", " + when.Day(ev.When(), now)
 }

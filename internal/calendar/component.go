@@ -47,8 +47,11 @@ func (c component) add(line string, buffer *bufio.Reader) {
 	for ; end < len(line) && (quoted || line[end] != ':'); end++ {
 		quoted = quoted != (line[end] == '"')
 	}
-	if end == len(line) {
+	if end == len(line) { // a quote runs on over the value, as in TZID="Rome:20270105T140000"
 		end = strings.LastIndexByte(line, ':')
+		if end > 0 && strings.Count(line[:end], `"`)%2 == 1 {
+			line, end = line[:end]+`"`+strings.TrimSuffix(line[end:], `"`), end+1
+		}
 	}
 	if end <= 0 {
 		return

@@ -29,7 +29,8 @@ func (s Slot) withZone(named bool) string {
 
 // Line says the change in the words that Describe uses.
 func (c Change) Line(title string) string {
-	title = plain.Short(cmp.Or(c.Title, title, "an event"), titleLength)
+	title = cmp.Or(c.Title, title, "an event")
+	title = plain.Short(title[:min(len(title), 8*titleLength)], titleLength)
 	line := "Cancelled: " + title + ", " + c.From.withZone(false)
 	if c.To != nil {
 		named := c.From.Zone != c.To.Zone

@@ -3,9 +3,11 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -35,10 +37,16 @@ type event struct {
 func (c *cli) demo() *cobra.Command {
 	var save string
 	cmd := &cobra.Command{
-		Use: "demo", Short: "Replay an invented fortnight of mail, and print its brief", Args: takes(0, 0),
-		Long:    "Replay a founder's invented fortnight through the real pipeline, in a temporary Mind.\nYour own Mind is not touched.",
-		Example: examples("demo", "demo --save demo.db", "--state demo.db review"),
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		Use: "demo [founder|researcher]", Short: "Replay an invented fortnight, and print its brief", Args: takes(0, 1),
+		ValidArgs: []string{"founder", "researcher"},
+		Long:      "Replay an invented founder's or researcher's fortnight through the real pipeline,\nin a temporary Mind. Your own Mind is not touched.",
+		Example:   examples("demo", "demo researcher", "demo --save demo.db", "--state demo.db review"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			name := strings.ToLower(strings.Join(args, ""))
+			folder, ok := map[string]string{"": "founders-inbox", "founder": "founders-inbox", "researcher": "researchers-claims"}[name]
+			if !ok {
+				return fault.Invalid(fmt.Sprintf("there is no demo %q", name), "use founder or researcher")
+			}
 			if _, err := os.Lstat(save); err == nil {
 				return fault.Invalid(save+" already exists", "give --save the name of a new file")
 			}
@@ -47,7 +55,7 @@ func (c *cli) demo() *cobra.Command {
 				return err
 			}
 			defer os.RemoveAll(dir)
-			s, err := story.Load(samples.Files, "founders-inbox", dir)
+			s, err := story.Load(samples.Files, folder, dir)
 			if err != nil {
 				return err
 			}
@@ -85,7 +93,7 @@ func play(ctx context.Context, s story.Story, state string) (played replay, err 
 		for _, alert := range alerts {
 			if alert.Kind == mind.AlertTripped && !told[alert.Key] {
 				told[alert.Key] = true
-				played.Events = append(played.Events, event{Time: alert.Since, Alert: alert})
+				played.Events = append(played.Events, event{Time: alert.Evidence[0].FoundAt, Alert: alert})
 			}
 		}
 	}
@@ -111,8 +119,8 @@ func (p *page) replay(s story.Story, played replay, saved string) {
 		p.next(plain.Command("--state", saved, "review"))
 		p.gap()
 	}
-	p.line("To try it on your own mail (an mbox file, a Maildir or .eml files; nothing leaves your machine):")
-	p.next("mindful-harness believe costs 'Hosting stays cheap' --alt 'it doubles' --alt 'we move' --if-mentions 'price increase'")
-	p.next("mindful-harness ingest ~/Downloads/inbox.mbox")
-	p.next("mindful-harness brief")
+	p.line("To try it on your own mail, feeds, calendars and documents (nothing leaves your machine):")
+	for _, command := range s.Try {
+		p.next(command)
+	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/plain"
 )
 
 // runJSON runs a command that must succeed, and decodes what it prints.
@@ -25,24 +26,45 @@ func runJSON[T any](t *testing.T, args ...string) (result T) {
 	return result
 }
 
+func TestResearcherDemo(t *testing.T) {
+	played := runJSON[replay](t, "demo", "researcher")
+	var rules []string
+	for _, e := range played.Events {
+		rules = append(rules, e.Key+": "+e.Evidence[0].Rule)
+	}
+	if want := []string{"colonies: colony loss > 15%", "blue-light: retraction of 10.5555/jfp.2024.0412"}; !slices.Equal(rules, want) {
+		t.Fatalf("tripped %q, want %q", rules, want)
+	}
+	if first := played.Brief.Needs[0]; first.Key != "blue-light" || len(first.Resting) != 1 {
+		t.Errorf("first in the brief: %+v", first)
+	}
+}
+
 func TestDemo(t *testing.T) {
 	state := filepath.Join(t.TempDir(), "demo.db")
 	t.Setenv("MINDFUL_HARNESS_STATE", state)
 	t.Setenv(clockVariable, "2026-12-21T10:00:00+01:00")
-	undercut := []string{"hiring", "larkspur", "paybridge", "pricing", "runway"}
+	undercut := []string{"budget", "hiring", "larkspur", "paybridge", "pricing", "runway"}
 
 	var tripped []string
-	for _, e := range runJSON[replay](t, "demo", "--save", state).Events {
+	played := runJSON[replay](t, "demo", "--save", state)
+	if m := played.Brief.Meetings; len(m) != 2 || len(m[0].Questions) != 0 || len(m[1].Questions) != 1 {
+		t.Errorf("meetings: %+v", m)
+	}
+	if text := played.Brief.Text(plain.Style{Width: 80}); strings.Count(text, "\n") > 34 {
+		t.Errorf("the brief is too long:\n%s", text)
+	}
+	for _, e := range played.Events {
 		tripped = append(tripped, e.Key)
 	}
 	if slices.Sort(tripped); !slices.Equal(tripped, undercut) {
 		t.Fatalf("tripped %q, want %q", tripped, undercut)
 	}
 
-	newsletters := []string{"crustweekly", "canalrunners", "lookup", "pocketledger", "pagerdown", "stadsbib"}
+	newsletters := []string{"crustweekly", "canalrunners", "lookup", "pocketledger", "pagerdown", "stadsbib", "provingdrawer"}
 	for _, e := range runJSON[struct{ Entries []app.Entry }](t, "list").Entries {
 		for _, ev := range runJSON[app.Why](t, "why", e.Key).Evidence {
-			if slices.ContainsFunc(newsletters, func(domain string) bool { return strings.Contains(ev.Author, "@"+domain+".") }) {
+			if slices.ContainsFunc(newsletters, func(domain string) bool { return strings.Contains(ev.Author+ev.ExternalID, domain+".") }) {
 				t.Errorf("a newsletter is %s evidence for %s: %q", ev.Label, e.Key, ev.Quote)
 			}
 		}

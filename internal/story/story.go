@@ -2,8 +2,8 @@
 //
 // A folder has story.txt and, optionally, mail/*.eml. Each line of story.txt is
 // a time and a command's arguments, split by tabs; a line that starts with ">"
-// introduces the story, and "#" starts a comment. $DIR in an argument is the
-// folder. Each message is ingested at its own date.
+// introduces the story, one with "<" is a command for the reader to try, and "#"
+// starts a comment. $DIR in an argument is the folder. Each message is ingested at its own date.
 package story
 
 import (
@@ -20,6 +20,7 @@ import (
 // A Story is an example, ready to replay.
 type Story struct {
 	Intro string
+	Try   []string
 	Steps []Step // in the order of their times
 }
 
@@ -45,6 +46,13 @@ func Load(files fs.FS, name, dir string) (s Story, err error) {
 	if s, err = parse(string(script), dir); err != nil {
 		return s, err
 	}
+	for _, step := range s.Steps { // a document is dated by its file
+		if len(step.Args) == 2 && step.Args[0] == "ingest" {
+			if err := os.Chtimes(step.Args[1], step.Time, step.Time); err != nil {
+				return s, err
+			}
+		}
+	}
 	messages, _ := fs.Glob(example, "mail/*.eml") // the pattern is valid
 	for _, name := range messages {
 		path := filepath.Join(dir, name)
@@ -63,6 +71,8 @@ func parse(script, dir string) (s Story, err error) {
 		line = strings.TrimSpace(line)
 		if intro, ok := strings.CutPrefix(line, ">"); ok {
 			s.Intro = strings.TrimSpace(s.Intro + intro)
+		} else if command, ok := strings.CutPrefix(line, "< "); ok {
+			s.Try = append(s.Try, command)
 		} else if line != "" && line[0] != '#' {
 			fields := strings.Split(strings.ReplaceAll(line, "$DIR", dir), "\t")
 			at, err := time.Parse(time.RFC3339, fields[0])
