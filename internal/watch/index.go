@@ -118,17 +118,17 @@ func (x *Index) appendFindings(found []Finding, probes []int32, m *wordingMatch)
 	before := len(found)
 	var best passage
 	for _, id := range probes {
-		p := &x.probes[id]
-		if p.wire == nil {
+		switch p := &x.probes[id]; {
+		case p.wire == nil:
 			if passage, ok := m.best(p.wording); ok && passage.score > best.score {
 				best = passage
 			}
-		} else if p.wire.Kind == Event {
+		case p.wire.Kind == Event:
 			for _, f := range p.wire.eventChanges(m.r.item) {
 				f.Key = e.key
 				found = append(found, f)
 			}
-		} else if !slices.ContainsFunc(found[before:], func(f Finding) bool { return f.Rule == p.wire.name }) {
+		case !slices.ContainsFunc(found[before:], func(f Finding) bool { return f.Rule == p.wire.name }):
 			if f, ok := p.wire.check(m.r); ok {
 				f.Key = e.key
 				found = append(found, f)
