@@ -1,13 +1,177 @@
 package app
 
 import (
-	"github.com/mindful-harness/mindful-harness/internal/item"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mindful-harness/mindful-harness/internal/archive"
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
-// forgotten says which items must not be stored again.
-type forgotten struct{}
+// A Forgetting names items, by id or external id, or a sender.
+type Forgetting struct {
+	Items  []string
+	Sender string // an address, domain or name
+}
 
-func loadForgotten(*store.Tx) (forgotten, error) { return forgotten{}, nil }
+// Forgotten says what was removed.
+type Forgotten struct {
+	Items    int `json:"items"`
+	Evidence int `json:"evidence"`
+	Entries  int `json:"entries"` // that a model had drawn from the items
+}
 
-func (f forgotten) covers(item.Item) bool { return false }
+// WouldForget counts the items that Forget would remove, by author.
+func (a *App) WouldForget(ctx context.Context, f Forgetting) (map[string]int, error) {
+	return read(ctx, a, func(tx *store.Tx) (map[string]int, error) {
+		ids, err := f.find(tx)
+		authors := map[string]int{}
+		for _, id := range ids {
+			it, err := tx.Item(id)
+			if err != nil {
+				return nil, err
+			}
+			authors[it.Author]++
+		}
+		return authors, err
+	})
+}
+
+// Forget removes items and the text drawn from them, for good, and keeps them
+// from being read again. Repeating it removes nothing, and scrubs the files again.
+func (a *App) Forget(ctx context.Context, f Forgetting) (Forgotten, error) {
+	if err := a.personOnly("forget an item"); err != nil {
+		return Forgotten{}, err
+	}
+	done, err := write(ctx, a, f.apply)
+	if err != nil {
+		return done, err
+	}
+	return done, a.store.Scrub(ctx)
+}
+
+func (f Forgetting) find(tx *store.Tx) (ids []int64, err error) {
+	if f.Sender = strings.TrimSpace(f.Sender); (f.Sender == "") == (len(f.Items) == 0) {
+		return nil, fault.Invalid("forget needs either items or a sender", "give an id from `items`, or an address, domain or name")
+	}
+	if f.Sender != "" {
+		if ids, err = tx.ItemsFrom(f.Sender); err != nil || ids != nil {
+			return ids, err
+		}
+		return nil, unlessBuried(tx, senderTombstone(f.Sender), fault.NotFound(fmt.Sprintf("no item is from %q", f.Sender), "`items` shows each sender"))
+	}
+	for _, ref := range f.Items {
+		found, err := itemsNamed(tx, strings.TrimSpace(ref))
+		if err != nil {
+			return nil, err
+		}
+		if len(found) > 1 {
+			return nil, fault.Invalid(fmt.Sprintf("%q is the external id of items %v", ref, found), "give the ids of those to forget")
+		}
+		ids = append(ids, found...)
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids), nil
+}
+
+// itemsNamed returns none for what is already forgotten. A number that was once
+// an id never stands for another item, so repeating a command is safe.
+func itemsNamed(tx *store.Tx, ref string) ([]int64, error) {
+	if id, notNumber := strconv.ParseInt(strings.TrimPrefix(ref, "#"), 10, 64); notNumber == nil && id > 0 && id <= tx.Counters().LastItem {
+		if it, err := tx.Item(id); it == nil {
+			return nil, err
+		}
+		return []int64{id}, nil
+	}
+	external := strings.Trim(ref, "<>")
+	if ids, err := tx.ItemsWithExternalID(external); err != nil || (ids != nil && external != "") {
+		return ids, err
+	}
+	return nil, unlessBuried(tx, tombstoneOf(ofExternalID, external),
+		fault.NotFound(fmt.Sprintf("there is no item %q", ref), "`items` and `recall` show their ids"))
+}
+
+func unlessBuried(tx *store.Tx, stone tombstone, missing error) error {
+	if found, err := tombstones.Get(tx, stone.Hash); found != nil || err != nil {
+		return err
+	}
+	return missing
+}
+
+func (f Forgetting) apply(tx *store.Tx) (done Forgotten, err error) {
+	ids, err := f.find(tx)
+	if err != nil || len(ids) == 0 {
+		return done, err
+	}
+	var stones []tombstone
+	if f.Sender != "" {
+		stones = append(stones, senderTombstone(f.Sender))
+	}
+	gone, lost := map[int64]bool{}, map[string][]mind.Evidence{}
+	for _, id := range ids {
+		it, err := tx.WholeItem(id)
+		if err != nil {
+			return done, err
+		}
+		evidence, err := tx.EvidenceFromItem(id)
+		if err != nil {
+			return done, err
+		}
+		for _, ev := range evidence {
+			lost[ev.Key] = append(lost[ev.Key], ev)
+		}
+		if err := tx.ForgetItem(id); err != nil {
+			return done, err
+		}
+		gone[id], stones = true, append(stones, tombstonesOf(*it)...)
+		done.Items++
+		done.Evidence += len(evidence)
+	}
+	for _, stone := range stones {
+		if err := tombstones.Put(tx, store.Tag{ID: stone.Hash}, stone); err != nil {
+			return done, err
+		}
+	}
+	tx.WatchChanged()
+	if err := forgetInCategories(tx, ids); err != nil {
+		return done, err
+	}
+	if done.Entries, err = purgeHistories(tx, gone); err != nil {
+		return done, err
+	}
+	for _, key := range slices.Sorted(maps.Keys(lost)) {
+		if err := refill(tx, key, lost[key]); err != nil {
+			return done, err
+		}
+	}
+	return done, nil
+}
+
+// refill gives an entry the evidence that the lost pieces stood in front of. A
+// repeat of a lost story takes its place in history, so an answered alert stays closed.
+func refill(tx *store.Tx, key string, lost []mind.Evidence) error {
+	e, err := tx.Entry(key)
+	if err != nil || e == nil || !e.Watched() {
+		return err
+	}
+	s, err := scanItems(tx, e.Query(), nil)
+	if err != nil {
+		return err
+	}
+	for _, old := range lost {
+		if i := slices.IndexFunc(s.found, func(ev mind.Evidence) bool { return ev.Story == old.Story && ev.Label == old.Label }); i >= 0 {
+			repeat := s.found[i]
+			repeat.Seq, repeat.FoundAt = old.Seq, old.FoundAt
+			if _, err := tx.RestoreEvidence(archive.EvidenceOf(repeat)); err != nil {
+				return err
+			}
+		}
+	}
+	return rewatch(tx, *e, s)
+}

@@ -1,5 +1,82 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
 
-func (c *cli) forget() *cobra.Command { return &cobra.Command{Use: "forget"} }
+	"github.com/spf13/cobra"
+
+	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/archive"
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/plain"
+)
+
+func (c *cli) forget() *cobra.Command {
+	var f app.Forgetting
+	var yes bool
+	cmd := &cobra.Command{
+		Use: "forget [ITEM...]", Short: "Remove an item or a sender, and the text drawn from it, for good", Args: takes(0, math.MaxInt),
+		Long: "Remove items, by id or external id, or all that one sender wrote. Their evidence and quotes\n" +
+			"go too, and they are never read again. This cannot be undone.",
+		Example: examples("forget 16", "forget --sender billing@paybridge.example --yes"),
+		RunE: c.withMind(func(ctx context.Context, a *app.App, args []string) error {
+			if f.Items = args; !yes && c.interactive() {
+				if err := c.confirmForgetting(ctx, a, f); err != nil {
+					return err
+				}
+			}
+			done, err := a.Forget(ctx, f)
+			if err != nil {
+				return err
+			}
+			return c.result(map[string]any{"forgotten": done}, func(p *page) { p.forgotten(done, f.Sender != "") })
+		}),
+	}
+	cmd.Flags().StringVar(&f.Sender, "sender", "", "forget all that this `party` wrote or will write: an address, domain or name")
+	cmd.Flags().StringVar(&f.Sender, "from", "", "the same as --sender `party`")
+	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask first")
+	atMostOneOf(cmd, "sender", "from")
+	return cmd
+}
+
+func (c *cli) confirmForgetting(ctx context.Context, a *app.App, f app.Forgetting) error {
+	const shown = 10
+	authors, err := a.WouldForget(ctx, f)
+	total := 0
+	for _, n := range authors {
+		total += n
+	}
+	if err != nil || total < 2 {
+		return err
+	}
+	for i, author := range slices.Sorted(maps.Keys(authors)) {
+		if i == shown {
+			c.tell("and from " + plain.Count(len(authors)-shown, "other sender"))
+			break
+		}
+		c.tell(plain.Count(authors[author], "item") + " from " + cmp.Or(author, "no named sender"))
+	}
+	answer, err := c.ask(fmt.Sprintf("Forget these %s for good? [y/N]", plain.Count(total, "item")))
+	if err != nil || !slices.Contains([]string{"y", "yes"}, strings.ToLower(answer)) {
+		return fault.Failed("nothing was forgotten", "")
+	}
+	return nil
+}
+
+func (p *page) forgotten(done app.Forgotten, sender bool) {
+	if done.Items == 0 {
+		p.line("That was already forgotten.")
+	} else {
+		p.line("Forgot %s.", countsInWords(archive.Counts{Items: done.Items, Evidence: done.Evidence, Entries: done.Entries}))
+	}
+	if sender {
+		p.line("Nothing more from that sender will be stored.")
+	}
+	p.aside("Not reached: the original files, earlier exports and backups, and quotes inside other people's replies.")
+}

@@ -1,5 +1,58 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
 
-func (c *cli) importFile() *cobra.Command { return &cobra.Command{Use: "import"} }
+	"github.com/spf13/cobra"
+
+	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/plain"
+	"github.com/mindful-harness/mindful-harness/internal/private"
+)
+
+func (c *cli) importFile() *cobra.Command {
+	return &cobra.Command{
+		Use: "import FILE", Short: "Add an export, or the Python tool's mind.json, to the Mind", Args: takes(1, 1),
+		Long: "Add everything in FILE to the Mind, or nothing if any of it is wrong. FILE may be gzipped,\n" +
+			"and - is standard input. What the Mind already has stays single.",
+		Example: examples("import mind.jsonl", "--state new.db import - < mind.jsonl.gz"),
+		RunE: c.withMind(func(ctx context.Context, a *app.App, args []string) error {
+			name, in := "standard input", c.stdin
+			if args[0] != "-" {
+				file, err := os.Open(args[0])
+				if err != nil {
+					return private.Explain(err)
+				}
+				defer file.Close()
+				name, in = args[0], file
+			}
+			imported, err := a.Import(ctx, in)
+			if err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+			return c.result(imported, func(p *page) { p.imported(imported) })
+		}),
+	}
+}
+
+func (p *page) imported(in app.Imported) {
+	if added := countsInWords(in.Added); added != "" {
+		p.line("Imported %s.", added)
+	} else {
+		p.line("Nothing was new.")
+	}
+	if in.Forgotten > 0 {
+		p.line("Left out %s that this Mind has forgotten.", plain.Count(in.Forgotten, "item"))
+	}
+	for _, key := range slices.Sorted(maps.Keys(in.Renamed)) {
+		p.line("The key %s was taken, so that entry is now %s.", key, in.Renamed[key])
+	}
+	if len(in.Repair) > 0 {
+		p.line("Kept, but in need of repair (`why KEY` says what is missing): %s.", strings.Join(in.Repair, ", "))
+	}
+}

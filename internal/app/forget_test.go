@@ -1,0 +1,118 @@
+package app
+
+import (
+	"bytes"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/item"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/store"
+	"github.com/mindful-harness/mindful-harness/internal/text"
+)
+
+func exported(t *testing.T, a *App) []byte {
+	t.Helper()
+	var file bytes.Buffer
+	must(a.Export(t.Context(), FormatJSONL, &file))(t)
+	return file.Bytes()
+}
+
+// traces returns the words and stems that are in the store's files or its export.
+func traces(t *testing.T, a *App, words string) (found []string) {
+	t.Helper()
+	all := exported(t, a)
+	for _, path := range store.Files(a.store.Path()) {
+		data, _ := os.ReadFile(path) // most are absent
+		all = append(all, data...)
+	}
+	all = bytes.ToLower(all)
+	for _, word := range append(strings.Fields(words), text.Terms(words)...) {
+		if bytes.Contains(all, []byte(word[2:])) { // the index leaves out what a term shares with the one before
+			found = append(found, word)
+		}
+	}
+	return found
+}
+
+func TestForgottenTextIsInNoFile(t *testing.T) {
+	const words = "quixotically xylophones zanzibar jabberwocky"
+	for name, f := range map[string]Forgetting{
+		"id": {Items: []string{"2"}}, "external id": {Items: []string{"<m2>"}}, "address": {Sender: "VIC@jabberwocky.example"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			a := openMind(t)
+			believe(t, a, "fee", "The fee is flat", mind.Draft{IfMentions: []string{"surcharge"}})
+			mail := func(text string) map[string]string {
+				return map[string]string{"id": "m2", "author": "Vic <vic@jabberwocky.example>", "text": text}
+			}
+			first, second := mail("A surcharge for xylophones applies."), mail("A surcharge applies quixotically in Zanzibar.")
+			ingestLines(t, a, map[string]string{"text": "Lunch is at noon."}, first)
+			ingestLines(t, a, second)
+			must(a.Judge(t.Context(), Judgement{Key: "fee", Item: "2", Label: mind.Challenged, Reason: "Zanzibar counts"}))(t)
+			must(write(t.Context(), a, func(tx *store.Tx) (Changed, error) {
+				from := mind.Origin{Kind: mind.Model, Item: 2, Quote: "in Zanzibar"}
+				for _, key := range []string{"drawn", "adopted"} {
+					must(a.apply(tx, mind.Change{Action: mind.Hold, Kind: mind.Curiosity, Key: key, Origin: from, Draft: mind.Draft{Value: new("Why xylophones?")}}, nil))(t)
+				}
+				if err := store.Shelf[string]("proposal").Put(tx, store.Tag{ID: "p", Item: 2}, "quixotically"); err != nil {
+					t.Fatal(err)
+				}
+				from.Kind = mind.Human
+				return a.apply(tx, mind.Change{Action: mind.Hold, Kind: mind.Curiosity, Key: "adopted", Origin: from, Draft: mind.Draft{Value: new("Mine")}}, nil)
+			}))(t)
+			earlier := exported(t, a)
+			if found := traces(t, a, words); len(found) < 8 {
+				t.Fatalf("before forgetting, only %q are found", found)
+			}
+			if done := must(a.Forget(t.Context(), f))(t); done != (Forgotten{Items: 1, Evidence: 2, Entries: 1}) {
+				t.Errorf("%+v", done)
+			}
+			ingestLines(t, a, first, second)
+			ingestLines(t, a, mail("Changed again, in Zanzibar."))
+			must(a.Import(t.Context(), bytes.NewReader(exported(t, a))))(t)
+			if found := traces(t, a, words); found != nil {
+				t.Errorf("%q remain", found)
+			}
+			if again := must(a.Forget(t.Context(), f))(t); again.Items != 0 || must(a.Why(t.Context(), "adopted"))(t).Value != "Mine" {
+				t.Errorf("forgetting again gives %+v", again)
+			}
+			moved := openMind(t)
+			must(moved.Import(t.Context(), bytes.NewReader(exported(t, a))))(t)
+			must(moved.Import(t.Context(), bytes.NewReader(earlier)))(t)
+			ingestLines(t, moved, first)
+			if found := traces(t, moved, words); found != nil || len(must(moved.Items(t.Context(), Page{Limit: 9}))(t)) != 1 {
+				t.Errorf("%q came back in another Mind", found)
+			}
+		})
+	}
+}
+
+func TestASendersTombstoneCoversWhatFromMatches(t *testing.T) {
+	authors := []string{
+		"Dana Müller <dana+news@mail.acme.co.uk>", "dana.muller@acme.co.uk", "Müller, Dana J.", "Dana <d@other.example>",
+		"acme.co.uk <x@evil.example>", "blog.acme.co.uk", "Acme-Labs <hi@acme-labs.com>", "",
+	}
+	parties := []string{"dana@mail.acme.co.uk", "ACME.co.uk", "@acme.co.uk", "*@other.example", "dana muller", "Müller", "acme", "acme labs", "dana.muller", "D <d@other.example>"}
+	for _, party := range parties {
+		f := forgotten{stones: map[tombstone]bool{senderTombstone(party): true}, senders: true}
+		for _, author := range authors {
+			if it := (item.Item{Author: author}); f.covers(it) != it.From(party) {
+				t.Errorf("%q and %q: covered is %v", party, author, f.covers(it))
+			}
+		}
+	}
+}
+
+func TestOnlyAPersonForgetsOrImports(t *testing.T) {
+	a := openMind(t)
+	ingestLines(t, a, map[string]string{"text": "Lunch is at noon."})
+	a.origin.Kind = mind.Agent
+	_, forgetting := a.Forget(t.Context(), Forgetting{Items: []string{"1"}})
+	_, importing := a.Import(t.Context(), bytes.NewReader(exported(t, a)))
+	if fault.CodeOf(forgetting) != fault.CodeRefused || fault.CodeOf(importing) != fault.CodeRefused {
+		t.Errorf("%v; %v", forgetting, importing)
+	}
+}

@@ -1,0 +1,120 @@
+package app
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/mindful-harness/mindful-harness/internal/archive"
+	"github.com/mindful-harness/mindful-harness/internal/item"
+	"github.com/mindful-harness/mindful-harness/internal/store"
+)
+
+// A tombstone is the hash of something forgotten, by which it is known again.
+type tombstone struct {
+	Of   string `json:"of"`
+	Hash string `json:"hash"`
+}
+
+const tombstones store.Shelf[tombstone] = "forgotten"
+
+// What a tombstone can be of. Stores keep these hashes, so what goes into one must not change.
+const (
+	ofItem       = "item"        // an identity or a digest
+	ofExternalID = "external_id" // only so that forgetting twice is no error
+	ofSender     = "sender"
+)
+
+func tombstoneOf(of, value string) tombstone {
+	sum := sha256.Sum256([]byte(of + "\x00" + value))
+	return tombstone{Of: of, Hash: hex.EncodeToString(sum[:16])}
+}
+
+func tombstonesOf(it archive.Item) []tombstone {
+	stones := []tombstone{tombstoneOf(ofItem, it.Identity)}
+	for _, v := range versionsOf(it) {
+		stones = append(stones, tombstoneOf(ofItem, v.Digest))
+	}
+	if it.ExternalID != "" {
+		stones = append(stones, tombstoneOf(ofExternalID, it.ExternalID))
+	}
+	return slices.Compact(stones)
+}
+
+// forgotten says which items must not be stored again.
+type forgotten struct {
+	stones  map[tombstone]bool
+	senders bool
+}
+
+func loadForgotten(tx *store.Tx) (forgotten, error) {
+	all, err := tombstones.All(tx)
+	f := forgotten{stones: make(map[tombstone]bool, len(all))}
+	for _, stone := range all {
+		f.stones[stone], f.senders = true, f.senders || stone.Of == ofSender
+	}
+	return f, err
+}
+
+func (f forgotten) covers(it item.Item) bool {
+	if len(f.stones) == 0 {
+		return false
+	}
+	if f.stones[tombstoneOf(ofItem, it.Identity)] || f.stones[tombstoneOf(ofItem, it.Digest)] {
+		return true
+	}
+	// A hash cannot be matched against an author, so each way of naming the author is hashed.
+	return f.senders && slices.ContainsFunc(partiesFor(it.Author), func(party string) bool {
+		return f.stones[senderTombstone(party)] && it.From(party)
+	})
+}
+
+// senderTombstone is the same for each spelling of one address, domain or name.
+func senderTombstone(party string) tombstone {
+	name, address := item.SplitAuthor(strings.ToLower(party))
+	switch {
+	case address != "":
+		name = strings.TrimPrefix(address, "*")
+	case !strings.Contains(strings.Trim(name, "."), ".") || strings.ContainsAny(name, " ,") || strings.HasSuffix(name, "."):
+		name = strings.Join(slices.Sorted(slices.Values(partyWords(name))), " ")
+	}
+	return tombstoneOf(ofSender, name)
+}
+
+// partiesFor lists what a person might have typed to name an author, and more.
+func partiesFor(author string) []string {
+	const mostWords = 6
+	name, address := item.SplitAuthor(strings.ToLower(author))
+	local, domain, _ := strings.Cut(address, "@")
+	untagged, _, _ := strings.Cut(local, "+")
+	parties := []string{name, address, untagged + "@" + domain, local, strings.Join(partyWords(local), " ")}
+	if address == "" {
+		domain = name
+	}
+	for label := ""; domain != ""; {
+		parties = append(parties, domain, "@"+domain)
+		label, domain, _ = strings.Cut(domain, ".")
+		parties = append(parties, label)
+	}
+	words, subsets := partyWords(name), []string{""}
+	for _, word := range words[:min(len(words), mostWords)] {
+		for _, subset := range subsets {
+			subsets = append(subsets, subset+" "+word)
+		}
+	}
+	return append(parties, subsets[1:]...)
+}
+
+func partyWords(name string) []string {
+	bare := strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return r
+	}, norm.NFD.String(name))
+	return strings.FieldsFunc(bare, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}

@@ -1,0 +1,70 @@
+package store
+
+import (
+	"database/sql"
+
+	"github.com/mindful-harness/mindful-harness/internal/item"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+)
+
+// ItemsWithExternalID returns the ids of the items that carry it. It scans.
+func (t *Tx) ItemsWithExternalID(id string) ([]int64, error) {
+	return list(t, column[int64], "SELECT id FROM items WHERE mind_id = $1 AND external_id = $2 ORDER BY id", id)
+}
+
+// ItemsFrom returns the ids of the items that party wrote, in any version. It scans.
+func (t *Tx) ItemsFrom(party string) (ids []int64, err error) {
+	found := map[int64]bool{}
+	note := func(it item.Item) error {
+		if !found[it.ID] && it.From(party) {
+			found[it.ID], ids = true, append(ids, it.ID)
+		}
+		return nil
+	}
+	err = each(t, func(rows *sql.Rows) (it item.Item, err error) {
+		err = rows.Scan(&it.ID, &it.Author)
+		return it, err
+	}, note, "SELECT id, author FROM items WHERE mind_id = $1 ORDER BY id")
+	if err != nil {
+		return nil, err
+	}
+	err = each(t, func(rows *sql.Rows) (it item.Item, err error) {
+		var body sql.RawBytes
+		if err = rows.Scan(&body); err == nil {
+			err = decode(body, &it)
+		}
+		return it, err
+	}, note, "SELECT body FROM item_versions WHERE mind_id = $1 ORDER BY id, version")
+	return ids, err
+}
+
+// ForgetItem deletes an item with its versions, evidence and records.
+func (t *Tx) ForgetItem(id int64) error {
+	if err := t.deleteFrom("item", id, "evidence", "records"); err != nil {
+		return err
+	}
+	return t.RemoveItem(id)
+}
+
+// RewriteHistory replaces an entry's revisions. With none, all trace of the entry goes.
+func (t *Tx) RewriteHistory(key string, history []mind.Revision) error {
+	if len(history) == 0 {
+		return t.deleteFrom("key", key, "revisions", "entries", "evidence", "records")
+	}
+	err := t.deleteFrom("key", key, "revisions")
+	for _, r := range history {
+		if err == nil {
+			err = t.RestoreRevision(r)
+		}
+	}
+	return err
+}
+
+func (t *Tx) deleteFrom(field string, value any, tables ...string) error {
+	for _, table := range tables {
+		if err := t.exec("DELETE FROM "+table+" WHERE mind_id = $1 AND "+field+" = $2", value); err != nil {
+			return err
+		}
+	}
+	return nil
+}

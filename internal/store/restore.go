@@ -1,0 +1,118 @@
+package store
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/archive"
+	"github.com/mindful-harness/mindful-harness/internal/item"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+)
+
+// These store the lines of an export under the numbers that they carry, and
+// raise the counters to match.
+
+// Advance raises the counters to at least c.
+func (t *Tx) Advance(c archive.Counters) {
+	t.counters.Seq, t.counters.LastItem = max(t.counters.Seq, c.Seq), max(t.counters.LastItem, c.LastItem)
+}
+
+// RestoreItem stores an item whose id and identity are free.
+func (t *Tx) RestoreItem(it archive.Item, terms []string) error {
+	for _, v := range it.Earlier {
+		v.ID = it.ID
+		body, err := json.Marshal(v.Item)
+		if err != nil {
+			return err
+		}
+		err = t.exec("INSERT INTO item_versions (mind_id, id, version, digest, replaced_at, body) VALUES ($1, $2, $3, $4, $5, $6)",
+			it.ID, v.Version, v.Digest, v.ReplacedAt.UnixMicro(), string(body))
+		if err != nil {
+			return err
+		}
+	}
+	t.Advance(archive.Counters{LastItem: it.ID})
+	t.counters.Items++
+	if err := t.tally(it.ReadAt, 1); err != nil {
+		return err
+	}
+	return t.insertItem(it.Item, terms, it.ReadAt)
+}
+
+// SameItem returns the stored item that it is a version of, or nil.
+func (t *Tx) SameItem(it item.Item) (*archive.Item, error) {
+	id, err := one[int64](t, `SELECT COALESCE(
+		(SELECT MIN(id) FROM items WHERE mind_id = $1 AND digest = $2 AND digest <> identity),
+		(SELECT id FROM items WHERE mind_id = $1 AND identity = $3), 0)`, it.Digest, it.Identity)
+	if id == 0 || err != nil {
+		return nil, err
+	}
+	return t.WholeItem(id)
+}
+
+// RemoveItem deletes an item and its versions, and leaves what refers to it.
+func (t *Tx) RemoveItem(id int64) error {
+	readAt, err := t.deleteItem(id)
+	if err != nil {
+		return err
+	}
+	t.counters.Items--
+	if err := t.untally(readAt); err != nil {
+		return err
+	}
+	return t.exec("DELETE FROM item_versions WHERE mind_id = $1 AND id = $2", id)
+}
+
+func (t *Tx) untally(readAt time.Time) error {
+	if err := t.tally(readAt, -1); err != nil {
+		return err
+	}
+	return t.exec("DELETE FROM item_tallies WHERE mind_id = $1 AND minute = $2 AND items = 0", readAt.Unix()/60)
+}
+
+// RestoreRevision is Append for a revision that brings its own number.
+func (t *Tx) RestoreRevision(r mind.Revision) error {
+	t.Advance(archive.Counters{Seq: r.Seq})
+	return t.Append(mind.Restored(r))
+}
+
+// RestoreEvidence reports false if the entry already has the story under that label.
+func (t *Tx) RestoreEvidence(ev archive.Evidence) (bool, error) {
+	return t.restore(ev.Seq, "INSERT INTO evidence (mind_id, "+evidenceColumns+`)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
+		ON CONFLICT (mind_id, key, story, label) DO NOTHING RETURNING TRUE`,
+		ev.Key, ev.Label, ev.Story, ev.Item, ev.Rule, ev.Score, ev.Differs, ev.FoundAt.UnixMicro(), ev.Judge.Kind, ev.Judge.Name, ev.Reason, ev.Quote)
+}
+
+// CountActs counts the acts that are equal to act, time included.
+func (t *Tx) CountActs(act mind.Act) (int, error) {
+	return one[int](t, "SELECT COUNT(*) FROM acts WHERE mind_id = $1 AND signature = $2 AND context = $3 AND approved = $4 AND actor = $5 AND at = $6",
+		act.Signature, act.Context, act.Approved, act.Actor, act.At.UnixMicro())
+}
+
+// RestoreAct stores an act.
+func (t *Tx) RestoreAct(act archive.Act) (bool, error) {
+	return t.restore(act.Seq, "INSERT INTO acts (mind_id, "+actColumns+") VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING TRUE",
+		act.Signature, act.Context, act.Approved, act.Actor, act.At.UnixMicro())
+}
+
+// RestoreRecord reports false if the shelf already has a record with that id.
+func (t *Tx) RestoreRecord(r archive.Record) (bool, error) {
+	return t.restore(r.Seq, "INSERT INTO records (mind_id, "+recordColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+		ON CONFLICT (mind_id, kind, id) DO NOTHING RETURNING TRUE`, r.Shelf, r.ID, r.State, r.Key, r.Item, string(r.Body))
+}
+
+// RestoreSetting reports false if the setting already has a stored value.
+func (t *Tx) RestoreSetting(s archive.Setting) (bool, error) {
+	return one[bool](t, "INSERT INTO settings (mind_id, name, value) VALUES ($1, $2, $3) ON CONFLICT (mind_id, name) DO NOTHING RETURNING TRUE",
+		s.Name, s.Value)
+}
+
+func (t *Tx) restore(seq int64, insert string, args ...any) (bool, error) {
+	stored, err := one[bool](t, insert, slices.Concat([]any{seq}, args)...)
+	if stored {
+		t.Advance(archive.Counters{Seq: seq})
+	}
+	return stored, err
+}
