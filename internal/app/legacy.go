@@ -103,11 +103,21 @@ func findLegacy(named, database string) (*legacySource, error) {
 	return source, err
 }
 
-// awaitsAdoption is false once a file has been imported. `reset` deletes that
-// record, but counts as a rewrite, so what was deleted never comes back.
+// clearMind deletes all but the record of an adoption, or the old file would come back.
+func clearMind(tx *store.Tx) error {
+	adoption, err := legacyAdoptions.Get(tx, adoptionID)
+	if err == nil {
+		err = tx.Clear()
+	}
+	if err != nil || adoption == nil {
+		return err
+	}
+	return legacyAdoptions.Put(tx, store.Tag{ID: adoptionID}, *adoption)
+}
+
 func awaitsAdoption(tx *store.Tx) (bool, error) {
 	done, err := legacyAdoptions.Get(tx, adoptionID)
-	return done == nil && tx.Counters().Rewrites == 0, err
+	return done == nil, err
 }
 
 func (a *App) adopt(ctx context.Context, source *legacySource) (*Adoption, error) {

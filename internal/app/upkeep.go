@@ -34,7 +34,7 @@ func (a *App) Reset(ctx context.Context) error {
 	if err := a.personOnly("reset the Mind"); err != nil {
 		return err
 	}
-	if err := a.store.Write(ctx, a.now(), (*store.Tx).Clear); err != nil {
+	if err := a.store.Write(ctx, a.now(), clearMind); err != nil {
 		return err
 	}
 	return a.store.Scrub(ctx)

@@ -82,6 +82,12 @@ func (c *cli) tell(message string) {
 	fmt.Fprint(c.stderr, styleFor(c.stderr).Paragraph("", "", plain.Line(message), nil))
 }
 
+// confirm asks a question whose answer is no unless it is plainly yes.
+func (c *cli) confirm(question string) bool {
+	answer, err := c.ask(question + " [y/N]")
+	return err == nil && (strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes"))
+}
+
 // askConfidence asks until it has a confidence, or nil to leave the present one.
 func (c *cli) askConfidence(present float64) (*float64, error) {
 	for {

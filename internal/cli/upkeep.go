@@ -47,7 +47,7 @@ func (c *cli) reset() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "reset", Short: "Delete everything in the Mind, for good", Args: takes(0, 0), Example: examples("reset --yes"),
 		RunE: c.withMind(func(ctx context.Context, a *app.App, _ []string) error {
-			if !yes {
+			if !yes && (!c.interactive() || !c.confirm("Delete every entry and item, for good?")) {
 				return fault.Invalid("reset deletes every entry and item, and cannot be undone", "add --yes if you mean it")
 			}
 			if err := a.Reset(ctx); err != nil {
