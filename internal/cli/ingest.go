@@ -17,10 +17,14 @@ func (c *cli) ingest() *cobra.Command {
 	var source, content string
 	var fromStdin bool
 	cmd := &cobra.Command{
-		Use: "ingest [PATH...]", Short: "Read mail and other files, and check them against what you hold",
-		Long: "Read mbox files, Maildirs, .eml and JSON Lines files, gzipped or not, and folders of them.\n" +
-			"Reading the same thing again adds nothing. What cannot be read is named, the rest is\nkept, and the exit status is 1.",
-		Example: examples("ingest ~/Mail/inbox.mbox ~/Maildir", "ingest --source call --content 'Larkspur is putting out an RFP'",
+		Use: "ingest [PATH...]", Short: "Read mail, feeds, calendars and documents, and check them against what you hold",
+		Long: "Read mail (mbox, Maildir, .eml) with its attachments, feeds (RSS, Atom, JSON Feed),\n" +
+			"iCalendar files, documents (Markdown, text, HTML, PDF, DOCX) and JSON Lines, gzipped or\n" +
+			"not, and folders of them. Reading the same thing again adds nothing, and a changed\n" +
+			"document, entry or event is a new version of its item. What cannot be read is named,\n" +
+			"the rest is kept, and the exit status is 1.",
+		Example: examples("ingest ~/Mail/inbox.mbox ~/Maildir", "ingest ~/Documents/contracts news.rss work.ics",
+			"ingest --source call --content 'Larkspur is putting out an RFP'",
 			"ingest --source email --from-stdin < message.eml"),
 		Args: func(cmd *cobra.Command, paths []string) error {
 			given := 0
@@ -47,10 +51,7 @@ func (c *cli) ingest() *cobra.Command {
 				in, err = a.IngestText(ctx, source, strings.NewReader(content))
 			}
 			if err != nil {
-				if in.Added > 0 {
-					c.warn(fmt.Sprintf("stopped after %s; running it again will add the rest", plain.Count(in.Added, "new item")))
-				}
-				return err
+				return stoppedAfter(in.Added, err)
 			}
 			return c.reportIngest(in, a.Now())
 		}),
@@ -59,6 +60,14 @@ func (c *cli) ingest() *cobra.Command {
 	cmd.Flags().StringVar(&content, "content", "", "add this `text` as one item")
 	cmd.Flags().BoolVar(&fromStdin, "from-stdin", false, "add standard input as one item")
 	return cmd
+}
+
+// stoppedAfter adds to an error's own line what was stored before it.
+func stoppedAfter(added int, err error) error {
+	if added == 0 {
+		return err
+	}
+	return fmt.Errorf("stopped after %s: %w", plain.Count(added, "new item"), err)
 }
 
 // progress shows a bar on a terminal, once the run has turned out to be a long one.

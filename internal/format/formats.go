@@ -16,14 +16,38 @@ type kind struct {
 	cut func(in *input, emit func(Part) bool)
 }
 
+// The names of the kinds that are also read as attachments.
+var (
+	calendarExtensions = []string{".ics", ".ical", ".ifb"}
+	pdfExtensions      = []string{".pdf"}
+	docxExtensions     = []string{".docx"}
+	pageExtensions     = []string{".html", ".htm", ".xhtml"}
+	markdownExtensions = []string{".md", ".markdown"}
+	textExtensions     = []string{".txt", ".text"}
+)
+
 // kinds lists every format, the most easily recognised first.
 var kinds = []kind{
 	{[]string{".mbox", ".mbx"}, looksLikeMbox, cutMbox},
 	{[]string{".eml"}, looksLikeMessage, cutMessage},
+	{calendarExtensions, looksLikeCalendar, cutCalendar},
+	{pdfExtensions, looksLikePDF, cutDocument(readPDF)},
+	{docxExtensions, looksLikeDOCX, cutDocument(readDOCX)},
+	{[]string{".rss", ".atom"}, looksLikeFeed, cutWhole(parseFeed)},
+	{[]string{".opml"}, looksLikeOPML, cutWhole(parseOPML)},
 	{[]string{".jsonl", ".ndjson"}, looksLikeJSONLines, cutJSONLines},
+	{pageExtensions, looksLikePage, cutDocument(readPage)},
+	{markdownExtensions, onlyByName, cutDocument(readMarkdown)},
+	{textExtensions, onlyByName, cutDocument(readText)},
 }
 
-const kindNames = "mbox, Maildir, .eml and JSON Lines, also gzipped"
+func onlyByName([]byte) bool { return false }
+
+func extension(path string) string {
+	return filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))
+}
+
+const kindNames = "mbox, Maildir, .eml, RSS, Atom, JSON Feed, iCalendar, .md, .txt, HTML, PDF, DOCX and JSON Lines, also gzipped"
 
 var (
 	errUnknownKind = fault.Failed("not a kind of file that can be read", "the formats are "+kindNames)
@@ -32,7 +56,7 @@ var (
 
 // kindOf goes by the name, unless the content is plainly of another kind.
 func kindOf(path string, head []byte) (kind, bool) {
-	ext := filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))
+	ext := extension(path)
 	byName := slices.IndexFunc(kinds, func(k kind) bool { return slices.Contains(k.extensions, ext) })
 	if byName >= 0 && kinds[byName].recognise(head) {
 		return kinds[byName], true

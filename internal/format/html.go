@@ -14,11 +14,23 @@ import (
 
 // htmlText returns what a reader of the page would see, with quotes marked "> ".
 func htmlText(page string) (string, error) {
+	root, err := parseHTML(page)
+	if err != nil {
+		return "", err
+	}
+	return new(renderer).render(root)
+}
+
+func parseHTML(page string) (*html.Node, error) {
 	root, err := html.ParseWithOptions(strings.NewReader(page), html.ParseOptionEnableScripting(false))
 	if err != nil {
-		return "", fault.Failed("its HTML cannot be read ("+err.Error()+")", "save it as plain text")
+		return nil, fault.Failed("its HTML cannot be read ("+err.Error()+")", "save it as plain text")
 	}
-	r := renderer{sheet: readSheet(root)}
+	return root, nil
+}
+
+func (r *renderer) render(root *html.Node) (string, error) {
+	r.sheet = readSheet(root)
 	r.node(root, look{ink: ink{background: colour("white")}})
 	if r.sheet.matches > maxMatches {
 		return "", fault.TooLarge("its HTML has too many style rules to tell which text is hidden", "save it as plain text")
@@ -39,6 +51,9 @@ type renderer struct {
 	out    strings.Builder
 	breaks int // line breaks owed before the next word
 	space  bool
+
+	published bool   // a page or a post, not mail
+	heading   string // the first visible h1
 }
 
 func (r *renderer) node(n *html.Node, l look) {
@@ -51,15 +66,19 @@ func (r *renderer) node(n *html.Node, l look) {
 	gap := 0
 	if n.Type == html.ElementNode {
 		style := r.sheet.styleOf(n)
-		if isRemoved(n, style) {
+		if isRemoved(n, style) || r.published && isNavigation(n) {
 			return
 		}
 		l.ink = l.with(style)
 		gap = r.open(n, &l)
 	}
 	r.breaks = max(r.breaks, gap)
+	start := r.out.Len()
 	for c := range n.ChildNodes() {
 		r.node(c, l)
+	}
+	if n.DataAtom == atom.H1 && r.heading == "" {
+		r.heading = r.out.String()[start:]
 	}
 	r.breaks = max(r.breaks, gap)
 }
@@ -112,7 +131,9 @@ func (r *renderer) text(s string, l look) {
 		default:
 			if r.out.Len() == 0 || r.breaks > 0 {
 				r.out.WriteString("\n\n"[:min(r.breaks, 2*r.out.Len())])
-				r.out.WriteString(strings.Repeat("> ", l.quote))
+				if !r.published {
+					r.out.WriteString(strings.Repeat("> ", l.quote))
+				}
 			} else if r.space {
 				r.out.WriteByte(' ')
 			}

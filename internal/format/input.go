@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -24,8 +25,16 @@ var (
 // An input is an open file, decompressed.
 type input struct {
 	*bufio.Reader
-	name    string
-	options Options
+	origin
+}
+
+// An origin says where an input came from and how to read it.
+type origin struct {
+	name     string
+	location string    // the absolute path, or the name of what was fetched
+	modified time.Time // zero if unknown
+	named    bool      // given directly, not found in a folder
+	options  Options
 }
 
 // cut yields the file's parts. Each is held back until the next is known, so
@@ -36,7 +45,7 @@ func (f file) cut(o Options, yield func(Part) bool) bool {
 		held     *Part
 		reported int64
 		going    = true
-		location = clean(absolute(f.path))
+		location = f.location()
 	)
 	f.read(o, &disk, func(p Part) bool {
 		if held != nil {
@@ -63,19 +72,21 @@ func (f file) read(o Options, disk *counter, emit func(Part) bool) {
 		emit(skipped(f.path, errSpecial))
 		return
 	}
-	handle, err := os.Open(f.path)
-	if err != nil {
-		emit(failed(f.path, err))
-		return
+	if disk.r = f.fetched; f.fetched == nil {
+		handle, err := os.Open(f.path)
+		if err != nil {
+			emit(failed(f.path, err))
+			return
+		}
+		defer func() { _ = handle.Close() }()
+		disk.r = handle
 	}
-	defer func() { _ = handle.Close() }()
-	disk.r = handle
 	r, err := unwrap(disk)
 	if err != nil {
 		emit(failed(f.path, cutShort(err)))
 		return
 	}
-	in := &input{r, f.path, o}
+	in := &input{r, origin{f.path, f.location(), f.modified.In(o.zone()), f.named, o}}
 	head, _ := r.Peek(headBytes) // a read error comes back to the format's own reads
 	k, known := kindOf(f.path, head)
 	switch {
@@ -86,7 +97,7 @@ func (f file) read(o Options, disk *counter, emit func(Part) bool) {
 	case f.named:
 		emit(failed(f.path, errUnknownKind))
 	default:
-		emit(skipped(f.path, errUnknownKind))
+		emit(Part{Where: f.path, unknown: true})
 	}
 }
 
@@ -102,7 +113,7 @@ func unwrap(raw io.Reader) (*bufio.Reader, error) {
 		}
 	}
 	r = bufio.NewReaderSize(transform.NewReader(raw, unicode.BOMOverride(transform.Nop)), headBytes)
-	if head, _ := r.Peek(headBytes); !bytes.Contains(head, []byte("\n")) && bytes.Contains(bytes.TrimSpace(head), []byte("\r")) && !isBinary(head) {
+	if head, _ := r.Peek(headBytes); !bytes.Contains(head, []byte("\n")) && bytes.Contains(bytes.TrimSpace(head), []byte("\r")) && !isBinary(head) && !looksLikePDF(head) {
 		r = bufio.NewReaderSize(crToLF{r}, headBytes)
 	}
 	return r, nil

@@ -21,6 +21,11 @@ type message struct {
 	attachments []string // a digest of each one's content
 	warning     error    // the first only
 	unclosed    bool     // a multipart had no closing boundary
+
+	invitation    []byte // a calendar part that has no name
+	options       Options
+	attachedBytes int     // of text read from attachments
+	unread        []error // a warning for each attachment that needs one
 }
 
 func (m *message) warn(err error) {
@@ -41,6 +46,7 @@ func (m *message) result(delivered time.Time, err error) Result {
 	if m.warning != nil {
 		r.Warnings = []error{m.warning}
 	}
+	r.Warnings = append(r.Warnings, m.unread...)
 	return r
 }
 
@@ -59,7 +65,7 @@ func cutMessage(in *input, emit func(Part) bool) {
 }
 
 func parseMessage(raw []byte, o Options) (*message, error) {
-	m := &message{raw: raw}
+	m := &message{raw: raw, options: o}
 	body := bufio.NewReader(bytes.NewReader(raw))
 	h, err := readHeader(body)
 	switch {
@@ -77,6 +83,7 @@ func parseMessage(raw []byte, o Options) (*message, error) {
 	if err != nil {
 		return m, err
 	}
+	m.attachInvitation()
 	it := &m.item
 	it.Text = trimBlankLines(text)
 	it.Source = o.sourceOr("email")

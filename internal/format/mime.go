@@ -9,9 +9,6 @@ import (
 	"mime/multipart"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/net/html/charset"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/item"
@@ -51,31 +48,24 @@ func (m *message) entity(h fields, body io.Reader, defaultType string, depth int
 	switch {
 	case mediaType == "message/rfc822" || mediaType == "message/global":
 		if name != "" {
-			m.attach(name, nil)
+			m.attach(name, mediaType, "", nil)
 		}
 		return m.forwarded(m.decoded(h, body), depth+1)
 	case inline && mediaType == "text/html":
-		page, label := m.content(h, body), params["charset"]
-		if label == "" && !utf8.Valid(page) {
-			_, label, _ = charset.DetermineEncoding(page, "")
-		}
-		return htmlText(m.text(page, label))
+		page := m.content(h, body)
+		return htmlText(m.text(page, pageCharset(page, params["charset"])))
 	case inline && mediaType == "text/plain":
 		text := unixLines(m.text(m.content(h, body), params["charset"]))
 		if strings.EqualFold(params["format"], "flowed") {
 			text = unflow(text, strings.EqualFold(params["delsp"], "yes"))
 		}
 		return text, nil
+	case inline && name == "" && mediaType == "text/calendar":
+		m.invitation = m.content(h, body)
 	case name != "" || disposition == "attachment":
-		m.attach(cmp.Or(name, "unnamed"), m.content(h, body))
+		m.attach(cmp.Or(name, "unnamed"), mediaType, params["charset"], m.content(h, body))
 	}
 	return "", nil
-}
-
-// attach is where an attachment's content is at hand, decoded.
-func (m *message) attach(name string, content []byte) {
-	m.item.Attachments = append(m.item.Attachments, item.Attachment{Name: name})
-	m.attachments = append(m.attachments, digest(name, withoutSpace(content)))
 }
 
 func (m *message) multipart(subtype string, parts *multipart.Reader, depth int) (string, error) {

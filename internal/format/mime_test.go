@@ -35,9 +35,9 @@ func TestUntidyMail(t *testing.T) {
 }
 
 func TestAttachmentNames(t *testing.T) {
-	for _, name := range []string{`*=iso-8859-1''Z%EB%20a.pdf`, `*0*=utf-8''Z%C3%AB; filename*1=" a.pdf"`, `="=?windows-1252?q?Z=EB_a.pdf?="`} {
+	for _, name := range []string{`*=iso-8859-1''Z%EB%20a.bin`, `*0*=utf-8''Z%C3%AB; filename*1=" a.bin"`, `="=?windows-1252?q?Z=EB_a.bin?="`} {
 		got := one(t, "a.eml", head+"Content-Disposition: attachment; filename"+name+"\n\nx").Attachments
-		if len(got) != 1 || got[0].Name != "Zë a.pdf" {
+		if len(got) != 1 || got[0].Name != "Zë a.bin" {
 			t.Errorf("%s: got %q", name, got)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/item"
 )
 
-// maxBytes limits one message, line or note, after decompression.
+// maxBytes limits one message, line, note, feed or document, after decompression.
 const maxBytes = 64 << 20
 
 // Options say how to read.
@@ -37,13 +37,14 @@ func (o Options) zone() *time.Location {
 	return o.Zone
 }
 
-// A Part is one message or line, cut out but not yet parsed.
+// A Part is one message, line, feed or document, cut out but not yet parsed.
 type Part struct {
 	Where    string // such as "inbox.mbox: message 12"
 	Size     int    // bytes it holds in memory
 	Progress int64  // on-disk bytes of the input it accounts for
 
 	location string
+	unknown  bool // a file of no known kind, found in a folder
 	parse    func() Result
 }
 
@@ -59,7 +60,7 @@ type Result struct {
 func (p Part) Parse() (r Result) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			r = Result{Err: at(p.Where, fault.Failed(fmt.Sprint("the reader failed: ", cause), "please report this as a bug"))}
+			r = Result{Err: at(p.Where, readerFault(cause))}
 		}
 	}()
 	if p.parse == nil {
@@ -76,6 +77,10 @@ func (p Part) Parse() (r Result) {
 		r.Err = at(p.Where, r.Err)
 	}
 	return r
+}
+
+func readerFault(cause any) error {
+	return fault.Failed(fmt.Sprint("the reader failed: ", cause), "please report this as a bug")
 }
 
 func failed(where string, err error) Part {

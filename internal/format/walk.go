@@ -1,25 +1,50 @@
 package format
 
 import (
+	"bytes"
+	"cmp"
+	"io"
 	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/plain"
 )
 
 // Walk cuts a file, a Maildir or a folder into parts, in sorted order. What
 // cannot be read becomes a part whose Parse gives the error.
 func Walk(path string, o Options) iter.Seq[Part] {
 	return func(yield func(Part) bool) {
+		unknown, example := 0, ""
+		count := func(p Part) bool {
+			if p.unknown {
+				unknown, example = unknown+1, cmp.Or(example, filepath.Base(p.Where))
+			}
+			return yield(p)
+		}
 		for f := range files(path) {
-			if !f.cut(o, yield) {
+			if !f.cut(o, count) {
 				return
 			}
 		}
+		if unknown > 0 {
+			cause := "passed over " + plain.Count(unknown, "file") + " of no known kind, such as " + example
+			yield(skipped(path, fault.Failed(cause, "the formats are "+kindNames)))
+		}
+	}
+}
+
+// Bytes cuts what was fetched as Walk cuts a file. The name, such as a URL,
+// stands for the path: it is each item's Location, a document's identity, and by
+// its extension a hint at the format. It appears in errors, so it must hold no secret.
+func Bytes(name string, data []byte, o Options) iter.Seq[Part] {
+	return func(yield func(Part) bool) {
+		file{path: name, size: int64(len(data)), named: true, fetched: bytes.NewReader(data)}.cut(o, yield)
 	}
 }
 
@@ -39,6 +64,15 @@ type file struct {
 	inMaildir bool
 	special   bool // a pipe, socket or device
 	err       error
+	modified  time.Time
+	fetched   io.Reader // its content, if it is not on disk
+}
+
+func (f file) location() string {
+	if f.fetched != nil {
+		return clean(f.path)
+	}
+	return clean(absolute(f.path))
 }
 
 var errSpecial = fault.Failed("skipped, as it is not a regular file", "name it directly to read it")
@@ -63,7 +97,7 @@ func (w walker) visit(f file) bool {
 	case info.IsDir():
 		return w.folder(f)
 	case info.Mode().IsRegular():
-		f.size = info.Size()
+		f.size, f.modified = info.Size(), info.ModTime().Truncate(time.Second)
 	default:
 		f.special = true
 	}

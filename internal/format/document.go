@@ -1,0 +1,75 @@
+package format
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/item"
+)
+
+var errBlank = fault.Failed("has no visible text", "check that it was saved in full")
+
+// A document is what a file says, and says of itself.
+type document struct {
+	title, author, link, text string
+	date                      string // as it was written
+	warning                   error
+}
+
+// A documentReader takes a file's bytes and its charset, if that is known.
+type documentReader func(data []byte, charset string) (document, error)
+
+// cutWhole makes the cut of a format that can only be read in one piece.
+func cutWhole(parse func(data []byte, from origin) Result) func(*input, func(Part) bool) {
+	return func(in *input, emit func(Part) bool) {
+		data, err := readAll(in)
+		from := in.origin
+		switch {
+		case errors.Is(err, errTooLarge):
+			emit(failed(in.name, fault.TooLarge("larger than the limit of 64 MiB", "split it into smaller files")))
+		case err != nil:
+			emit(failed(in.name, err))
+		case len(data) > 0:
+			emit(Part{Where: in.name, Size: len(data), parse: func() Result { return parse(data, from) }})
+		}
+	}
+}
+
+func cutDocument(read documentReader) func(*input, func(Part) bool) {
+	return cutWhole(func(data []byte, from origin) Result {
+		d, err := read(data, "")
+		if err != nil {
+			return Result{Err: err}
+		}
+		if strings.TrimSpace(d.text) == "" {
+			return Result{Warnings: []error{errBlank}}
+		}
+		return d.result(from)
+	})
+}
+
+func (d document) result(from origin) (r Result) {
+	it := item.Item{
+		Source: from.options.sourceOr("document"), Title: oneLine(d.title), Author: oneLine(d.author),
+		Link: oneLine(d.link), Time: from.modified, Text: trimBlankLines(d.text),
+	}
+	// The digest leaves out the file's name and time, so that a copy is known.
+	it.Identity = digest("document at", from.location)
+	it.Digest = digest("document", it.Title, it.Author, d.date, it.Text)
+	it.Title = cmp.Or(it.Title, oneLine(filepath.Base(strings.TrimSuffix(from.name, ".gz"))))
+	if d.warning != nil {
+		r.Warnings = append(r.Warnings, d.warning)
+	}
+	if d.date != "" {
+		if written, err := parseTime(d.date, from.options.zone()); err != nil {
+			r.Warnings = append(r.Warnings, err)
+		} else if written.Year() != 1601 && written.Unix() != 0 { // the zero times of Windows and Unix
+			it.Time = written
+		}
+	}
+	r.Items = []item.Item{it}
+	return r
+}

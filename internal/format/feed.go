@@ -1,0 +1,115 @@
+package format
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mmcdole/gofeed"
+
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/plain"
+)
+
+var errNotFeed = fault.Failed("is not an RSS, Atom or JSON feed", "check that it is the right file")
+
+func looksLikeFeed(head []byte) bool {
+	has := func(s string) bool { return bytes.Contains(head, []byte(s)) }
+	if isJSONObject(head) {
+		return has(`"version"`) && has("jsonfeed.org") || has(`"items"`) && (has(`"content_html"`) || has(`"content_text"`))
+	}
+	root, _ := xmlRoot(head)
+	return root == "rss" || root == "feed" || root == "rdf" && (has("/rss/1.0") || has("/rdf/simple/0.9") || has("<channel"))
+}
+
+func isJSONObject(data []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) }
+
+func parseFeed(data []byte, from origin) (r Result) {
+	if isBinary(data) {
+		return Result{Err: errBinary}
+	}
+	data, warning := feedSource(data)
+	if warning != nil {
+		r.Warnings = append(r.Warnings, warning)
+	}
+	if !isJSONObject(data) {
+		root, start := xmlRoot(data)
+		if err := walkXML(data, func(xml.Token, int) {}); err != nil && bytes.HasPrefix(bytes.TrimSpace(data), []byte("<")) && root != "html" {
+			return Result{Err: err}
+		}
+		if !slices.Contains([]string{"rss", "feed", "rdf"}, root) {
+			return Result{Err: errNotFeed}
+		}
+		data = data[start:] // past the declaration, whose charset no longer holds
+	}
+	parser := gofeed.NewParser()
+	parser.KeepOriginalFeed = true
+	feed, err := parser.Parse(bytes.NewReader(bytes.TrimSpace(data)))
+	if err != nil {
+		return Result{Err: fault.Failed(fmt.Sprintf("is a broken feed (%.120s)", oneLine(err.Error())), "save or fetch it again")}
+	}
+	for i := range feed.Items {
+		it, err := feedEntry(feed, i, from.options)
+		if err != nil {
+			r.Warnings = append(r.Warnings, at(fmt.Sprint("entry ", i+1), err))
+		}
+		if it.Title != "" || it.Text != "" || it.Link != "" {
+			r.Items = append(r.Items, it)
+		}
+	}
+	if len(r.Items) == 0 {
+		r.Warnings = append(r.Warnings, fault.Failed("is a feed with no entries", "fetch it again later"))
+	}
+	identify(r.Items, cmp.Or(bareLink(feed.Link), bareLink(feed.FeedLink)), oneLine(feed.Title))
+	return r
+}
+
+// feedSource gives a feed in UTF-8, without the control characters that XML
+// forbids and feeds have anyway. The error is a warning.
+func feedSource(data []byte) ([]byte, error) {
+	var label string
+	if declaration, ok := bytes.CutPrefix(bytes.TrimSpace(data), []byte("<?xml")); ok {
+		declaration, _, _ = bytes.Cut(declaration, []byte("?>"))
+		_, value, _ := strings.Cut(string(declaration), "encoding")
+		if words := strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune("= \t\r\n\"'", r) }); len(words) > 0 {
+			label = words[0]
+		}
+	}
+	if strings.HasPrefix(strings.ToLower(label), "utf-16") { // unwrap has decoded it, or the label could not have been read
+		label = ""
+	}
+	text, warning := decodeText(data, label)
+	return bytes.Map(func(r rune) rune {
+		if r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xfffe || r == 0xffff {
+			return -1
+		}
+		return r
+	}, []byte(text)), warning
+}
+
+func looksLikeOPML(head []byte) bool {
+	root, _ := xmlRoot(head)
+	return root == "opml"
+}
+
+// parseOPML explains why a list of subscriptions gives no items.
+func parseOPML(data []byte, from origin) Result {
+	data, _ = feedSource(data) // only its elements are counted
+	feeds := 0
+	err := walkXML(data, func(token xml.Token, _ int) {
+		if e, ok := token.(xml.StartElement); ok && xmlAttribute(e, "xmlUrl") != "" {
+			feeds++
+		}
+	})
+	if err != nil {
+		return Result{Err: err}
+	}
+	err = fault.Failed("is an OPML file, which lists "+plain.Count(feeds, "feed")+" and has no entries", "save the feeds themselves and read those")
+	if from.named {
+		return Result{Err: err}
+	}
+	return Result{Warnings: []error{err}}
+}
