@@ -51,6 +51,15 @@ func cutDocument(read documentReader) func(*input, func(Part) bool) {
 	})
 }
 
+// stem is a file's name without its folder and extensions.
+func stem(path string) string {
+	name := filepath.Base(path)
+	if ext := filepath.Ext(name); strings.EqualFold(ext, ".gz") {
+		name = strings.TrimSuffix(name, ext)
+	}
+	return strings.TrimSuffix(name, filepath.Ext(name))
+}
+
 func (d document) result(from origin) (r Result) {
 	it := item.Item{
 		Source: from.options.sourceOr("document"), Title: oneLine(d.title), Author: oneLine(d.author),
@@ -59,7 +68,7 @@ func (d document) result(from origin) (r Result) {
 	// The digest leaves out the file's name and time, so that a copy is known.
 	it.Identity = digest("document at", from.location)
 	it.Digest = digest("document", it.Title, it.Author, d.date, it.Text)
-	it.Title = cmp.Or(it.Title, oneLine(filepath.Base(strings.TrimSuffix(from.name, ".gz"))))
+	it.Title = cmp.Or(it.Title, oneLine(stem(from.name)))
 	if d.warning != nil {
 		r.Warnings = append(r.Warnings, d.warning)
 	}

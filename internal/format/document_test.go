@@ -52,10 +52,10 @@ func TestDocuments(t *testing.T) {
 		"word/footnotes.xml", "<f><w:p>"+run("", "Note")+"</w:p></f>",
 		"docProps/core.xml", "<c><dc:title>Terms</dc:title><dc:creator>Ann</dc:creator><d:created>2024-04-01T22:00:00-04:00</d:created></c>")
 	for _, c := range []struct{ name, content, want string }{
-		{"a.txt", "Fees\r\nrise.\r\n", "a.txt||2020-01-02T03:04:05Z|Fees\nrise."},
+		{"a.txt", "Fees\r\nrise.\r\n", "a||2020-01-02T03:04:05Z|Fees\nrise."},
 		{"a.md", "---\nTitle: \"Terms\"\nauthor: Ann\ntags:\n  - x\ndate: 2024-04-01T22:00:00-04:00\n---\nFees **[rise](u)**.<!-- x --><i hidden>x</i>", own + "Fees rise."},
 		{"a.md", "+++\ndate = 2024-04-01\n+++\n# Terms\n\n> Up", "Terms||2024-04-01T00:00:00Z|Terms\n\nUp"},
-		{"a.md", "---\nFees rise: much.\n\n---\n", "a.md||2020-01-02T03:04:05Z|Fees rise: much."},
+		{"a.md", "---\nFees rise: much.\n\n---\n", "a||2020-01-02T03:04:05Z|Fees rise: much."},
 		{"a.html", "<meta charset=koi8-r><title>Terms</title><nav>x</nav><p role=navigation>x<p style='display:none'>x<p>\xc4\xc1<script>x</script>", "Terms||2020-01-02T03:04:05Z|да"},
 		{"a.docx", word, own + "Fees rise\n\nCard 3%\nBank 1%\n\nEnd\n\nNote"},
 		{"a.pdf", pdf(typesetPage, ""), own + "The first fee increases."},
@@ -88,6 +88,7 @@ func TestUnreadableFiles(t *testing.T) {
 		{"cut.docx", docx("")[:40], "is damaged"},
 		{"bomb.docx", docx(huge), "limit of 64 MiB"},
 		{"bomb.txt.gz", zipped(huge), "limit of 64 MiB"},
+		{"none.xml", "", "is empty"},
 		{"junk.txt", "\x00\x01\x02\x03", "binary"},
 		{"tangle.md", strings.Repeat("*a ", maxMarks+1), "Markdown marks"},
 		{"cut.xml", rss("<title>a</title>")[:100], "XML is broken (line 1"},

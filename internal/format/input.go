@@ -94,6 +94,8 @@ func (f file) read(o Options, disk *counter, emit func(Part) bool) {
 		cutMessage(in, emit)
 	case known:
 		k.cut(in, emit)
+	case f.named && len(head) == 0:
+		emit(failed(f.path, errEmpty))
 	case f.named:
 		emit(failed(f.path, errUnknownKind))
 	default:
