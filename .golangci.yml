@@ -29,7 +29,7 @@ linters:
           list-mode: lax
           files:
             - "${base-path}/belief/**"
-            - "${base-path}/internal/{fault,lock,plain,when,item,text,watch,mind,brief,rank,novelty,secret,adage,calendar}/**"
+            - "${base-path}/internal/{fault,lock,plain,when,item,text,watch,mind,brief,rank,novelty,secret,adage,calendar,archive,legacy}/**"
             - "!$test"
           allow:
             - net/mail # these only parse
@@ -37,10 +37,12 @@ linters:
             - net/url
             - github.com/mindful-harness/mindful-harness/belief
             - github.com/mindful-harness/mindful-harness/internal/adage
+            - github.com/mindful-harness/mindful-harness/internal/archive
             - github.com/mindful-harness/mindful-harness/internal/brief
             - github.com/mindful-harness/mindful-harness/internal/calendar
             - github.com/mindful-harness/mindful-harness/internal/fault
             - github.com/mindful-harness/mindful-harness/internal/item
+            - github.com/mindful-harness/mindful-harness/internal/legacy
             - github.com/mindful-harness/mindful-harness/internal/lock
             - github.com/mindful-harness/mindful-harness/internal/mind
             - github.com/mindful-harness/mindful-harness/internal/novelty
@@ -97,7 +99,7 @@ linters:
       - std-error-handling
     rules:
       - linters: [forbidigo]
-        path-except: ^(belief|internal/(fault|lock|plain|when|item|text|watch|mind|brief|rank|novelty|secret|adage|calendar))/
+        path-except: ^(belief|internal/(fault|lock|plain|when|item|text|watch|mind|brief|rank|novelty|secret|adage|calendar|archive|legacy))/
       - linters: [forbidigo]
         path: _test\.go$
 

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/novelty"
@@ -39,8 +38,6 @@ func followCategory(tx *store.Tx, c *novelty.Category) error {
 		return err
 	case c.Into != "":
 		return changeInterest(tx, e, mind.Change{Action: mind.Retire, Key: c.Key, Reason: "merged into " + c.Into})
-	case tx.Now.Sub(c.Born) < 24*time.Hour:
-		return nil // it is still lively, and noticing it again would keep it out of its first brief
 	}
 	return changeInterest(tx, e, mind.Change{Action: mind.Hold, Key: c.Key, Reason: "another item joined its category"})
 }

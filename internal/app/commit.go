@@ -83,7 +83,7 @@ func (r *ingestRun) put(tx *store.Tx, m matched, total *Ingested, found map[stri
 	for i := range evidence {
 		ev := &evidence[i]
 		ev.ExternalID, ev.Source, ev.Title, ev.Author, ev.Time = m.ExternalID, m.Source, m.Title, m.Author, m.Time
-		ev.FoundAt = tx.Now
+		ev.FoundAt, ev.OfEvent = tx.Now, m.Event != nil
 	}
 	if outcome == store.Added {
 		total.Added++

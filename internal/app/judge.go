@@ -60,6 +60,7 @@ func judge(tx *store.Tx, j Judgement, by mind.Origin) (ev mind.Evidence, err err
 	ev = mind.Evidence{
 		Key: e.Key, Label: j.Label, Quote: quote, Story: watch.Story(quote), Score: 1, Judge: by, Reason: secret.Mask(strings.TrimSpace(j.Reason)),
 		FoundAt: tx.Now, Item: it.ID, ExternalID: it.ExternalID, Source: it.Source, Title: it.Title, Author: it.Author, Time: it.Time,
+		OfEvent: it.Event != nil,
 	}
 	// The same verdict again must not reopen an alert that has been answered.
 	replaced := without(earlier, func(old mind.Evidence) bool {

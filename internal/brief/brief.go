@@ -102,7 +102,7 @@ func Compose(in Input) Brief {
 		if e.RoutedTo == mind.ToHuman && len(b.Questions) < mostQuestions {
 			b.Questions = append(b.Questions, pointFor(s, e.Key, "answer"))
 		}
-		if e.ActiveAt(s.Now) && e.Seen.Seq == 0 && e.NoticedAt.After(in.Since) && e.IntensityAt(s.Now) >= strongest {
+		if e.ActiveAt(s.Now) && !e.Asked && e.NoticedAt.After(in.Since) && e.IntensityAt(s.Now) >= strongest {
 			strongest, b.Stray = e.IntensityAt(s.Now), new(pointFor(s, e.Key, "why"))
 		}
 		b.addHeldUp(s, e)

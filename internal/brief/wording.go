@@ -192,8 +192,8 @@ func Quote(ev mind.Evidence, now time.Time) (quote, credit string) {
 	if ev.Item == 0 {
 		return quote, ""
 	}
-	if ev.Source == "calendar" { // an event's time is its start, not when it was written
-		return `"` + quote + `"`, "calendar, " + when.Day(ev.FoundAt, now)
+	if ev.OfEvent {
+		ev.Author, ev.Title = "", "" // its organiser did not write the quote
 	}
 	return `"` + quote + `"`, Sender(cmp.Or(ev.Author, ev.Title, ev.Source)) + ", " + when.Day(ev.When(), now)
 }

@@ -51,7 +51,7 @@ func TestDemo(t *testing.T) {
 	if m := played.Brief.Meetings; len(m) != 2 || len(m[0].Questions) != 0 || len(m[1].Questions) != 1 {
 		t.Errorf("meetings: %+v", m)
 	}
-	if text := played.Brief.Text(plain.Style{Width: 80}); strings.Count(text, "\n") > 34 {
+	if text := played.Brief.Text(plain.Style{Width: 80}); strings.Count(text, "\n") > 35 {
 		t.Errorf("the brief is too long:\n%s", text)
 	}
 	for _, e := range played.Events {

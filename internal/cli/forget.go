@@ -3,11 +3,9 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -62,8 +60,7 @@ func (c *cli) confirmForgetting(ctx context.Context, a *app.App, f app.Forgettin
 		}
 		c.tell(plain.Count(authors[author], "item") + " from " + cmp.Or(author, "no named sender"))
 	}
-	answer, err := c.ask(fmt.Sprintf("Forget these %s for good? [y/N]", plain.Count(total, "item")))
-	if err != nil || !slices.Contains([]string{"y", "yes"}, strings.ToLower(answer)) {
+	if !c.confirm("Forget these " + plain.Count(total, "item") + " for good?") {
 		return fault.Failed("nothing was forgotten", "")
 	}
 	return nil

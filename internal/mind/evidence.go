@@ -46,6 +46,7 @@ type Evidence struct {
 	Title      string    `json:"title,omitempty"`
 	Author     string    `json:"author,omitempty"`
 	Time       time.Time `json:"time,omitzero"`
+	OfEvent    bool      `json:"-"` // so Time is when it starts, not when it was written
 }
 
 // Arrival reports whether the evidence is the awaited word of an expectation.
@@ -53,7 +54,7 @@ func (ev Evidence) Arrival() bool { return ev.Label == Related && ev.Rule != "" 
 
 // When returns the time at which the quote was written or, failing that, found.
 func (ev Evidence) When() time.Time {
-	if ev.Time.IsZero() {
+	if ev.Time.IsZero() || ev.OfEvent {
 		return ev.FoundAt
 	}
 	return ev.Time

@@ -41,13 +41,13 @@ func (t *Tx) evidenceFrom(tables, where string, args ...any) ([]mind.Evidence, e
 		var found int64
 		var written string
 		err = rows.Scan(&ev.Seq, &ev.Key, &ev.Label, &ev.Story, &ev.Item, &ev.Rule, &ev.Score, &ev.Differs, &found,
-			&ev.Judge.Kind, &ev.Judge.Name, &ev.Reason, &ev.Quote, &ev.ExternalID, &ev.Source, &ev.Title, &ev.Author, &written)
+			&ev.Judge.Kind, &ev.Judge.Name, &ev.Reason, &ev.Quote, &ev.ExternalID, &ev.Source, &ev.Title, &ev.Author, &written, &ev.OfEvent)
 		ev.FoundAt, ev.Time = t.timeAt(found), parseWritten(written)
 		return ev, err
 	}
 	return list(t, read, `SELECT v.seq, v.key, v.label, v.story, v.item, v.rule, v.score, v.differs, v.found_at,
 		v.judge, v.judge_name, v.reason, v.quote, COALESCE(i.external_id, ''), COALESCE(i.source, ''),
-		COALESCE(i.title, ''), COALESCE(i.author, ''), COALESCE(i.written, '')
+		COALESCE(i.title, ''), COALESCE(i.author, ''), COALESCE(i.written, ''), COALESCE(i.event_until, 0) <> 0
 		FROM `+tables+` LEFT JOIN items i ON i.mind_id = $1 AND i.id = v.item WHERE v.mind_id = $1 AND `+where, args...)
 }
 
