@@ -1,32 +1,38 @@
 package text
 
-// Initials is the first letters of the terms that a caller is looking for.
-type Initials uint32
+// Initials is the first two letters of the terms that a caller is looking for:
+// for each first letter, the set of second ones.
+type Initials [26]uint32
 
-// Add adds the first letter of a term.
+func lower(c byte) bool { return c-'a' < 26 }
+
+// Add adds the start of a term.
 func (in *Initials) Add(term string) {
-	if term != "" && term[0]-'a' < 26 {
-		*in |= 1 << (term[0] - 'a')
+	if term == "" || !lower(term[0]) {
+		return
 	}
+	seconds := ^uint32(0)
+	if len(term) > 2 && lower(term[1]) && term[:2] != "sk" { // "sceptic" is respelled
+		seconds = 1<<(term[1]-'a') | 1<<('y'-'a') // "dying" comes from "die"
+	}
+	in[term[0]-'a'] |= seconds
 }
 
 // AppendTokens is the package's AppendTokens, but leaves Word and Term empty
-// where the term cannot start with one of the letters. That saves stemming most words.
-func (in Initials) AppendTokens(tokens []Token, s string) []Token {
+// where the term cannot be a wanted one. That saves stemming most words.
+func (in *Initials) AppendTokens(tokens []Token, s string) []Token {
 	return appendTokens(tokens, s, in)
 }
 
-const everyInitial = ^Initials(0)
-
-func (in Initials) rulesOut(spelling string) bool {
-	const longestChanging = len("went") // no longer word has a term with another initial
-	if in == everyInitial || len(spelling) <= longestChanging || len(spelling) > longestWord || in&(1<<(spelling[0]-'a')) != 0 {
+func (in *Initials) rulesOut(spelling string) bool {
+	const shortest = 4 // shorter words are nearly all common, and so cached
+	if in == nil || len(spelling) < shortest || len(spelling) > longestWord {
 		return false
 	}
 	for i := range len(spelling) {
-		if spelling[i]-'a' >= 26 {
+		if !lower(spelling[i]) {
 			return false
 		}
 	}
-	return !stopWords()[spelling] && spelling != "being" && spelling != "having" && spelling != "doing"
+	return in[spelling[0]-'a']&(1<<(spelling[1]-'a')) == 0 && !stopWords()[spelling] && irregularForms()[spelling] == ""
 }

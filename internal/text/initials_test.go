@@ -20,7 +20,7 @@ func TestInitialsNeverHideAWantedTermOrAStopWord(t *testing.T) {
 			t.Errorf("%q: Stop is not %v", word, want.Stop)
 		}
 	}
-	if got := Initials(0).AppendTokens(nil, "prices")[0]; got.Term != "" {
+	if got := new(Initials).AppendTokens(nil, "prices")[0]; got.Term != "" {
 		t.Errorf("stemmed %v, which nobody wants", got)
 	}
 }

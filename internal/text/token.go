@@ -22,9 +22,9 @@ func Tokens(s string) []Token {
 }
 
 // AppendTokens appends the words of s to tokens.
-func AppendTokens(tokens []Token, s string) []Token { return appendTokens(tokens, s, everyInitial) }
+func AppendTokens(tokens []Token, s string) []Token { return appendTokens(tokens, s, nil) }
 
-func appendTokens(tokens []Token, s string, wanted Initials) []Token {
+func appendTokens(tokens []Token, s string, wanted *Initials) []Token {
 	for i := 0; i < len(s); {
 		if c := s[i]; c >= utf8.RuneSelf {
 			r, size := utf8.DecodeRuneInString(s[i:])
