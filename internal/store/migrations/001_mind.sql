@@ -76,6 +76,8 @@ CREATE UNIQUE INDEX items_by_identity ON items (mind_id, identity);
 CREATE INDEX items_by_digest ON items (mind_id, digest) WHERE digest <> identity;
 CREATE INDEX items_by_time ON items (mind_id, at, id);
 CREATE INDEX items_by_event ON items (mind_id, event_until, event_from) WHERE event_until <> 0;
+CREATE INDEX items_by_thread ON items (mind_id, thread, at, id) WHERE thread <> '';
+CREATE INDEX items_by_source ON items (mind_id, source);
 
 -- Versions that a later one has replaced.
 CREATE TABLE item_versions (
