@@ -29,7 +29,7 @@ linters:
           list-mode: lax
           files:
             - "${base-path}/belief/**"
-            - "${base-path}/internal/{fault,lock,plain,when,item,text,watch,mind,brief,rank,novelty,secret,adage,calendar,archive,legacy}/**"
+            - "${base-path}/internal/{fault,lock,plain,when,item,text,watch,mind,brief,rank,novelty,secret,adage,calendar,archive,legacy,rhythm}/**"
             - "!$test"
           allow:
             - net/mail # these only parse
@@ -48,6 +48,7 @@ linters:
             - github.com/mindful-harness/mindful-harness/internal/novelty
             - github.com/mindful-harness/mindful-harness/internal/plain
             - github.com/mindful-harness/mindful-harness/internal/rank
+            - github.com/mindful-harness/mindful-harness/internal/rhythm
             - github.com/mindful-harness/mindful-harness/internal/secret
             - github.com/mindful-harness/mindful-harness/internal/text
             - github.com/mindful-harness/mindful-harness/internal/watch
@@ -99,7 +100,7 @@ linters:
       - std-error-handling
     rules:
       - linters: [forbidigo]
-        path-except: ^(belief|internal/(fault|lock|plain|when|item|text|watch|mind|brief|rank|novelty|secret|adage|calendar|archive|legacy))/
+        path-except: ^(belief|internal/(fault|lock|plain|when|item|text|watch|mind|brief|rank|novelty|secret|adage|calendar|archive|legacy|rhythm))/
       - linters: [forbidigo]
         path: _test\.go$
 

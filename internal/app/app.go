@@ -20,6 +20,7 @@ import (
 type Options struct {
 	State string           // empty for the environment's or the default
 	Actor mind.Actor       // set by the surface, never by an input
+	Name  string           // which agent or member that is, if known
 	Now   func() time.Time // nil for Clock
 }
 
@@ -53,7 +54,7 @@ func Open(ctx context.Context, o Options) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &App{store: s, origin: mind.Origin{Kind: o.Actor}, now: o.Now}
+	a := &App{store: s, origin: mind.Origin{Kind: o.Actor, Name: o.Name}, now: o.Now}
 	if source != nil {
 		if a.adopted, err = a.adopt(ctx, source); err != nil {
 			_ = s.Close() // the first error is the one to report

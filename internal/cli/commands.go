@@ -16,11 +16,12 @@ func (c *cli) groups() []group {
 	return []group{
 		{"Start here", []*cobra.Command{c.demo(), c.ingest(), c.brief(), c.review()}},
 		{"Hold something", c.holdCommands()},
-		{"Respond", slices.Concat(c.respondCommands(), []*cobra.Command{c.judge(), c.undo(), c.act()})},
+		{"Respond", slices.Concat(c.respondCommands(), []*cobra.Command{c.accept(), c.judge(), c.challenge(), c.undo(), c.act()})},
 		{"Look", []*cobra.Command{
 			c.status(), c.alerts(), c.alarms(), c.drift(), c.vitals(), c.list(), c.why(), c.items(), c.recall(),
 			c.categories(), c.adage(), c.show(), c.check(),
 		}},
+		{"Agents and rhythm", []*cobra.Command{c.setup(), c.agents(), c.vibe(), c.mcp(), c.hook(), c.statusline()}},
 		{"Upkeep", []*cobra.Command{c.config(), c.export(), c.importFile(), c.backup(), c.doctor(), c.forget(), c.reset(), c.version()}},
 	}
 }
