@@ -56,16 +56,25 @@ func (a *App) Brief(ctx context.Context, since time.Time) (brief.Brief, error) {
 
 func (a *App) compose(tx *store.Tx, s mind.State, since time.Time) (b brief.Brief, err error) {
 	in := brief.Input{State: s, Since: since}
-	if in.Passages, err = a.passagesAwaiting(tx, s, since, watch.Notable); err != nil {
+	if in.Passages, err = a.passagesAwaiting(tx, s, since, watch.Notable, passagesConsidered); err != nil {
 		return b, err
 	}
-	if in.Unjudged, err = a.passagesAwaiting(tx, s, time.Time{}, 0); err != nil {
+	if in.Unjudged, err = a.passagesAwaiting(tx, s, time.Time{}, 0, passagesConsidered); err != nil {
 		return b, err
 	}
 	today := when.Midnight(s.Now)
 	if in.Events, err = tx.EventsAround(today, today.AddDate(0, 0, 1), s.Now); err != nil {
 		return b, err
 	}
+	v, err := a.veil(tx)
+	if err != nil {
+		return b, err
+	}
+	unseen := func(ev mind.Evidence) bool {
+		_, visible := s.Entry(ev.Key)
+		return ev.Withheld || !visible
+	}
+	in.Events, in.Passages, in.Unjudged = v.items(in.Events), without(in.Passages, unseen), without(in.Unjudged, unseen)
 	if in.Awaiting, err = a.countAwaiting(tx, s); err != nil {
 		return b, err
 	}
@@ -73,9 +82,14 @@ func (a *App) compose(tx *store.Tx, s mind.State, since time.Time) (b brief.Brie
 	return brief.Compose(in), err
 }
 
-func (a *App) passagesAwaiting(tx *store.Tx, s mind.State, since time.Time, least float64) ([]mind.Evidence, error) {
-	if a.asOf.IsZero() {
-		return tx.Awaiting(since, least, passagesConsidered)
+func (a *App) passagesAwaiting(tx *store.Tx, s mind.State, since time.Time, least float64, limit int) ([]mind.Evidence, error) {
+	if !a.asOf.IsZero() {
+		return without(awaitingIn(s), func(ev mind.Evidence) bool { return ev.Score < least || ev.FoundAt.Before(since) }), nil
 	}
-	return without(awaitingIn(s), func(ev mind.Evidence) bool { return ev.Score < least || ev.FoundAt.Before(since) }), nil
+	v, err := a.veil(tx)
+	if err != nil {
+		return nil, err
+	}
+	passages, err := tx.Awaiting(since, least, limit)
+	return v.evidence(passages), err
 }

@@ -36,6 +36,9 @@ type CategoryMember struct {
 
 // Categories returns the active categories, or all of them, the liveliest first.
 func (a *App) Categories(ctx context.Context, all bool) ([]Category, error) {
+	if err := a.personOnly("list categories, which quote every source"); err != nil {
+		return nil, err
+	}
 	return read(ctx, a, func(tx *store.Tx) ([]Category, error) {
 		stored, err := categoryShelf.All(tx)
 		if err != nil {

@@ -1,7 +1,6 @@
 package app
 
 import (
-
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/novelty"
 	"github.com/mindful-harness/mindful-harness/internal/store"

@@ -122,6 +122,11 @@ func (a *App) apply(tx *store.Tx, c mind.Change, early *scan) (Changed, error) {
 	if err != nil {
 		return Changed{}, err
 	}
+	if before != nil && before.Origin.Kind == mind.Model && before.Status != mind.Undone {
+		if _, err := a.visibleEntry(tx, before.Key); err != nil {
+			return Changed{}, err
+		}
+	}
 	if err := tx.Append(applied); err != nil {
 		return Changed{}, err
 	}
@@ -157,6 +162,10 @@ func (a *App) describe(tx *store.Tx, r mind.Revision) (Changed, error) {
 			return changed, err
 		}
 		if changed.Evidence, err = arrange(tx, e, without(found, e.Seen.Covers)); err != nil {
+			return changed, err
+		}
+		v, err := a.veil(tx)
+		if changed.Evidence = v.evidence(changed.Evidence); err != nil {
 			return changed, err
 		}
 	}

@@ -22,6 +22,9 @@ const (
 
 // Export writes the Mind as it stands at one moment, and counts what it wrote.
 func (a *App) Export(ctx context.Context, format string, w io.Writer) (archive.Counts, error) {
+	if err := a.personOnly("export the Mind"); err != nil {
+		return archive.Counts{}, err
+	}
 	switch strings.ToLower(format) {
 	case FormatJSONL:
 		return read(ctx, a, func(tx *store.Tx) (archive.Counts, error) { return exportLines(tx, w) })

@@ -109,9 +109,10 @@ func TestASendersTombstoneCoversWhatFromMatches(t *testing.T) {
 func TestOnlyAPersonForgetsOrImports(t *testing.T) {
 	a := openMind(t)
 	ingestLines(t, a, map[string]string{"text": "Lunch is at noon."})
+	file := exported(t, a)
 	a.origin.Kind = mind.Agent
 	_, forgetting := a.Forget(t.Context(), Forgetting{Items: []string{"1"}})
-	_, importing := a.Import(t.Context(), bytes.NewReader(exported(t, a)))
+	_, importing := a.Import(t.Context(), bytes.NewReader(file))
 	if fault.CodeOf(forgetting) != fault.CodeRefused || fault.CodeOf(importing) != fault.CodeRefused {
 		t.Errorf("%v; %v", forgetting, importing)
 	}

@@ -58,7 +58,7 @@ func (a *App) Ingest(ctx context.Context, in Ingestion) (Ingested, error) {
 
 // IngestText stores one item.
 func (a *App) IngestText(ctx context.Context, source string, text io.Reader) (Ingested, error) {
-	it, err := format.Note(text, format.Options{Source: source, Zone: a.now().Location()})
+	it, err := format.Note(text, format.Options{Source: a.sourceFor(source), Zone: a.now().Location()})
 	if err != nil {
 		return Ingested{}, err
 	}

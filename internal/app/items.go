@@ -49,7 +49,12 @@ func (a *App) Items(ctx context.Context, p Page) ([]Item, error) {
 		return nil, err
 	}
 	return read(ctx, a, func(tx *store.Tx) ([]Item, error) {
+		v, err := a.veil(tx)
+		if err != nil {
+			return nil, err
+		}
 		items, err := tx.Items(store.ItemFilter{Source: p.Source, ReadBy: a.asOf, Offset: max(p.Offset, 0), Limit: p.Limit})
+		items = v.items(items)
 		views := make([]Item, len(items))
 		for i, it := range items {
 			views[i] = viewItem(it)
@@ -61,7 +66,7 @@ func (a *App) Items(ctx context.Context, p Page) ([]Item, error) {
 // Item returns one item, by its id or its external id.
 func (a *App) Item(ctx context.Context, ref string) (Item, error) {
 	return read(ctx, a, func(tx *store.Tx) (Item, error) {
-		it, err := findItem(tx, ref)
+		it, err := a.visibleItem(tx, ref)
 		return viewItem(it), err
 	})
 }

@@ -22,6 +22,8 @@ type Judgement struct {
 	Label  mind.Label // Supported, Challenged or Unrelated
 	Quote  string     // empty for the passage that the watch found
 	Reason string
+	// Revision is what a challenger proposes in the entry's place, if anything.
+	Revision *mind.Draft
 }
 
 // Judge records a judgement. The quote must be in the item, in its author's own words.
@@ -29,7 +31,15 @@ func (a *App) Judge(ctx context.Context, j Judgement) (mind.Evidence, error) {
 	if err := mind.CheckText(j.Quote, j.Reason); err != nil {
 		return mind.Evidence{}, err
 	}
-	return write(ctx, a, func(tx *store.Tx) (mind.Evidence, error) { return judge(tx, j, a.origin) })
+	return write(ctx, a, func(tx *store.Tx) (ev mind.Evidence, err error) {
+		if _, err = a.visibleEntry(tx, j.Key); err == nil {
+			_, err = a.visibleItem(tx, j.Item)
+		}
+		if err != nil {
+			return ev, err
+		}
+		return judge(tx, j, a.origin)
+	})
 }
 
 func judge(tx *store.Tx, j Judgement, by mind.Origin) (ev mind.Evidence, err error) {
@@ -61,6 +71,11 @@ func judge(tx *store.Tx, j Judgement, by mind.Origin) (ev mind.Evidence, err err
 		Key: e.Key, Label: j.Label, Quote: quote, Story: watch.Story(quote), Score: 1, Judge: by, Reason: secret.Mask(strings.TrimSpace(j.Reason)),
 		FoundAt: tx.Now, Item: it.ID, ExternalID: it.ExternalID, Source: it.Source, Title: it.Title, Author: it.Author, Time: it.Time,
 		OfEvent: it.Event != nil,
+	}
+	if j.Revision != nil && j.Label == mind.Challenged {
+		if ev.Proposal, err = propose(tx, e, *j.Revision); err != nil {
+			return ev, err
+		}
 	}
 	// The same verdict again must not reopen an alert that has been answered.
 	replaced := without(earlier, func(old mind.Evidence) bool {

@@ -27,24 +27,27 @@ type Result struct {
 
 // Recall searches entries and items, best first. Any text is a valid query.
 func (a *App) Recall(ctx context.Context, query string, limit int) ([]Result, error) {
-	results, _, err := a.RecallIn(ctx, query, limit, func(string) bool { return true })
+	results, _, err := a.Search(ctx, query, limit)
 	return results, err
 }
 
-// RecallIn is Recall over entries and the items whose source is allowed.
-// withheld counts the other items that Recall would have given.
-func (a *App) RecallIn(ctx context.Context, query string, limit int, allow func(source string) bool) (results []Result, withheld int, err error) {
+// Search is Recall, and also counts the items that were withheld from an agent.
+func (a *App) Search(ctx context.Context, query string, limit int) (results []Result, withheld int, err error) {
 	if err := checkLimit(limit); err != nil {
 		return nil, 0, err
 	}
 	results, err = read(ctx, a, func(tx *store.Tx) ([]Result, error) {
+		v, err := a.veil(tx)
+		if err != nil {
+			return nil, err
+		}
 		s, err := a.state(tx)
 		if err != nil {
 			return nil, err
 		}
 		results, err := a.search(tx, s, query, limit, nil)
 		for _, r := range results {
-			if r.Entry == nil && !allow(r.Source) {
+			if r.Entry == nil && !v.shows(r.Source) {
 				withheld++
 			}
 		}
@@ -55,7 +58,7 @@ func (a *App) RecallIn(ctx context.Context, query string, limit int, allow func(
 		if err != nil {
 			return nil, err
 		}
-		return a.search(tx, s, query, limit, append([]string{}, without(sources, func(s string) bool { return !allow(s) })...))
+		return a.search(tx, s, query, limit, without(sources, func(s string) bool { return !v.shows(s) }))
 	})
 	return results, withheld, err
 }

@@ -83,20 +83,23 @@ func TestRecallReachesAnOldItemBehindThousandsOfNewerOnes(t *testing.T) {
 	if got := recalled(t, a, "team budget"); got[0] != "old" {
 		t.Errorf("found %q", got)
 	}
-	results, withheld, err := a.RecallIn(t.Context(), "team", 5, func(source string) bool { return source == "notes" })
+	must(a.Allow(t.Context(), "notes", true))(t)
+	results, withheld, err := asAgent(a).Search(t.Context(), "team", 5)
 	if err != nil || len(results) != 1 || results[0].ExternalID != "old" || withheld != 5 {
 		t.Errorf("found %v, withheld %d, %v", results, withheld, err)
 	}
 }
 
-func TestRecallInShowsNothingOfAClosedSource(t *testing.T) {
+func TestSearchShowsNothingOfAClosedSource(t *testing.T) {
 	a := openMind(t)
 	ingestLines(t, a, []map[string]string{
 		{"id": "closed", "source": "mail", "thread": "t", "text": "What is the salary?"},
 		{"id": "open", "source": "notes", "thread": "t", "text": "Ask tomorrow."},
 	}...)
 	for open, want := range map[string]int{"notes": 1, "nothing": 2} {
-		results, withheld, err := a.RecallIn(t.Context(), "salary", 5, func(source string) bool { return source == open })
+		must(a.Allow(t.Context(), EverySource, false))(t)
+		must(a.Allow(t.Context(), open, true))(t)
+		results, withheld, err := asAgent(a).Search(t.Context(), "salary", 5)
 		if err != nil || len(results) != 0 || withheld != want {
 			t.Errorf("with %s open: found %v, withheld %d, %v", open, results, withheld, err)
 		}

@@ -27,6 +27,10 @@ func (a *App) state(tx *store.Tx) (mind.State, error) {
 	}
 	entries = slices.DeleteFunc(entries, func(e mind.Entry) bool { return e.Status == mind.Undone })
 	evidence, err := loadEvidence()
+	if a.origin.Kind == mind.Agent {
+		v := veilIn(settings)
+		entries, evidence = v.entries(entries), v.evidence(evidence)
+	}
 	return mind.NewState(tx.Now, entries, evidence, config.Values(settings).Intervals()), err
 }
 

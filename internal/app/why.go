@@ -55,11 +55,15 @@ func (a *App) why(tx *store.Tx, s mind.State, key string) (Why, error) {
 	if err != nil {
 		return why, err
 	}
-	history = without(history, func(r mind.Revision) bool { return r.Entry.Revision > e.Revision })
+	hidden, err := a.veil(tx)
+	if err != nil {
+		return why, err
+	}
+	history = without(history, func(r mind.Revision) bool { return r.Entry.Revision > e.Revision || hidden.hides(r.Entry.Origin) })
 	for _, r := range history {
 		v := view(r.Entry, r.At)
 		why.Revisions = append(why.Revisions, Revision{
-			Revision: v.Revision, Time: r.At, Action: r.Action, Reason: r.Reason, Origin: r.Origin,
+			Revision: v.Revision, Time: r.At, Action: r.Action, Reason: r.Reason, Origin: hidden.origin(r.Origin),
 			Status: v.Status, Value: v.Value, Alternatives: v.Alternatives, Confidence: v.Confidence,
 		})
 	}
@@ -70,7 +74,7 @@ func (a *App) why(tx *store.Tx, s mind.State, key string) (Why, error) {
 		}
 	}
 	evidence, err = arrange(tx, e, append(s.Silences(e), evidence...))
-	for _, ev := range evidence {
+	for _, ev := range hidden.evidence(evidence) {
 		why.Evidence = append(why.Evidence, Evidence{Evidence: ev, Answer: answerTo(ev, e, history)})
 	}
 	return why, err

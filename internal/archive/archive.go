@@ -58,13 +58,15 @@ type Evidence struct {
 	Judge   mind.Origin `json:"judge,omitzero"`
 	Reason  string      `json:"reason,omitempty"`
 	FoundAt time.Time   `json:"found_at"`
+
+	Proposal *mind.Proposal `json:"proposal,omitempty"`
 }
 
 // EvidenceOf returns the part of ev that is exported.
 func EvidenceOf(ev mind.Evidence) Evidence {
 	return Evidence{
 		Seq: ev.Seq, Key: ev.Key, Label: ev.Label, Quote: ev.Quote, Story: ev.Story, Item: ev.Item, Rule: ev.Rule,
-		Score: ev.Score, Differs: ev.Differs, Judge: ev.Judge, Reason: ev.Reason, FoundAt: ev.FoundAt.UTC(),
+		Score: ev.Score, Differs: ev.Differs, Judge: ev.Judge, Reason: ev.Reason, FoundAt: ev.FoundAt.UTC(), Proposal: ev.Proposal,
 	}
 }
 

@@ -189,6 +189,9 @@ func (p Point) unexamined() string {
 // or a silence shows is the product's own sentence, so it gets no quotation marks.
 func Quote(ev mind.Evidence, now time.Time) (quote, credit string) {
 	quote = plain.Short(ev.Quote, quoteLength)
+	if ev.Withheld {
+		return "The quote is withheld from agents.", plain.Line(ev.Source)
+	}
 	if ev.Item == 0 {
 		return quote, ""
 	}

@@ -45,6 +45,14 @@ func (p *page) alerts(alerts []mind.Alert, now time.Time) {
 	}
 }
 
+// proposalOf returns the proposal that comes with an alert's first quote, if any.
+func proposalOf(alert mind.Alert) *mind.Proposal {
+	if alert.Kind != mind.AlertChallenged {
+		return nil
+	}
+	return alert.Evidence[0].Proposal
+}
+
 func (p *page) alertBody(alert mind.Alert, now time.Time, quotes int) {
 	if len(alert.Evidence) == 0 {
 		p.detail(string(alert.Kind)+":", alert.Why)
@@ -58,6 +66,9 @@ func (p *page) alertBody(alert mind.Alert, now time.Time, quotes int) {
 	}
 	if len(alert.Evidence) > quotes {
 		p.detail("More in", plain.Command("why", alert.Key))
+	}
+	if proposal := proposalOf(alert); proposal != nil {
+		p.next(plain.Command("accept", alert.Key, proposal.ID))
 	}
 	p.detail("Resting on it:", alert.Resting...)
 }

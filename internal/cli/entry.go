@@ -83,6 +83,9 @@ func (p *page) evidence(label string, ev mind.Evidence, now time.Time) {
 	}
 	p.detail("", label)
 	p.WriteString(p.Quotation(indent+"  ", quote, credit))
+	if ev.Proposal != nil {
+		p.detail("  Proposal "+ev.Proposal.ID+":", ev.Proposal.Summary)
+	}
 }
 
 func labelOf(ev mind.Evidence) string {

@@ -108,7 +108,7 @@ func (c *cli) reviewAlerts(ctx context.Context, a *app.App, alerts []mind.Alert)
 			i, answered = answered[len(answered)-1]-1, answered[:len(answered)-1]
 			err = c.undoLast(ctx, a)
 		case key != "n":
-			if err = c.answerAlert(ctx, a, why.Entry, key); err == nil {
+			if err = c.answerAlert(ctx, a, why, key); err == nil {
 				answered = append(answered, i)
 			} else if code := fault.CodeOf(err); code == fault.CodeInvalid || code == fault.CodeRefused {
 				c.warn(err.Error())
@@ -135,15 +135,22 @@ func (c *cli) offerAlert(a *app.App, why app.Why, place string, canUndo bool) (s
 		return "", err
 	}
 	choices := []string{"[k]eep", "[r]evise", "[s]nooze", "[d]ismiss", "re[t]ire", "[n]ext"}
+	if proposalOf(*why.OpenAlert) != nil {
+		choices = append([]string{"[a]ccept"}, choices...)
+	}
 	if canUndo {
 		choices = append(choices, "[u]ndo")
 	}
 	return c.choose(append(choices, "[q]uit")...)
 }
 
-func (c *cli) answerAlert(ctx context.Context, a *app.App, e app.Entry, key string) (err error) {
-	if key == "r" {
+func (c *cli) answerAlert(ctx context.Context, a *app.App, why app.Why, key string) (err error) {
+	e := why.Entry
+	switch key {
+	case "r":
 		return c.reviseAtPrompt(ctx, a, e)
+	case "a":
+		return c.acceptProposal(ctx, a, e.Key, proposalOf(*why.OpenAlert).ID)
 	}
 	actions := map[string]mind.Action{"k": mind.Keep, "s": mind.Snooze, "d": mind.Dismiss, "t": mind.Retire}
 	r := app.Response{Action: actions[key], Key: e.Key, Base: e.Revision}
@@ -203,7 +210,7 @@ func (c *cli) reviewPassages(ctx context.Context, a *app.App, passages []mind.Ev
 		case err != nil || key == "q":
 			return err
 		case key == "k":
-			return c.answerAlert(ctx, a, why.Entry, key)
+			return c.answerAlert(ctx, a, why, key)
 		case judged:
 			if _, err := a.Judge(ctx, app.Judgement{Key: ev.Key, Item: strconv.FormatInt(ev.Item, 10), Label: label}); err != nil {
 				return err

@@ -127,6 +127,9 @@ func (s State) doubtAlert(e Entry) (Alert, bool) {
 	}
 	if first.Label == Challenged {
 		alert.Kind, alert.Why = AlertChallenged, "challenged by "+first.Judge.Kind.Someone()
+		if first.Proposal != nil {
+			alert.Why += ", which proposes " + first.Proposal.Summary
+		}
 	}
 	return alert, true
 }

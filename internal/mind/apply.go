@@ -114,7 +114,7 @@ func permit(current *Entry, c Change) error {
 		return checkKey(c.Key)
 	}
 	if !c.Origin.Kind.MayChange(current.Origin.Kind) {
-		return fault.Refused(fmt.Sprintf("%q is a person's entry, and only a person changes it", c.Key), "propose the change instead")
+		return fmt.Errorf("%q %w", c.Key, ErrNeedsPerson)
 	}
 	if c.Base != 0 && c.Base != current.Revision {
 		return fault.Refused(fmt.Sprintf("%q has changed since it was read", c.Key), "read it again, then repeat the change")

@@ -39,6 +39,10 @@ type Evidence struct {
 	Reason  string    `json:"reason,omitempty"`
 	FoundAt time.Time `json:"found_at"`
 
+	Proposal *Proposal `json:"proposal,omitempty"`
+	// Withheld marks evidence whose text is kept from the agent that is asking.
+	Withheld bool `json:"withheld,omitempty"`
+
 	// The item behind the quote. A file or a silence has none.
 	Item       int64     `json:"item,omitempty"`
 	ExternalID string    `json:"external_id"`

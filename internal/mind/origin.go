@@ -1,5 +1,10 @@
 package mind
 
+import "github.com/mindful-harness/mindful-harness/internal/fault"
+
+// ErrNeedsPerson is the fault of changing a person's entry as anyone else.
+var ErrNeedsPerson = fault.Refused("is a person's entry, and only a person changes it", "propose the change instead")
+
 // An Actor is the kind of party behind a change. The surface sets it, never an input.
 type Actor string
 
@@ -13,10 +18,11 @@ const (
 
 // An Origin says who made a change, and on the strength of what.
 type Origin struct {
-	Kind  Actor  `json:"kind"`
-	Name  string `json:"name,omitempty"` // which model, agent or member
-	Item  int64  `json:"item,omitempty"`
-	Quote string `json:"quote,omitempty"`
+	Kind   Actor  `json:"kind"`
+	Name   string `json:"name,omitempty"` // which model, agent or member
+	Item   int64  `json:"item,omitempty"`
+	Quote  string `json:"quote,omitempty"`
+	Source string `json:"source,omitempty"` // the item's
 }
 
 // MayChange reports whether a may change an entry that owner wrote. What was

@@ -54,6 +54,7 @@ func fillEveryColumn(tx *Tx) error {
 		errOf(tx.AddEvidence(mind.Evidence{
 			Key: "k", Label: mind.Supported, Story: "s", Item: it.ID, Rule: "r", Score: 0.9, Differs: "d",
 			Judge: mind.Origin{Kind: mind.Model, Name: "m"}, Reason: "y", Quote: "q",
+			Proposal: &mind.Proposal{ID: "p", Draft: mind.Draft{Cues: []string{}}},
 		})),
 		tx.AddAct(mind.Act{Signature: "s", Context: "c", Approved: true, Actor: mind.Agent, At: now.Add(time.Hour)}),
 		Shelf[string]("shelf").Put(tx, Tag{ID: "i", State: "s", Key: "k", Item: it.ID}, "<body>"),

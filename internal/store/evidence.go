@@ -12,11 +12,11 @@ import (
 func (t *Tx) AddEvidence(ev mind.Evidence) (bool, error) {
 	at := t.Mark()
 	return one[bool](t, `INSERT INTO evidence
-		(mind_id, seq, key, label, story, item, rule, score, differs, found_at, judge, judge_name, reason, quote)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
+		(mind_id, seq, key, label, story, item, rule, score, differs, found_at, judge, judge_name, reason, quote, proposal)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
 		ON CONFLICT (mind_id, key, story, label) DO NOTHING RETURNING TRUE`,
 		at.Seq, ev.Key, ev.Label, ev.Story, ev.Item, ev.Rule, ev.Score, ev.Differs, at.At.UnixMicro(),
-		ev.Judge.Kind, ev.Judge.Name, ev.Reason, ev.Quote)
+		ev.Judge.Kind, ev.Judge.Name, ev.Reason, ev.Quote, optional(&ev.Proposal))
 }
 
 // RestateEvidence rewrites the evidence at ev.Seq, which keeps its place in history.
@@ -41,12 +41,12 @@ func (t *Tx) evidenceFrom(tables, where string, args ...any) ([]mind.Evidence, e
 		var found int64
 		var written string
 		err = rows.Scan(&ev.Seq, &ev.Key, &ev.Label, &ev.Story, &ev.Item, &ev.Rule, &ev.Score, &ev.Differs, &found,
-			&ev.Judge.Kind, &ev.Judge.Name, &ev.Reason, &ev.Quote, &ev.ExternalID, &ev.Source, &ev.Title, &ev.Author, &written, &ev.OfEvent)
+			&ev.Judge.Kind, &ev.Judge.Name, &ev.Reason, &ev.Quote, optional(&ev.Proposal), &ev.ExternalID, &ev.Source, &ev.Title, &ev.Author, &written, &ev.OfEvent)
 		ev.FoundAt, ev.Time = t.timeAt(found), parseWritten(written)
 		return ev, err
 	}
 	return list(t, read, `SELECT v.seq, v.key, v.label, v.story, v.item, v.rule, v.score, v.differs, v.found_at,
-		v.judge, v.judge_name, v.reason, v.quote, COALESCE(i.external_id, ''), COALESCE(i.source, ''),
+		v.judge, v.judge_name, v.reason, v.quote, v.proposal, COALESCE(i.external_id, ''), COALESCE(i.source, ''),
 		COALESCE(i.title, ''), COALESCE(i.author, ''), COALESCE(i.written, ''), COALESCE(i.event_until, 0) <> 0
 		FROM `+tables+` LEFT JOIN items i ON i.mind_id = $1 AND i.id = v.item WHERE v.mind_id = $1 AND `+where, args...)
 }
@@ -74,9 +74,9 @@ func (t *Tx) EvidenceAsOf(at time.Time) ([]mind.Evidence, error) {
 	return t.evidenceFrom("evidence v", "v.found_at <= $2", at.UnixMicro())
 }
 
-// LastJudgement returns the latest judgement made after seq, or nil.
+// LastJudgement returns the latest judgement made after seq by a person or an agent, or nil.
 func (t *Tx) LastJudgement(seq int64) (*mind.Evidence, error) {
-	return first(t.evidenceFrom("evidence v", "v.seq > $2 AND v.judge <> '' ORDER BY v.seq DESC LIMIT 1", seq))
+	return first(t.evidenceFrom("evidence v", "v.seq > $2 AND v.judge NOT IN ('', 'model') ORDER BY v.seq DESC LIMIT 1", seq))
 }
 
 // LiveEvidence returns what mind.NewState needs: for each watched entry its

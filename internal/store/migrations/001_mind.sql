@@ -119,6 +119,7 @@ CREATE TABLE evidence (
     judge_name TEXT NOT NULL,
     reason   TEXT NOT NULL,
     quote    TEXT NOT NULL,
+    proposal TEXT NOT NULL,
     PRIMARY KEY (mind_id, seq)
 );
 CREATE UNIQUE INDEX evidence_by_story ON evidence (mind_id, key, story, label);

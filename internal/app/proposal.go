@@ -1,0 +1,119 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/secret"
+	"github.com/mindful-harness/mindful-harness/internal/store"
+)
+
+// ErrNeedsPerson is in the chain of the error for a change to a person's entry by anyone else.
+var ErrNeedsPerson = mind.ErrNeedsPerson
+
+// Named returns a view whose changes carry the name of an agent or member.
+func (a *App) Named(name string) *App {
+	named := *a
+	named.origin.Name = name
+	return &named
+}
+
+// Confirmed returns a view that acts for the person, who has just agreed to one
+// change through an agent's client. What it returns is not veiled.
+func (a *App) Confirmed() *App {
+	confirmed := *a
+	confirmed.origin = mind.Origin{Kind: mind.Human, Name: strings.TrimSpace("confirmed in " + a.origin.Name)}
+	return &confirmed
+}
+
+// Propose opens a challenge on an entry, with a revision that its holder can accept.
+func (a *App) Propose(ctx context.Context, h Holding) (mind.Evidence, error) {
+	if err := mind.CheckText(h.Reason); err != nil {
+		return mind.Evidence{}, err
+	}
+	return write(ctx, a, func(tx *store.Tx) (ev mind.Evidence, err error) {
+		e, err := a.visibleEntry(tx, h.Key)
+		if err != nil {
+			return ev, err
+		}
+		if h.Kind != e.Kind || !e.Watched() {
+			return ev, fault.Refused(fmt.Sprintf("%q is %s (%s), and takes no such proposal", e.Key, e.Kind.One(), e.Status), "use another key, or tell the person")
+		}
+		proposal, err := propose(tx, e, h.Draft)
+		if err != nil {
+			return ev, err
+		}
+		if proposal == nil {
+			return ev, fault.Invalid(fmt.Sprintf("%q already says that", e.Key), "leave it as it is")
+		}
+		return addProposal(tx, e, proposal, a.origin, h.Reason)
+	})
+}
+
+// propose returns nil for a draft that changes nothing.
+func propose(tx *store.Tx, e mind.Entry, d mind.Draft) (*mind.Proposal, error) {
+	proposal, err := mind.Propose(e, secret.MaskAll(d), mind.Mark{At: tx.Now})
+	if e.RestsOn = d.RestsOn; err == nil {
+		err = mind.CheckFoundations(e, tx.Entry)
+	}
+	return proposal, err
+}
+
+// addProposal stores a proposal that no item is behind.
+func addProposal(tx *store.Tx, e mind.Entry, p *mind.Proposal, by mind.Origin, reason string) (mind.Evidence, error) {
+	ev := mind.Evidence{
+		Key: e.Key, Label: mind.Challenged, Story: "proposal " + p.ID, Score: 1, FoundAt: tx.Now,
+		Judge: mind.Origin{Kind: by.Kind, Name: by.Name}, Reason: secret.Mask(strings.TrimSpace(reason)), Proposal: p,
+	}
+	if isNew, err := tx.AddEvidence(ev); err != nil || isNew {
+		return ev, err
+	}
+	open, err := openProposals(tx, e, p.ID)
+	if err == nil && len(open) == 0 {
+		err = fault.Refused(fmt.Sprintf("the holder of %q has already answered that proposal", e.Key), "propose again only with something new")
+	}
+	return ev, err
+}
+
+// openProposals returns an entry's unanswered proposals, or only those with an id.
+func openProposals(tx *store.Tx, e mind.Entry, id string) ([]mind.Evidence, error) {
+	stored, err := tx.UntrippedEvidence(e.Key)
+	return without(stored, func(ev mind.Evidence) bool {
+		return ev.Proposal == nil || e.Seen.Covers(ev) || (id != "" && ev.Proposal.ID != id)
+	}), err
+}
+
+// Accept makes the revision that was proposed for an entry. It needs the
+// proposal's id only if several are open.
+func (a *App) Accept(ctx context.Context, key string, id ...string) (Changed, error) {
+	if err := a.personOnly("accept a proposal"); err != nil {
+		return Changed{}, err
+	}
+	return write(ctx, a, func(tx *store.Tx) (Changed, error) {
+		e, err := liveEntry(tx, key)
+		if err != nil {
+			return Changed{}, err
+		}
+		open, err := openProposals(tx, e, strings.Join(id, ""))
+		if err != nil {
+			return Changed{}, err
+		}
+		if len(open) == 0 {
+			return Changed{}, fault.NotFound(fmt.Sprintf("%q has no such open proposal", key), "`why` shows what was proposed and answered")
+		}
+		if others := without(open, func(ev mind.Evidence) bool { return ev.Proposal.ID == open[0].Proposal.ID }); len(others) > 0 {
+			return Changed{}, fault.Invalid(fmt.Sprintf("%q has %d open proposals", key, len(open)),
+				fmt.Sprintf("add the id of one, such as %s; `why` lists them", open[0].Proposal.ID))
+		}
+		ev, origin := open[0], a.origin
+		origin.Item, origin.Quote, origin.Source = ev.Item, ev.Quote, ev.Source
+		reason := "proposed by " + ev.Judge.Kind.Someone()
+		if ev.Judge.Kind == mind.Agent && ev.Item == 0 && ev.Reason != "" { // other reasons may repeat outside text
+			reason += ": " + ev.Reason
+		}
+		return a.apply(tx, mind.Change{Action: mind.Hold, Kind: e.Kind, Key: key, Draft: ev.Proposal.Draft, Reason: reason, Origin: origin}, nil)
+	})
+}
