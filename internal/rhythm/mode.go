@@ -49,7 +49,6 @@ type Profile struct {
 	Summary  string
 	Guidance []string
 	Alerts   Alerts
-	CheckIn  string // a question for someone who has been in the mode a while
 }
 
 // Profile returns what the mode asks of the agent.
@@ -63,8 +62,7 @@ func (m Mode) Profile() Profile {
 				"Make routine choices yourself; ask only when a wrong one would be costly.",
 				"Keep to the task. Note a side idea in one line, and do not pursue it.",
 			},
-			Alerts:  Alerts{Tripped: true},
-			CheckIn: "Is this still the thing you set out to make?",
+			Alerts: Alerts{Tripped: true},
 		}
 	case ThinkWith:
 		return Profile{
@@ -74,8 +72,7 @@ func (m Mode) Profile() Profile {
 				"Give the strongest opposing view, and leave the choice with the person.",
 				"Ask one question at a time. Write no code unless asked.",
 			},
-			Alerts:  Alerts{Tripped: true, All: true, Alternatives: true},
-			CheckIn: "What do you see now that you did not see at the start?",
+			Alerts: Alerts{Tripped: true, All: true, Alternatives: true},
 		}
 	case Ship:
 		return Profile{
@@ -85,8 +82,7 @@ func (m Mode) Profile() Profile {
 				"When a request adds scope, say so, and offer to leave it until after the release.",
 				"Run the checks, and end each reply with what still blocks the release.",
 			},
-			Alerts:  Alerts{Tripped: true},
-			CheckIn: "What is left before this can go out?",
+			Alerts: Alerts{Tripped: true},
 		}
 	case CoolOff:
 		return Profile{
@@ -96,7 +92,6 @@ func (m Mode) Profile() Profile {
 				"Offer to save the work and to write down the next step.",
 				"If a large task comes up, suggest leaving it for next time.",
 			},
-			CheckIn: "Is there anything here that cannot wait?",
 		}
 	}
 	return Profile{
@@ -106,7 +101,6 @@ func (m Mode) Profile() Profile {
 			"Point out related ideas and surprises, even off the direct path.",
 			"Prefer a quick sketch to finished code, and do not press for a decision.",
 		},
-		Alerts:  Alerts{Tripped: true, All: true, Curiosities: true},
-		CheckIn: "Which thread has earned a closer look?",
+		Alerts: Alerts{Tripped: true, All: true, Curiosities: true},
 	}
 }
