@@ -11,6 +11,9 @@ import (
 )
 
 func main() {
+	if cli.Hook(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr) {
+		return
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal asks for a clean stop. A second one ends the process as usual.
 	context.AfterFunc(ctx, stop)

@@ -86,11 +86,11 @@ func (s *Store) peek(ctx context.Context) error {
 
 // connect keeps the page cache at 4 MB: the driver takes about twice its size in memory.
 func connect(path, mode string) (*sql.DB, error) {
-	options := url.Values{
-		"mode":    {mode},
-		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(60000)", "synchronous(FULL)", "cache_size(-4000)", "journal_size_limit(33554432)"},
-	}
+	return connectWith(path, mode, "busy_timeout(60000)", "synchronous(FULL)", "cache_size(-4000)", "journal_size_limit(33554432)")
+}
+
+func connectWith(path, mode string, pragmas ...string) (*sql.DB, error) {
+	options := url.Values{"mode": {mode}, "_txlock": {"immediate"}, "_pragma": pragmas}
 	dsn := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode()}
 	return sql.Open("sqlite", dsn.String())
 }

@@ -1,0 +1,153 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/mindful-harness/mindful-harness/internal/filewatch"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/store"
+)
+
+// A Glance is a Mind as it is seen from one folder by an agent that must not be
+// kept waiting. Nothing that it returns was written by a model or came from an
+// item. It is for one goroutine.
+type Glance struct {
+	app     *App
+	folder  string
+	project string // the repository that holds folder, if any
+	paths   realPaths
+}
+
+// OpenGlance opens a Mind without creating, migrating or adopting one. It returns nil if there is none.
+func OpenGlance(ctx context.Context, o Options, folder string) (*Glance, error) {
+	path, err := StatePath(o.State)
+	if err != nil {
+		return nil, err
+	}
+	s, err := store.Glance(ctx, path)
+	if s == nil {
+		return nil, err
+	}
+	g := &Glance{app: &App{store: s, origin: mind.Origin{Kind: mind.Agent}, now: o.Now}, paths: realPaths{}}
+	g.folder = g.paths.of(folder)
+	g.project, _ = filewatch.Project(g.folder) // outside a repository there is no project
+	return g, nil
+}
+
+// Close releases the Mind.
+func (g *Glance) Close() error { return g.app.Close() }
+
+// Assumptions returns all of the project's assumptions that are in doubt, the
+// most pressing first, and then up to limit others, the latest first. It also
+// says how many there are in all.
+func (g *Glance) Assumptions(ctx context.Context, limit int) (some []Assumption, total int, err error) {
+	if g.project == "" {
+		return nil, 0, nil
+	}
+	found, err := g.examine(ctx, g.inside(g.project), func(tx *store.Tx) (keys []string, err error) {
+		all, err := tx.OutlinesFor(g.project)
+		all = without(all, func(o store.Outline) bool { return !speakable(o) || !g.here(o.Project, filesOf(o)) })
+		slices.SortFunc(all, func(a, b store.Outline) int { return cmp.Compare(b.Answered, a.Answered) })
+		for i, o := range all {
+			if i < limit || o.Doubted || o.Expects || len(o.RestsOn)+len(o.IfChanged)+len(o.IfLacks) > 0 {
+				keys = append(keys, o.Key)
+			}
+		}
+		total = len(all)
+		return keys, err
+	})
+	return found.Assumptions, total, err
+}
+
+// Edited tests the tripwires on a file and returns the assumptions tied to it.
+// With no file, it tests all that lie in the project or, outside one, in the folder.
+func (g *Glance) Edited(ctx context.Context, file string) (Examined, error) {
+	focus := g.inside(cmp.Or(g.project, g.folder))
+	if file != "" {
+		focus = g.covering(file)
+	}
+	return g.examine(ctx, focus, func(tx *store.Tx) (keys []string, err error) {
+		all, err := tx.OutlinesOnFiles()
+		for _, o := range all {
+			if focus.takesIn(filesOf(o)) {
+				keys = append(keys, o.Key)
+			}
+		}
+		return keys, err
+	})
+}
+
+// RestingOn returns, for each key, the keys of what rests on it through any depth.
+func (g *Glance) RestingOn(ctx context.Context, keys []string) (map[string][]string, error) {
+	linked, err := read(ctx, g.app, (*store.Tx).OutlinesLinked)
+	entries := make([]mind.Entry, 0, len(linked))
+	for _, o := range linked {
+		entries = append(entries, mind.Entry{Key: o.Key, Status: mind.Open, Origin: mind.Origin{Kind: o.Origin}, Content: mind.Content{RestsOn: o.RestsOn}})
+	}
+	s := mind.NewState(g.app.Now(), entries, nil, nil)
+	resting := map[string][]string{}
+	for _, key := range keys {
+		resting[key] = keysOf(without(s.Dependents(key), byModel))
+	}
+	return resting, err
+}
+
+// Doubts returns the assumptions in doubt, of any project. It tests no file.
+func (g *Glance) Doubts(ctx context.Context) ([]Assumption, error) {
+	found, err := g.examine(ctx, fileFocus{}, func(tx *store.Tx) (keys []string, err error) {
+		all, err := tx.OutlinesAtRisk()
+		if err != nil {
+			return nil, err
+		}
+		byKey := make(map[string]store.Outline, len(all))
+		for _, o := range all {
+			byKey[o.Key] = o
+		}
+		for _, o := range all {
+			if suspect, err := mayBeInDoubt(tx, o, byKey); err != nil {
+				return nil, err
+			} else if suspect {
+				keys = append(keys, o.Key)
+			}
+		}
+		return keys, nil
+	})
+	return without(found.Assumptions, Assumption.Sound), err
+}
+
+// mayBeInDoubt rules out, without loading them, most of the entries that are not.
+func mayBeInDoubt(tx *store.Tx, o store.Outline, atRisk map[string]store.Outline) (bool, error) {
+	seen := map[string]bool{}
+	for queue := []string{o.Key}; len(queue) > 0; queue = queue[1:] {
+		key := queue[0]
+		if seen[key] {
+			continue
+		}
+		seen[key] = true
+		if atRisk[key].Doubted || atRisk[key].Expects {
+			return true, nil
+		}
+		if key != o.Key {
+			if revised, err := tx.LastRevised(key); err != nil || revised > o.Answered {
+				return true, err
+			}
+		}
+		queue = append(queue, atRisk[key].RestsOn...)
+	}
+	return false, nil
+}
+
+func (g *Glance) here(project string, files mind.Content) bool {
+	return g.project != "" && (project == g.project || g.inside(g.project).takesIn(files))
+}
+
+func filesOf(o store.Outline) mind.Content {
+	return mind.Content{Dir: o.Dir, IfChanged: o.IfChanged, IfLacks: o.IfLacks}
+}
+
+// A model words its entries from what it has read, so they count as outside text.
+func byModel(e mind.Entry) bool { return e.Origin.Kind == mind.Model }
+
+func speakable(o store.Outline) bool { return o.Kind.Confident() && o.Origin != mind.Model }
