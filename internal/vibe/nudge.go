@@ -19,6 +19,15 @@ type Why struct {
 	LastNudge rhythm.Given        `json:"last_nudge,omitzero"` // before this check
 }
 
+// Explained is a check that shows its reasons as JSON too.
+type Explained struct {
+	Check
+	Why
+}
+
+// Explained returns the check with its reasons.
+func (c Check) Explained() Explained { return Explained{c, c.Why} }
+
 // Check counts as activity, and evaluates the rules. A nudge that it returns starts the cooldown.
 func (v *Vibe) Check() (Check, error) {
 	return act(v, func(t *turn) (Check, error) {
