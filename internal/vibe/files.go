@@ -9,6 +9,9 @@ import (
 	"os"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/private"
 )
@@ -49,7 +52,11 @@ func readFile(path string, limit int64) ([]byte, error) {
 		return nil, fault.TooLarge(fmt.Sprintf("%s is larger than %d KB", path, limit>>10), "shorten it or move it away")
 	}
 	data, err := os.ReadFile(path)
-	return bytes.TrimPrefix(data, []byte("\ufeff")), private.Explain(err)
+	if err != nil {
+		return nil, private.Explain(err)
+	}
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // as Windows saves files
+	return data, err
 }
 
 // replace writes a file whole, under the lock. It does not wait for the disk, since a hook calls it.

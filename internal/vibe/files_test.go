@@ -99,3 +99,17 @@ func TestEveryFileIsPrivate(t *testing.T) {
 		t.Errorf("saw %d files and folders: %v", seen, err)
 	}
 }
+
+func TestSettingsAsWindowsSavesThem(t *testing.T) {
+	const text = "{\r\n\"Nudges.Push\": \"True\"\r\n}\r\n"
+	for _, saved := range []string{"\ufeff" + text, "\xff\xfe" + strings.Join(strings.Split(text, ""), "\x00") + "\x00"} {
+		d := newDesk(t)
+		d.work(0)
+		if err := os.WriteFile(d.path(configFile), []byte(saved), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if c := d.configuration(); !c.values.On(rhythm.Push) || c.problems != nil {
+			t.Errorf("%q gave %v", saved, c.problems)
+		}
+	}
+}

@@ -1,6 +1,10 @@
 package vibe
 
-import "github.com/mindful-harness/mindful-harness/internal/rhythm"
+import (
+	"slices"
+
+	"github.com/mindful-harness/mindful-harness/internal/rhythm"
+)
 
 // A Report is the last seven days.
 type Report struct {
@@ -15,6 +19,6 @@ func (v *Vibe) Report() (Report, error) {
 		return Report{}, err
 	}
 	sessions, unreadable, err := readLines[rhythm.Session](v.path(recordsFile))
-	warnings := append(t.status().Warnings, skipped(v.path(recordsFile), unreadable)...)
+	warnings := slices.Concat(t.status().Warnings, skipped(v.path(recordsFile), unreadable))
 	return Report{rhythm.WeekOf(append(sessions, t.Session), t.now), warnings}, err
 }
