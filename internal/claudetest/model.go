@@ -113,9 +113,9 @@ type Request struct {
 	Tools    []struct{ Name string }
 }
 
-// Offers reports whether the model was given a tool.
+// Offers reports whether the model was given a tool, or told that it can load it.
 func (r Request) Offers(tool string) bool {
-	return slices.Contains(r.Tools, struct{ Name string }{tool})
+	return slices.Contains(r.Tools, struct{ Name string }{tool}) || strings.Contains(r.Text(), "\n"+tool+"\n")
 }
 
 // Text returns the words of the system prompt and the conversation.
