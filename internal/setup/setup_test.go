@@ -188,11 +188,11 @@ func TestLinksAndModesAreKept(t *testing.T) {
 
 func TestAnUpdateKeepsWhatTheUserAdded(t *testing.T) {
 	h := newHome(t)
-	const before = "[mcp_servers.\"mindful-harness\"]\nargs = [\n  'mcp', '--state', '/a.db',\n  '--tools', 'mind',\n]\ncommand = \"/old\" # moved\n\n" +
-		"[mcp_servers.mindful-harness.env]\nA = 'b'\n\n# theirs\n[other]\nargs = 1\n"
+	const rest = "[mcp_servers.mindful-harness.env]\nA = 'b'\n\n# theirs\n[other]\nargs = 1\n"
+	const before = "[mcp_servers.\"mindful-harness\"]\nargs = [\n  'mcp', '--state', '/a.db',\n  '--tools', 'mind',\n]\ncommand = \"/old\" # moved\n\n" + rest
 	h.write(".codex/config.toml", before)
 	h.run(Options{Client: "codex", Program: program})
-	want := "[mcp_servers.\"mindful-harness\"]\nargs = ['mcp', '--tools', 'mind']\ncommand = '" + program + "' # moved\n\n" + before[strings.Index(before, "[mcp_servers.m"):]
+	want := "[mcp_servers.\"mindful-harness\"]\nargs = ['mcp', '--tools', 'mind']\ncommand = '" + program + "' # moved\n\n" + rest
 	if got := h.files()[".codex/config.toml"]; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
