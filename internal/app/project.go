@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 
 	"github.com/mindful-harness/mindful-harness/internal/filewatch"
@@ -31,7 +32,7 @@ func OpenGlance(ctx context.Context, o Options, folder string) (*Glance, error) 
 		return nil, err
 	}
 	g := &Glance{app: &App{store: s, origin: mind.Origin{Kind: mind.Agent}, now: o.Now}, paths: realPaths{}}
-	g.folder = g.paths.of(folder)
+	g.folder = g.paths.of(filepath.Clean(folder))
 	g.project, _ = filewatch.Project(g.folder) // outside a repository there is no project
 	return g, nil
 }
@@ -48,10 +49,14 @@ func (g *Glance) Assumptions(ctx context.Context, limit int) (some []Assumption,
 	}
 	found, err := g.examine(ctx, g.inside(g.project), func(tx *store.Tx) (keys []string, err error) {
 		all, err := tx.OutlinesFor(g.project)
+		if err != nil {
+			return nil, err
+		}
+		doubted, err := tx.OutlinesDoubted()
 		all = without(all, func(o store.Outline) bool { return !speakable(o) || !g.here(o.Project, filesOf(o)) })
 		slices.SortFunc(all, func(a, b store.Outline) int { return cmp.Compare(b.Answered, a.Answered) })
 		for i, o := range all {
-			if i < limit || o.Doubted || o.Expects || len(o.RestsOn)+len(o.IfChanged)+len(o.IfLacks) > 0 {
+			if i < limit || among(doubted, o.Key) || o.Expects || len(o.RestsOn)+len(o.IfChanged)+len(o.IfLacks) > 0 {
 				keys = append(keys, o.Key)
 			}
 		}
@@ -70,12 +75,7 @@ func (g *Glance) Edited(ctx context.Context, file string) (Examined, error) {
 	}
 	return g.examine(ctx, focus, func(tx *store.Tx) (keys []string, err error) {
 		all, err := tx.OutlinesOnFiles()
-		for _, o := range all {
-			if focus.takesIn(filesOf(o)) {
-				keys = append(keys, o.Key)
-			}
-		}
-		return keys, err
+		return keysWhere(func(o store.Outline) bool { return focus.takesIn(filesOf(o)) }, all), err
 	})
 }
 
@@ -97,46 +97,56 @@ func (g *Glance) RestingOn(ctx context.Context, keys []string) (map[string][]str
 // Doubts returns the assumptions in doubt, of any project. It tests no file.
 func (g *Glance) Doubts(ctx context.Context) ([]Assumption, error) {
 	found, err := g.examine(ctx, fileFocus{}, func(tx *store.Tx) (keys []string, err error) {
-		all, err := tx.OutlinesAtRisk()
+		doubted, err := tx.OutlinesDoubted()
 		if err != nil {
 			return nil, err
 		}
-		byKey := make(map[string]store.Outline, len(all))
-		for _, o := range all {
-			byKey[o.Key] = o
+		linked, err := tx.OutlinesLinked()
+		if err == nil {
+			linked, err = shaken(tx, linked, doubted)
 		}
-		for _, o := range all {
-			if suspect, err := mayBeInDoubt(tx, o, byKey); err != nil {
-				return nil, err
-			} else if suspect {
-				keys = append(keys, o.Key)
-			}
-		}
-		return keys, nil
+		return keysWhere(speakable, doubted, linked), err
 	})
 	return without(found.Assumptions, Assumption.Sound), err
 }
 
-// mayBeInDoubt rules out, without loading them, most of the entries that are not.
-func mayBeInDoubt(tx *store.Tx, o store.Outline, atRisk map[string]store.Outline) (bool, error) {
+// shaken rules out, without loading them, most of the linked entries that are not in doubt.
+func shaken(tx *store.Tx, linked, doubted []store.Outline) (kept []store.Outline, err error) {
+	byKey, shaky := map[string]store.Outline{}, map[string]bool{}
+	for _, o := range linked {
+		byKey[o.Key], shaky[o.Key] = o, o.Expects
+	}
+	for _, o := range doubted {
+		shaky[o.Key] = true
+	}
+	revised, err := tx.Revised()
+	for _, o := range linked {
+		for reached, i := []string{o.Key}, 0; i < len(reached); i++ {
+			if key := reached[i]; shaky[key] || (i > 0 && revised[key] > o.Answered) {
+				kept = append(kept, o)
+				break
+			}
+			reached = append(reached, without(byKey[reached[i]].RestsOn, func(key string) bool { return slices.Contains(reached, key) })...)
+		}
+	}
+	return kept, err
+}
+
+// keysWhere returns, once each, the keys of the outlines that pass a test.
+func keysWhere(passes func(store.Outline) bool, lists ...[]store.Outline) (keys []string) {
 	seen := map[string]bool{}
-	for queue := []string{o.Key}; len(queue) > 0; queue = queue[1:] {
-		key := queue[0]
-		if seen[key] {
-			continue
-		}
-		seen[key] = true
-		if atRisk[key].Doubted || atRisk[key].Expects {
-			return true, nil
-		}
-		if key != o.Key {
-			if revised, err := tx.LastRevised(key); err != nil || revised > o.Answered {
-				return true, err
+	for _, list := range lists {
+		for _, o := range list {
+			if !seen[o.Key] && passes(o) {
+				keys, seen[o.Key] = append(keys, o.Key), true
 			}
 		}
-		queue = append(queue, atRisk[key].RestsOn...)
 	}
-	return false, nil
+	return keys
+}
+
+func among(all []store.Outline, key string) bool {
+	return slices.ContainsFunc(all, func(o store.Outline) bool { return o.Key == key })
 }
 
 func (g *Glance) here(project string, files mind.Content) bool {

@@ -1,7 +1,9 @@
 package app
 
 import (
+	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -83,11 +85,15 @@ func (known realPaths) of(path string) string {
 	if ok {
 		return resolved
 	}
-	resolved, err := filepath.EvalSymlinks(path)
-	if parent := filepath.Dir(path); err != nil && parent != path {
-		resolved = filepath.Join(known.of(parent), filepath.Base(path))
-	} else if err != nil {
-		resolved = path
+	parent := filepath.Dir(path)
+	if parent == path {
+		return path
+	}
+	resolved = filepath.Join(known.of(parent), filepath.Base(path))
+	if info, err := os.Lstat(resolved); err == nil && (info.Mode()&os.ModeSymlink != 0 || runtime.GOOS == "windows") {
+		if target, err := filepath.EvalSymlinks(resolved); err == nil { // which on Windows also spells out short names
+			resolved = target
+		}
 	}
 	known[path] = resolved
 	return resolved

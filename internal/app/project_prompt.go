@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -18,21 +19,26 @@ func (g *Glance) LeanedOn(ctx context.Context, prompt string) ([]Assumption, err
 	if len(prompt) > 2*promptEnds {
 		prompt = strings.ToValidUTF8(prompt[:promptEnds]+"\n\n"+prompt[len(prompt)-promptEnds:], "")
 	}
+	var initials text.Initials
 	terms := map[string]bool{}
 	for _, term := range text.Terms(prompt) {
 		terms[term] = true
+		initials.Add(term)
 	}
 	if len(terms) == 0 {
 		return nil, nil
 	}
-	found, err := g.examine(ctx, g.inside(g.project), func(tx *store.Tx) (keys []string, err error) {
-		all, err := tx.OutlinesAtRisk()
-		for _, o := range all {
-			if speakable(o) && leansOn(terms, o) {
-				keys = append(keys, o.Key)
-			}
-		}
-		return keys, err
+	var tokens []text.Token
+	spokenOf := func(o store.Outline) bool {
+		// Most entries share no word with the prompt, and this finds that out without stemming theirs.
+		tokens = initials.AppendTokens(tokens[:0], o.Key+" "+o.Value+" "+strings.Join(o.Cues, " "))
+		return speakable(o) && slices.ContainsFunc(tokens, func(t text.Token) bool { return terms[t.Term] }) && leansOn(terms, o)
+	}
+	found, err := g.examine(ctx, g.inside(g.project), func(tx *store.Tx) ([]string, error) {
+		doubted, errDoubted := tx.OutlinesDoubted()
+		linked, errLinked := tx.OutlinesLinked()
+		onFiles, errOnFiles := tx.OutlinesOnFiles()
+		return keysWhere(spokenOf, doubted, linked, onFiles), errors.Join(errDoubted, errLinked, errOnFiles)
 	})
 	return without(found.Assumptions, Assumption.Sound), err
 }

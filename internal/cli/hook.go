@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -61,6 +62,7 @@ func (c *cli) runHook(ctx context.Context, args []string) bool {
 	if slices.Contains(args, "--help") || slices.Contains(args, "-h") {
 		return false
 	}
+	debug.SetGCPercent(400) // the process ends too soon for a collection to pay
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	state := flags.String("state", "", "")

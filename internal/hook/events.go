@@ -13,8 +13,8 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/vibe"
 )
 
-// mostListed is more assumptions than can fit in one message.
-const mostListed = 20
+// mostListed is about as many assumptions as can fit in one message.
+const mostListed = 12
 
 // modeOf returns the working mode, or the default if it cannot be read.
 func (c *call) modeOf(status vibe.Status, err error) rhythm.Mode {

@@ -21,8 +21,7 @@ func Glance(ctx context.Context, path string) (*Store, error) {
 		return nil, err
 	}
 	// Readers are shut out for an instant while another process opens or closes the log.
-	// The cache is small because each page is read once, and fresh memory costs more than that.
-	if s.db, err = connectWith(path, "ro", "busy_timeout(25)", "cache_size(32)"); err != nil {
+	if s.db, err = connectWith(path, "ro", "busy_timeout(25)"); err != nil {
 		return nil, s.explain(err)
 	}
 	version, err := s.version(ctx, s.db)
@@ -38,13 +37,13 @@ func Glance(ctx context.Context, path string) (*Store, error) {
 
 // TryWrite is Write for a change that can be worked out again: it fails at once
 // if another writer is at work, and a power cut may lose it.
-func (s *Store) TryWrite(ctx context.Context, now time.Time, do func(*Tx) error) error {
-	db, err := connectWith(s.path, "rw", "synchronous(NORMAL)", "wal_autocheckpoint(0)")
-	if err != nil {
-		return s.explain(err)
+func (s *Store) TryWrite(ctx context.Context, now time.Time, do func(*Tx) error) (err error) {
+	if s.writer == nil {
+		if s.writer, err = connectWith(s.path, "rw", "synchronous(NORMAL)", "wal_autocheckpoint(0)"); err != nil {
+			return s.explain(err)
+		}
 	}
-	defer db.Close()
-	tx, err := db.BeginTx(ctx, nil)
+	tx, err := s.writer.BeginTx(ctx, nil)
 	if err != nil {
 		return s.explain(err)
 	}

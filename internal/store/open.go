@@ -4,6 +4,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -18,6 +19,8 @@ type Store struct {
 	db   *sql.DB
 	path string
 	mind int64
+
+	writer *sql.DB // beside a Glance's db, once it has tried to write
 }
 
 const defaultMind = 1
@@ -99,4 +102,10 @@ func connectWith(path, mode string, pragmas ...string) (*sql.DB, error) {
 func (s *Store) Path() string { return s.path }
 
 // Close releases the store.
-func (s *Store) Close() error { return s.explain(s.db.Close()) }
+func (s *Store) Close() error {
+	err := s.db.Close()
+	if s.writer != nil { // last, since only a writer can fold the log into the store
+		err = errors.Join(err, s.writer.Close())
+	}
+	return s.explain(err)
+}

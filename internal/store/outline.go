@@ -1,10 +1,8 @@
 package store
 
 import (
-	"bytes"
 	"database/sql"
-	"encoding/json"
-	"errors"
+	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 )
@@ -19,68 +17,73 @@ type Outline struct {
 	Dir                 string
 	IfChanged, IfLacks  []string
 	Expects             bool  // it awaits word from someone
-	Doubted             bool  // it has an unanswered trip or challenge
 	Answered            int64 // nothing up to here can put it in doubt
 }
 
-const (
-	unanswered = `EXISTS (SELECT 1 FROM evidence x WHERE x.mind_id = $1 AND x.key = n.key
-		AND x.label IN ('tripped', 'challenged') AND x.seq > n.seen)`
-	linked = `(r.body LIKE '%"rests_on":%' OR r.body LIKE '%"expects":%')`
-)
-
 // OutlinesOnFiles outlines the watched entries that have a file tripwire.
-func (t *Tx) OutlinesOnFiles() ([]Outline, error) { return t.outlines("n.on_files") }
+func (t *Tx) OutlinesOnFiles() ([]Outline, error) { return t.outlines(fromEntries + "n.on_files") }
 
 // OutlinesFor outlines the watched entries that are scoped to a project or have a file tripwire.
 func (t *Tx) OutlinesFor(project string) ([]Outline, error) {
-	return t.outlines("(n.on_files OR n.project = $2)", project)
-}
-
-// OutlinesAtRisk outlines the watched entries that anything could have put in doubt.
-func (t *Tx) OutlinesAtRisk() ([]Outline, error) {
-	return t.outlines("(n.on_files OR " + unanswered + " OR " + linked + ")")
+	return t.outlines(fromEntries+"(n.on_files OR n.project = $2)", project)
 }
 
 // OutlinesLinked outlines the watched entries that rest on something or await word.
-func (t *Tx) OutlinesLinked() ([]Outline, error) { return t.outlines(linked) }
+func (t *Tx) OutlinesLinked() ([]Outline, error) {
+	return t.outlines(`revisions r CROSS JOIN entries n WHERE ` + joined + `n.key = r.key
+		AND (r.body LIKE '%"rests_on":%' OR r.body LIKE '%"expects":%')`)
+}
 
-func (t *Tx) outlines(where string, args ...any) ([]Outline, error) {
-	return list(t, readOutline, `SELECT n.key, n.kind, n.project, n.born, n.seen, `+unanswered+`, r.body FROM entries n CROSS JOIN revisions r
-		WHERE n.mind_id = $1 AND r.mind_id = $1 AND r.seq = n.revision AND n.watched AND `+where, args...)
+// OutlinesDoubted outlines the watched entries that have an unanswered trip or challenge.
+func (t *Tx) OutlinesDoubted() ([]Outline, error) {
+	// It steps from key to key, so neither entries without doubts nor one's many doubts cost anything.
+	const doubts = `FROM evidence x WHERE x.mind_id = $1 AND x.label IN ('tripped', 'challenged')`
+	return t.outlines(`(WITH RECURSIVE k (key) AS (SELECT MIN(x.key) ` + doubts + `
+		UNION ALL SELECT (SELECT MIN(x.key) ` + doubts + ` AND x.key > k.key) FROM k WHERE k.key IS NOT NULL)
+		SELECT key FROM k) d CROSS JOIN ` + fromEntries + `n.key = d.key AND EXISTS (SELECT 1 ` + doubts + ` AND x.key = n.key AND x.seq > n.seen)`)
+}
+
+const (
+	joined      = `n.mind_id = $1 AND r.mind_id = $1 AND r.seq = n.revision AND n.watched AND `
+	fromEntries = `entries n CROSS JOIN revisions r WHERE ` + joined
+)
+
+func (t *Tx) outlines(from string, args ...any) ([]Outline, error) {
+	return list(t, readOutline, "SELECT n.born, n.seen, r.body FROM "+from, args...)
 }
 
 func readOutline(rows *sql.Rows) (o Outline, err error) {
-	var body sql.RawBytes
+	var body string
 	var born int64
-	if err := rows.Scan(&o.Key, &o.Kind, &o.Project, &born, &o.Answered, &o.Doubted, &body); err != nil {
+	if err := rows.Scan(&born, &o.Answered, &body); err != nil {
 		return o, err
 	}
 	o.Answered = max(o.Answered, born)
 	// What follows "born" has names that are not ours, such as those of files.
-	_, entry, _ := bytes.Cut(body, []byte(`"entry":{`))
-	entry, _, _ = bytes.Cut(entry, []byte(`"born":{`))
-	o.Expects = bytes.Contains(entry, []byte(`"expects":`))
-	err = errors.Join(
-		field(entry, `"origin":{"kind":`, &o.Origin), field(entry, `"value":`, &o.Value),
-		field(entry, `"cues":`, &o.Cues), field(entry, `"rests_on":`, &o.RestsOn), field(entry, `"dir":`, &o.Dir),
-		field(entry, `"if_changed":`, &o.IfChanged), field(entry, `"if_lacks":`, &o.IfLacks))
-	return o, err
-}
-
-// field decodes the value after the first label, which no JSON string can hold
-// because of its bare quotation marks.
-func field(body []byte, label string, target any) error {
-	_, rest, found := bytes.Cut(body, []byte(label))
-	if found && json.NewDecoder(bytes.NewReader(rest)).Decode(target) != nil {
-		return errUnreadable
+	_, entry, _ := strings.Cut(body, `"entry":{`)
+	entry, _, _ = strings.Cut(entry, `"born":{`)
+	f := fields{json: entry}
+	o.Key, o.Kind, o.Origin = f.text(`"key":`), mind.Kind(f.text(`"kind":`)), mind.Actor(f.text(`"origin":{"kind":`))
+	o.Value, o.Project, o.Dir = f.text(`"value":`), f.text(`"project":`), f.text(`"dir":`)
+	o.Cues, o.RestsOn = f.texts(`"cues":`), f.texts(`"rests_on":`)
+	o.IfChanged, o.IfLacks = f.texts(`"if_changed":`), f.texts(`"if_lacks":`)
+	o.Expects = f.after(`"expects":`) != ""
+	if f.broken || o.Key == "" {
+		return o, errUnreadable
 	}
-	return nil
+	return o, nil
 }
 
-// LastRevised returns where in history an entry's current revision stands, or 0.
-func (t *Tx) LastRevised(key string) (int64, error) {
-	return one[int64](t, "SELECT revision FROM entries WHERE mind_id = $1 AND key = $2", key)
+// Revised returns where in history each entry was last revised, for those that ever were.
+func (t *Tx) Revised() (map[string]int64, error) {
+	revised := map[string]int64{}
+	_, err := list(t, func(rows *sql.Rows) (key string, err error) {
+		var seq int64
+		err = rows.Scan(&key, &seq)
+		revised[key] = seq
+		return key, err
+	}, "SELECT key, revision FROM entries WHERE mind_id = $1 AND revision <> born")
+	return revised, err
 }
 
 // BareDoubts returns what decides whether an entry is in doubt: its latest trip
