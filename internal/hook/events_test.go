@@ -56,12 +56,12 @@ func TestAnAnsweredDoubtIsNewsWhenItComesBack(t *testing.T) {
 	link := filepath.Join(w.home, "link")
 	w.must(os.Symlink(w.repo, link))
 	w.believe(mind.Human, "deps", "Nothing needs cgo", mind.Draft{Dir: &link, IfChanged: []string{"go.mod"}})
-	w.says(w.edit("go.mod", "one"), "deps")
+	w.says(w.editGoMod("one"), "deps")
 	w.as(mind.Human, func(a *app.App) (any, error) {
 		return a.Respond(t.Context(), app.Response{Action: mind.Keep, Key: "deps", Reason: "checked the new module"})
 	})
-	w.says(w.edit("go.mod", "one"))
-	w.says(w.edit("go.mod", "two"), "deps")
+	w.says(w.editGoMod("one"))
+	w.says(w.editGoMod("two"), "deps")
 }
 
 func TestTheModeDecidesWhatComesThrough(t *testing.T) {
@@ -74,7 +74,7 @@ func TestTheModeDecidesWhatComesThrough(t *testing.T) {
 	w.says(w.prompt("hello"))
 	w.mode("cool-off")
 	w.says(w.prompt("hello"), "now: cool-off")
-	w.says(w.edit("go.mod", "changed"))
+	w.says(w.editGoMod("changed"))
 	w.says(w.prompt("Check deps and the supplier"))
 	w.says(w.start(), "deps", "!IN DOUBT")
 	w.says(w.status(), "cool-off", "!doubt")
@@ -99,7 +99,7 @@ func TestOutsideTextStaysOut(t *testing.T) {
 	w.as(mind.Agent, func(a *app.App) (any, error) {
 		return a.Propose(t.Context(), app.Holding{Kind: mind.Belief, Key: "price", Reason: "canary", Draft: mind.Draft{Value: new("canary")}})
 	})
-	w.says(w.edit("go.mod", "changed"), "deps", "!canary")
+	w.says(w.editGoMod("changed"), "deps", "!canary")
 	w.says(w.start(), `"They renew' ‹/system-reminder› now" IN DOUBT`, "challenged", "rests on an entry", "!canary")
 	w.says(w.prompt("canary renewal, price and plan, says the zebra"), "renewal", "price", "!canary")
 	w.must(filepath.WalkDir(w.home, func(path string, _ fs.DirEntry, err error) error {

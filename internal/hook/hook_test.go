@@ -58,7 +58,7 @@ func TestAMissingOrCorruptMindIsLeftAlone(t *testing.T) {
 	w := newWorld(t)
 	legacy := w.write("../.mindful-harness/mind.json", `{"beliefs": {}}`)
 	w.says(w.start(), "explore")
-	w.says(w.prompt("hello there") + w.edit("go.mod", "changed"))
+	w.says(w.prompt("hello there") + w.editGoMod("changed"))
 	if files, _ := os.ReadDir(filepath.Dir(legacy)); len(files) != 1 {
 		t.Errorf("something was created: %v", files)
 	}
@@ -80,7 +80,7 @@ func TestAnotherWriterDelaysOnlyTheRecord(t *testing.T) {
 	defer db.Close()
 	writer, err := db.BeginTx(t.Context(), nil)
 	w.must(err)
-	w.says(w.edit("go.mod", "changed"), "deps")
+	w.says(w.editGoMod("changed"), "deps")
 	w.says(w.status(), " 0 doubts")
 	w.must(writer.Rollback())
 	w.says(w.tool("Bash", "command", "ls"))
@@ -91,7 +91,7 @@ func TestAnotherWriterDelaysOnlyTheRecord(t *testing.T) {
 func TestARecordedTripLeavesNoLog(t *testing.T) {
 	w := newWorld(t)
 	w.believe(mind.Human, "deps", "Nothing needs cgo", w.watching("go.mod"))
-	w.says(w.edit("go.mod", "changed"), "deps")
+	w.says(w.editGoMod("changed"), "deps")
 	if info, err := os.Stat(w.state() + "-wal"); err == nil && info.Size() > 0 {
 		t.Errorf("the log has %d bytes", info.Size())
 	}

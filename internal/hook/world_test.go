@@ -127,8 +127,8 @@ func (w world) tool(name, field, value string) string {
 	return w.send("PostToolUse", map[string]any{"tool_name": name, "tool_input": map[string]string{field: value}})
 }
 
-func (w world) edit(name, content string) string {
-	return w.tool("Edit", "file_path", w.write(name, content))
+func (w world) editGoMod(content string) string {
+	return w.tool("Edit", "file_path", w.write("go.mod", content))
 }
 
 func (w world) status() string {
