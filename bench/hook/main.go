@@ -30,7 +30,7 @@ func main() {
 	var b bench
 	flag.IntVar(&b.items, "items", 100_000, "items in the Mind")
 	flag.StringVar(&b.from, "from", "", "start from a copy of this `store`, and not from invented items")
-	flag.IntVar(&b.projects, "projects", 20, "projects that share the 1,000 entries, from 1 to 100")
+	flag.IntVar(&b.projects, "projects", 20, "projects, with 50 entries each, from 1 to 100")
 	flag.IntVar(&b.runs, "runs", 31, "timed runs of each event")
 	flag.StringVar(&b.dir, "keep", "", "work in this new `folder` and keep it")
 	flag.Parse()
@@ -72,7 +72,7 @@ func (b *bench) run() (err error) {
 		return err
 	}
 	fmt.Printf("%s, %s/%s, %d cores; %d entries in %d projects; medians of %d runs, in ms\n",
-		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), entries, b.projects, b.runs)
+		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), entriesEach*b.projects, b.projects, b.runs)
 	if err := b.compare(ctx, "At rest"); err != nil {
 		return err
 	}

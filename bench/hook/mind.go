@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	entries = 1000
-	goMod   = "module example\n\ngo 1.22\n"
+	entriesEach = 50
+	goMod       = "module example\n\ngo 1.22\n"
 )
 
 // prepare makes the Mind: the items, and then entries dealt out among the projects.
@@ -45,7 +45,7 @@ func (b *bench) prepare(ctx context.Context) error {
 			return err
 		}
 	}
-	for i := range entries {
+	for i := range entriesEach * b.projects {
 		if _, err := a.Hold(ctx, b.entry(i)); err != nil {
 			return err
 		}

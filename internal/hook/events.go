@@ -59,6 +59,9 @@ func (c *call) promptSubmit(ctx context.Context) string {
 			status.Mode = recall(c.Session).Mode
 		}
 	}
+	if status.BreakNote != "" {
+		c.aside = "Your note from the break: " + plain.Line(status.BreakNote)
+	}
 	m := message{mode: cmp.Or(status.Mode, rhythm.Explore)}
 	before := recall(c.Session)
 	var leanedOn, waited []app.Assumption

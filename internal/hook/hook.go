@@ -52,6 +52,7 @@ type call struct {
 	now     func() time.Time
 	vibe    *vibe.Vibe
 	glance  *app.Glance
+	aside   string  // for the person, beside what the agent is told
 	trouble []error // what was worked around
 }
 
@@ -143,31 +144,32 @@ func (c *call) openMind(ctx context.Context) bool {
 func (c *call) respond(ctx context.Context) string {
 	switch c.Name {
 	case "SessionStart":
-		return c.forAgent(c.sessionStart(ctx))
+		return c.reply(c.sessionStart(ctx))
 	case "UserPromptSubmit":
-		return c.forAgent(c.promptSubmit(ctx))
+		return c.reply(c.promptSubmit(ctx))
 	case "PostToolUse":
-		return c.forAgent(c.toolUsed(ctx))
+		return c.reply(c.toolUsed(ctx))
 	case "Stop":
-		return forPerson(c.stop())
+		c.aside = c.stop()
+		return c.reply("")
 	case "SessionEnd":
 		c.ok(forgetSession(c.Session))
 	}
 	return ""
 }
 
-func (c *call) forAgent(text string) string {
-	if text == "" {
+func (c *call) reply(forAgent string) string {
+	fields := map[string]any{}
+	if forAgent != "" {
+		fields["hookSpecificOutput"] = map[string]string{"hookEventName": c.Name, "additionalContext": forAgent}
+	}
+	if c.aside != "" {
+		fields["systemMessage"] = c.aside
+	}
+	if len(fields) == 0 {
 		return ""
 	}
-	return jsonLine(map[string]any{"hookSpecificOutput": map[string]string{"hookEventName": c.Name, "additionalContext": text}})
-}
-
-func forPerson(text string) string {
-	if text == "" {
-		return ""
-	}
-	return jsonLine(map[string]string{"systemMessage": text})
+	return jsonLine(fields)
 }
 
 func jsonLine(value any) string {

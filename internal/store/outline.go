@@ -2,22 +2,36 @@ package store
 
 import (
 	"database/sql"
-	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 )
 
 // An Outline has the few fields of a watched entry that say whether it is worth
-// loading, at a fraction of the cost.
+// loading, at a fraction of the cost. It is stored beside the entry's pointer.
 type Outline struct {
-	Key, Value, Project string
-	Kind                mind.Kind
-	Origin              mind.Actor
-	Cues, RestsOn       []string
-	Dir                 string
-	IfChanged, IfLacks  []string
-	Expects             bool  // it awaits word from someone
-	Answered            int64 // nothing up to here can put it in doubt
+	Key      string    `json:"-"`
+	Kind     mind.Kind `json:"-"`
+	Project  string    `json:"-"`
+	Answered int64     `json:"-"` // nothing up to here can put it in doubt
+
+	Value     string     `json:"value"`
+	Origin    mind.Actor `json:"origin"`
+	Cues      []string   `json:"cues,omitempty"`
+	RestsOn   []string   `json:"rests_on,omitempty"`
+	Dir       string     `json:"dir,omitempty"`
+	IfChanged []string   `json:"if_changed,omitempty"`
+	IfLacks   []string   `json:"if_lacks,omitempty"`
+	Expects   bool       `json:"expects,omitempty"` // it awaits word from someone
+}
+
+func outlineOf(e mind.Entry) *Outline {
+	if !e.Watched() {
+		return nil
+	}
+	return &Outline{
+		Value: e.Value, Origin: e.Origin.Kind, Cues: e.Cues, RestsOn: e.RestsOn,
+		Dir: e.Dir, IfChanged: e.IfChanged, IfLacks: e.IfLacks, Expects: len(e.Expects) > 0,
+	}
 }
 
 // OutlinesOnFiles outlines the watched entries that have a file tripwire.
@@ -29,10 +43,7 @@ func (t *Tx) OutlinesFor(project string) ([]Outline, error) {
 }
 
 // OutlinesLinked outlines the watched entries that rest on something or await word.
-func (t *Tx) OutlinesLinked() ([]Outline, error) {
-	return t.outlines(`revisions r CROSS JOIN entries n WHERE ` + joined + `n.key = r.key
-		AND (r.body LIKE '%"rests_on":%' OR r.body LIKE '%"expects":%')`)
-}
+func (t *Tx) OutlinesLinked() ([]Outline, error) { return t.outlines(fromEntries + "n.linked") }
 
 // OutlinesDoubted outlines the watched entries that have an unanswered trip or challenge.
 func (t *Tx) OutlinesDoubted() ([]Outline, error) {
@@ -43,35 +54,18 @@ func (t *Tx) OutlinesDoubted() ([]Outline, error) {
 		SELECT key FROM k) d CROSS JOIN ` + fromEntries + `n.key = d.key AND EXISTS (SELECT 1 ` + doubts + ` AND x.key = n.key AND x.seq > n.seen)`)
 }
 
-const (
-	joined      = `n.mind_id = $1 AND r.mind_id = $1 AND r.seq = n.revision AND n.watched AND `
-	fromEntries = `entries n CROSS JOIN revisions r WHERE ` + joined
-)
+const fromEntries = "entries n WHERE n.mind_id = $1 AND n.watched AND "
 
 func (t *Tx) outlines(from string, args ...any) ([]Outline, error) {
-	return list(t, readOutline, "SELECT n.born, n.seen, r.body FROM "+from, args...)
-}
-
-func readOutline(rows *sql.Rows) (o Outline, err error) {
-	var body string
-	var born int64
-	if err := rows.Scan(&born, &o.Answered, &body); err != nil {
-		return o, err
-	}
-	o.Answered = max(o.Answered, born)
-	// What follows "born" has names that are not ours, such as those of files.
-	_, entry, _ := strings.Cut(body, `"entry":{`)
-	entry, _, _ = strings.Cut(entry, `"born":{`)
-	f := fields{json: entry}
-	o.Key, o.Kind, o.Origin = f.text(`"key":`), mind.Kind(f.text(`"kind":`)), mind.Actor(f.text(`"origin":{"kind":`))
-	o.Value, o.Project, o.Dir = f.text(`"value":`), f.text(`"project":`), f.text(`"dir":`)
-	o.Cues, o.RestsOn = f.texts(`"cues":`), f.texts(`"rests_on":`)
-	o.IfChanged, o.IfLacks = f.texts(`"if_changed":`), f.texts(`"if_lacks":`)
-	o.Expects = f.after(`"expects":`) != ""
-	if f.broken || o.Key == "" {
-		return o, errUnreadable
-	}
-	return o, nil
+	return list(t, func(rows *sql.Rows) (o Outline, err error) {
+		var born int64
+		var outline sql.RawBytes
+		if err := rows.Scan(&o.Key, &o.Kind, &o.Project, &born, &o.Answered, &outline); err != nil {
+			return o, err
+		}
+		o.Answered = max(o.Answered, born)
+		return o, decode(outline, &o)
+	}, "SELECT n.key, n.kind, n.project, n.born, n.seen, n.outline FROM "+from, args...)
 }
 
 // Revised returns where in history each entry was last revised, for those that ever were.

@@ -15,8 +15,8 @@ import (
 func TestOutlinesUseTheirIndexes(t *testing.T) {
 	s := newStore(t)
 	for index, do := range map[string]func(*Tx) error{
-		"revisions_linked": func(tx *Tx) error { return errOf(tx.OutlinesLinked()) },
-		"evidence_doubts":  func(tx *Tx) error { return errOf(tx.OutlinesDoubted()) },
+		"entries_linked":  func(tx *Tx) error { return errOf(tx.OutlinesLinked()) },
+		"evidence_doubts": func(tx *Tx) error { return errOf(tx.OutlinesDoubted()) },
 	} {
 		if steps := plan(t, s, do); !slices.ContainsFunc(steps, func(step string) bool { return strings.Contains(step, index) }) {
 			t.Errorf("%s is not used: %q", index, steps)

@@ -46,8 +46,12 @@ CREATE TABLE entries (
     on_files BOOLEAN NOT NULL,
     born     BIGINT NOT NULL,
     seen     BIGINT NOT NULL,
+    linked   BOOLEAN NOT NULL, -- it rests on something, or awaits word
+    outline  TEXT NOT NULL,
     PRIMARY KEY (mind_id, key)
 );
+CREATE INDEX entries_on_files ON entries (mind_id, born) WHERE on_files;
+CREATE INDEX entries_linked ON entries (mind_id, born) WHERE linked;
 
 CREATE TABLE items (
     mind_id     BIGINT NOT NULL,
@@ -124,6 +128,7 @@ CREATE TABLE evidence (
 );
 CREATE UNIQUE INDEX evidence_by_story ON evidence (mind_id, key, story, label);
 CREATE INDEX evidence_by_label ON evidence (mind_id, key, label, seq);
+CREATE INDEX evidence_doubts ON evidence (mind_id, key, seq, label) WHERE label IN ('tripped', 'challenged');
 CREATE INDEX evidence_by_item ON evidence (mind_id, item);
 CREATE INDEX evidence_arrivals ON evidence (mind_id, key) WHERE label = 'related' AND rule <> '';
 
