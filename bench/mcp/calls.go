@@ -70,7 +70,7 @@ func writeGraph(path string, items int) (q queries, err error) {
 		node := entity(m.ID, m.Author, m.Subject, m.Text)
 		node["type"] = "entity"
 		err = json.NewEncoder(out).Encode(node)
-		if len(q)*items >= n*(ourCalls+1) {
+		if len(q)*items >= n*(manyCalls+1) {
 			continue
 		}
 		for line := range strings.Lines(m.Text) {

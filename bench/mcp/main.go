@@ -18,10 +18,10 @@ import (
 )
 
 const (
-	seed       = 1
-	target     = 100
-	ourCalls   = 40
-	theirCalls = 5
+	seed      = 1
+	target    = 100
+	manyCalls = 40
+	fewCalls  = 5 // of those that can take seconds
 )
 
 type bench struct {
@@ -67,7 +67,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 	}
 	server := exec.CommandContext(ctx, b.memory)
 	server.Env = append(os.Environ(), "MEMORY_FILE_PATH="+graph)
-	theirs, err := timeCalls(ctx, server, theirCalls, theirWrite, queries.on("search_nodes"))
+	theirs, err := timeCalls(ctx, server, fewCalls, theirWrite, queries.on("search_nodes"))
 	if err != nil {
 		return err
 	}
@@ -105,13 +105,18 @@ func (b *bench) ingest(ctx context.Context, seed uint64, items int) (*exec.Cmd, 
 }
 
 func (b *bench) ours(ctx context.Context, round string, q queries) ([]times, error) {
-	return timeCalls(ctx, b.command(ctx, "mcp"), ourCalls, ourItem(round), q.on("mind_recall"), ourBelief(round, q))
+	quick, err := timeCalls(ctx, b.command(ctx, "mcp"), manyCalls, ourItem(round), q.on("mind_recall"))
+	if err != nil {
+		return nil, err
+	}
+	slow, err := timeCalls(ctx, b.command(ctx, "mcp"), fewCalls, ourBelief(round, q))
+	return append(quick, slow...), err
 }
 
 func (b *bench) duringIngest(ctx context.Context, q queries) ([]times, error) {
 	more, stop := context.WithCancel(ctx)
 	defer stop()
-	ingest, err := b.ingest(more, seed+1, 50_000)
+	ingest, err := b.ingest(more, seed+1, 100_000)
 	if err == nil {
 		err = ingest.Start()
 	}

@@ -101,11 +101,11 @@ func (c call) assess(ctx context.Context, in assessArgs) (any, error) {
 	why, err := c.app.Why(ctx, ev.Key)
 	var reply struct {
 		line
-		finding
-		Resting []string `json:"resting_on_it,omitempty"`
+		Evidence finding  `json:"evidence"`
+		Resting  []string `json:"resting_on_it,omitempty"`
 		notice
 	}
-	reply.line, reply.finding, reply.Resting = lineOf(why.Entry), reply.tell(ev), shortened(why.Resting)
+	reply.line, reply.Evidence, reply.Resting = lineOf(why.Entry), reply.tell(ev), shortened(why.Resting)
 	return reply, err
 }
 
