@@ -154,7 +154,7 @@ func (r *ingestRun) parse(w *work) {
 	result := w.parse()
 	w.parse, w.warnings, w.err = nil, result.Warnings, result.Err
 	for _, it := range result.Items {
-		if it.Time.IsZero() {
+		if it.Source = r.sourceFor(it.Source); it.Time.IsZero() {
 			it.Time = r.now().Truncate(time.Second)
 		}
 		w.items = append(w.items, r.standing.Load().match(secret.MaskItem(it)))

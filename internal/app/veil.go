@@ -42,8 +42,7 @@ func (a *App) veil(tx *store.Tx) (veil, error) {
 }
 
 func (v veil) shows(source string) bool {
-	name, _, _ := strings.Cut(source, ":")
-	return !v.drawn || name == agentSource || slices.ContainsFunc(v.open, func(open string) bool {
+	return !v.drawn || isAgents(source) || slices.ContainsFunc(v.open, func(open string) bool {
 		return open == EverySource || strings.EqualFold(open, source)
 	})
 }
@@ -116,12 +115,20 @@ func (a *App) visibleItem(tx *store.Tx, ref string) (item.Item, error) {
 	return it, err
 }
 
-// sourceFor files what an agent adds under a name of its own, so that it cannot pass for mail.
+func isAgents(source string) bool {
+	name, _, _ := strings.Cut(source, ":")
+	return name == agentSource
+}
+
+// sourceFor keeps what an agent adds from passing for mail, and a file from passing for an agent's.
 func (a *App) sourceFor(given string) string {
-	if name, _, _ := strings.Cut(given, ":"); a.origin.Kind != mind.Agent || name == agentSource {
+	switch byAgent := a.origin.Kind == mind.Agent; {
+	case byAgent == isAgents(given):
 		return given
+	case byAgent:
+		return strings.TrimSuffix(agentSource+":"+strings.TrimSpace(given), ":")
 	}
-	return strings.TrimSuffix(agentSource+":"+strings.TrimSpace(given), ":")
+	return "file:" + given
 }
 
 // An Access says which sources agents may read.
