@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/llm"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
@@ -22,6 +23,7 @@ type Options struct {
 	Actor mind.Actor       // set by the surface, never by an input
 	Name  string           // which agent or member that is, if known
 	Now   func() time.Time // nil for Clock
+	Model llm.Model        // nil for the configured provider
 }
 
 // An App is an open Mind, as one actor uses it. It is safe for many goroutines.
@@ -31,6 +33,7 @@ type App struct {
 	now    func() time.Time
 	asOf   time.Time
 
+	given   llm.Model
 	adopted *Adoption
 }
 
@@ -54,7 +57,7 @@ func Open(ctx context.Context, o Options) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &App{store: s, origin: mind.Origin{Kind: o.Actor, Name: o.Name}, now: o.Now}
+	a := &App{store: s, origin: mind.Origin{Kind: o.Actor, Name: o.Name}, now: o.Now, given: o.Model}
 	if source != nil {
 		if a.adopted, err = a.adopt(ctx, source); err != nil {
 			_ = s.Close() // the first error is the one to report

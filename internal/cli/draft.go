@@ -68,6 +68,7 @@ func (f *draftFlags) tripwires() {
 
 func (f *draftFlags) common() {
 	f.list(&f.draft.RestsOn, "rests-on", "the `key` of an entry that this one depends on")
+	f.list(&f.draft.Stakes, "stakes", "how much being wrong matters: high, low, or `axes` such as money=high,people=low")
 	f.set.BoolVar(&f.project, "project", false, "tie it to the current git repository")
 	f.clear["project"] = func() { f.draft.Project = new("") }
 	f.set.StringArrayVar(&f.drop, "drop", nil, "when revising, remove what this `flag` set, such as if-number")

@@ -69,6 +69,7 @@ func (p *page) particulars(e app.Entry, needsJudgement []string) {
 	p.detail("Next:", e.Next)
 	p.detail("Cites:", e.Cites...)
 	p.detail("Rests on:", e.RestsOn...)
+	p.detail("Stakes:", e.Stakes...)
 	p.detail("Project:", e.Project)
 	p.detail("Tripwires:", e.Tripwires...)
 	p.detail("Also looks for:", e.Cues...)

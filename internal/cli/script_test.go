@@ -33,6 +33,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("HOME", env.WorkDir)
 			env.Setenv("USERPROFILE", env.WorkDir)
 			env.Setenv("TZ", "UTC")
+			env.Setenv("CLAUDE_BINARY", "no-such-claude") // so that no script can reach a live model
 			env.Setenv(clockVariable, "2026-12-07T09:00:00Z")
 			return nil
 		},

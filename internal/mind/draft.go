@@ -26,6 +26,7 @@ type Draft struct {
 	Enables      *string    `json:"enables,omitzero"`
 	RoutedTo     *string    `json:"routed_to,omitzero"`
 	Project      *string    `json:"project,omitzero"`
+	Stakes       []string   `json:"stakes,omitzero"`
 	ReviewBy     *time.Time `json:"review_by,omitzero"`
 
 	Cues       []string      `json:"cues,omitzero"`
@@ -61,7 +62,7 @@ func (d Draft) over(c Content, now time.Time) Content {
 	}
 	for field, given := range map[*[]string][]string{
 		&c.Alternatives: d.Alternatives, &c.ReviseIf: d.ReviseIf, &c.Cites: d.Cites,
-		&c.Connects: d.Connects, &c.Cues: d.Cues, &c.From: d.From,
+		&c.Connects: d.Connects, &c.Cues: d.Cues, &c.From: d.From, &c.Stakes: d.Stakes,
 	} {
 		if given != nil {
 			*field = lock.Distinct(given)

@@ -40,6 +40,7 @@ type Content struct {
 	Enables      string    `json:"enables,omitempty"`
 	RoutedTo     string    `json:"routed_to,omitempty"`
 	Project      string    `json:"project,omitempty"`
+	Stakes       []string  `json:"stakes,omitempty"` // as the holder stated them
 	ReviewBy     time.Time `json:"review_by,omitzero"`
 
 	Cues       []string         `json:"cues,omitempty"`

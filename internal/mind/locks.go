@@ -23,6 +23,9 @@ func checked(kind Kind, c Content) (Content, error) {
 	if err := checkRules(c); err != nil {
 		return c, err
 	}
+	if _, err := parseStakes(c.Stakes); err != nil {
+		return c, err
+	}
 	switch kind {
 	case Belief, Knowledge:
 		claim, err := belief.New(belief.Draft{Value: c.Value, Alternatives: c.Alternatives, Confidence: c.Confidence})
@@ -101,7 +104,7 @@ func checkRules(c Content) error {
 
 func (c Content) texts() []string {
 	texts := slices.Concat([]string{c.Value, c.Framing, c.Next, c.Enables, c.RoutedTo},
-		c.Alternatives, c.ReviseIf, c.Cites, c.RestsOn, c.Connects, c.Cues, c.From,
+		c.Alternatives, c.ReviseIf, c.Cites, c.RestsOn, c.Connects, c.Cues, c.From, c.Stakes,
 		c.IfMentions, c.IfNumber, c.IfEvent, c.IfChanged, c.IfLacks)
 	for _, rule := range c.Expects {
 		texts = append(texts, rule.Arg)
