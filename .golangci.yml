@@ -29,7 +29,7 @@ linters:
           list-mode: lax
           files:
             - "${base-path}/belief/**"
-            - "${base-path}/internal/{fault,lock,plain,when,item,text,watch,mind,brief,rank,novelty,secret,adage,calendar,archive,legacy,rhythm}/**"
+            - "${base-path}/internal/{fault,lock,plain,when,item,text,watch,mind,brief,rank,novelty,secret,adage,calendar,archive,legacy,rhythm,budget}/**"
             - "!$test"
           allow:
             - net/mail # these only parse
@@ -39,6 +39,7 @@ linters:
             - github.com/mindful-harness/mindful-harness/internal/adage
             - github.com/mindful-harness/mindful-harness/internal/archive
             - github.com/mindful-harness/mindful-harness/internal/brief
+            - github.com/mindful-harness/mindful-harness/internal/budget
             - github.com/mindful-harness/mindful-harness/internal/calendar
             - github.com/mindful-harness/mindful-harness/internal/fault
             - github.com/mindful-harness/mindful-harness/internal/item
@@ -100,7 +101,7 @@ linters:
       - std-error-handling
     rules:
       - linters: [forbidigo]
-        path-except: ^(belief|internal/(fault|lock|plain|when|item|text|watch|mind|brief|rank|novelty|secret|adage|calendar|archive|legacy|rhythm))/
+        path-except: ^(belief|internal/(fault|lock|plain|when|item|text|watch|mind|brief|rank|novelty|secret|adage|calendar|archive|legacy|rhythm|budget))/
       - linters: [forbidigo]
         path: _test\.go$
 

@@ -33,8 +33,9 @@ type App struct {
 	now    func() time.Time
 	asOf   time.Time
 
-	given   llm.Model
-	adopted *Adoption
+	given     llm.Model
+	distiller *string // the model that ingests queue items for, or nil for none
+	adopted   *Adoption
 }
 
 // Open opens a Mind, creating it on first use, from a Python mind.json if there is one.

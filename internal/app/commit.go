@@ -17,10 +17,10 @@ const (
 
 // commit writes the batch in one transaction, or only its start if another
 // writer is waiting, and returns how many parts it wrote.
-func (r *ingestRun) commit(ctx context.Context, batch []*work) (done int, err error) {
+func (r *ingestRun) commit(ctx context.Context, batch []*work, last bool) (done int, err error) {
 	total, err := write(ctx, r.App, func(tx *store.Tx) (Ingested, error) {
 		total, found := r.total, map[string][]mind.Evidence{}
-		if tx.Counters().Watch != r.standing.Load().version {
+		if r.stored = nil; tx.Counters().Watch != r.standing.Load().version {
 			s, err := loadStanding(tx)
 			if err != nil {
 				return total, err
@@ -41,7 +41,12 @@ func (r *ingestRun) commit(ctx context.Context, batch []*work) (done int, err er
 				break
 			}
 		}
-		if err := total.record(tx, found); err != nil {
+		added, err := total.record(tx, found)
+		if err != nil {
+			return total, err
+		}
+		alone := last && done == len(batch) && total.Added+total.Updated+total.Known+total.Forgotten+total.Failed == 1
+		if err := r.queue(tx, &total, r.stored, added, alone); err != nil {
 			return total, err
 		}
 		return total, r.noticer.save(tx)
@@ -79,6 +84,7 @@ func (r *ingestRun) put(tx *store.Tx, m matched, total *Ingested, found map[stri
 	if err := r.noticer.add(tx, m, comparison); err != nil {
 		return err
 	}
+	r.stored = append(r.stored, m.Item)
 	evidence := asEvidence(m.findings, m.ID)
 	for i := range evidence {
 		ev := &evidence[i]
@@ -135,16 +141,17 @@ func (in *Ingested) note(w *work) {
 	}
 }
 
-func (in *Ingested) record(tx *store.Tx, found map[string][]mind.Evidence) error {
+func (in *Ingested) record(tx *store.Tx, found map[string][]mind.Evidence) (all []mind.Evidence, err error) {
 	for _, key := range slices.Sorted(maps.Keys(found)) {
 		e, err := liveEntry(tx, key) // read afresh: it may have been answered during the ingest
 		if err != nil {
-			return err
+			return nil, err
 		}
 		added, err := record(tx, e, found[key])
 		if err != nil {
-			return err
+			return nil, err
 		}
+		all = append(all, added...)
 		for _, ev := range added {
 			if ev.Label != mind.Tripped {
 				if !slices.Contains(in.Related, key) {
@@ -155,5 +162,5 @@ func (in *Ingested) record(tx *store.Tx, found map[string][]mind.Evidence) error
 			}
 		}
 	}
-	return nil
+	return all, nil
 }

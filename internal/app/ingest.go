@@ -19,9 +19,10 @@ type Ingested struct {
 	Errors    []string        `json:"errors"`   // the first hundred
 	Warnings  []string        `json:"warnings"` // the first hundred
 	Trips     int             `json:"trips"`
-	Tripped   []mind.Evidence `json:"tripped"`        // the first new trip of each entry
-	Related   []string        `json:"related"`        // keys of the entries with new related evidence
-	LastItem  int64           `json:"item,omitempty"` // the id of the last item read
+	Tripped   []mind.Evidence `json:"tripped"`          // the first new trip of each entry
+	Related   []string        `json:"related"`          // keys of the entries with new related evidence
+	Queued    int             `json:"queued,omitempty"` // for a model
+	LastItem  int64           `json:"item,omitempty"`   // the id of the last item read
 	Bytes     int64           `json:"-"`
 }
 

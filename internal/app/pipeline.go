@@ -82,6 +82,7 @@ type ingestRun struct {
 	memory   *semaphore.Weighted
 	total    Ingested
 	noticer  noticer
+	stored   []item.Item // in the present batch
 }
 
 func (a *App) runIngest(ctx context.Context, progress func(Ingested), parts iter.Seq[work]) (Ingested, error) {
@@ -98,7 +99,7 @@ func (a *App) runIngest(ctx context.Context, progress func(Ingested), parts iter
 	for {
 		batch, more := gather(ctx, inOrder)
 		for len(batch) > 0 {
-			done, err := run.commit(ctx, batch)
+			done, err := run.commit(ctx, batch, !more)
 			if err != nil {
 				return run.total, err
 			}
