@@ -3,6 +3,7 @@ package config
 
 import (
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -13,26 +14,13 @@ import (
 
 // A Setting is one option and its value.
 type Setting struct {
-	Key     string `json:"key"`
-	Value   string `json:"value"`
-	Default string `json:"default"`
-	Meaning string `json:"meaning"`
+	Key      string `json:"key"`
+	Value    string `json:"value"`
+	Default  string `json:"default"`
+	Meaning  string `json:"meaning"`
+	Variable string `json:"variable,omitempty"` // in the environment, which overrides the stored value
 
 	check func(string) error
-}
-
-var table = []Setting{
-	{Key: "review.belief_days", Default: "14", Meaning: "days before a belief comes up for review", check: days},
-	{Key: "review.decision_days", Default: "30", Meaning: "days before a decision comes up for review", check: days},
-	{Key: "review.knowledge_days", Default: "90", Meaning: "days before a knowledge entry comes up for review", check: days},
-	{Key: "review.question_days", Default: "14", Meaning: "days before an open question comes up for review", check: days},
-}
-
-func days(value string) error {
-	if n, err := strconv.Atoi(value); err != nil || n < 1 || n > 36500 {
-		return fault.Invalid(fmt.Sprintf("%q is not a number of days", value), "give a whole number from 1 to 36500")
-	}
-	return nil
 }
 
 // Values are the settings that a Mind has stored. The rest have their defaults.
@@ -42,21 +30,44 @@ type Values map[string]string
 func (v Values) All() []Setting {
 	var all []Setting
 	for _, s := range table {
-		s.Value = s.Default
-		if stored, ok := v[s.Key]; ok && s.check(stored) == nil {
-			s.Value = stored
-		}
-		all = append(all, s)
+		all = append(all, v.fill(s))
 	}
 	return all
+}
+
+func (v Values) fill(s Setting) Setting {
+	s.Value = s.Default
+	if stored, ok := v[s.Key]; ok && s.check(stored) == nil {
+		s.Value = stored
+	}
+	if given := s.Override(); given != "" && s.check(given) == nil {
+		s.Value = given
+	}
+	return s
+}
+
+// Override returns the value that the environment gives the setting, if any.
+func (s Setting) Override() string { return strings.TrimSpace(os.Getenv(s.Variable)) }
+
+// CheckEnvironment refuses an override that its setting cannot take, so that a
+// slip in naming a local model does not send mail to the default one.
+func CheckEnvironment() error {
+	for _, s := range table {
+		if given := s.Override(); given != "" {
+			if err := s.check(given); err != nil {
+				return fault.Invalid(s.Variable+": "+err.Error(), "")
+			}
+		}
+	}
+	return nil
 }
 
 // Find returns one setting with its present value.
 func (v Values) Find(key string) (Setting, error) {
 	var keys []string
-	for _, s := range v.All() {
+	for _, s := range table {
 		if s.Key == key {
-			return s, nil
+			return v.fill(s), nil
 		}
 		keys = append(keys, s.Key)
 	}
@@ -66,12 +77,29 @@ func (v Values) Find(key string) (Setting, error) {
 // Check refuses a value that the setting cannot take.
 func (s Setting) Check(value string) error { return s.check(value) }
 
+// Text returns a setting's present value, which is empty for an unknown key.
+func (v Values) Text(key string) string {
+	s, _ := v.Find(key)
+	return s.Value
+}
+
+// Int returns the present value of a setting that is a whole number.
+func (v Values) Int(key string) int {
+	n, _ := strconv.Atoi(v.Text(key)) // checked by fill
+	return n
+}
+
+// Float returns the present value of a setting that is a number.
+func (v Values) Float(key string) float64 {
+	n, _ := strconv.ParseFloat(v.Text(key), 64) // checked by fill
+	return n
+}
+
 // Intervals returns the review interval of each kind that ages.
 func (v Values) Intervals() mind.Intervals {
 	intervals := mind.Intervals{}
 	for _, kind := range mind.Kinds {
-		if s, err := v.Find("review." + string(kind) + "_days"); err == nil {
-			n, _ := strconv.Atoi(s.Value) // checked by All
+		if n := v.Int("review." + string(kind) + "_days"); n > 0 {
 			intervals[kind] = time.Duration(n) * 24 * time.Hour
 		}
 	}
