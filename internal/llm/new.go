@@ -1,0 +1,4 @@
+package llm
+
+// New returns the model that c describes.
+func New(Config) (Model, error) { return nil, Fail(Unavailable, "") }
