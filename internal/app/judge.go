@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mindful-harness/mindful-harness/internal/distill"
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/item"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
@@ -95,34 +96,11 @@ func quoteFor(j Judgement, it item.Item, earlier []mind.Evidence) (string, error
 		}
 		return earlier[0].Quote, nil
 	}
-	for _, own := range it.Own() {
-		if quote, ok := verbatim(own, j.Quote); ok {
-			return quote, nil
-		}
+	if quote, ok := distill.FindQuote(it.Own(), j.Quote); ok {
+		return quote, nil
 	}
 	return "", fault.Invalid(fmt.Sprintf("that quote is not in the author's own words in item %d", it.ID),
 		"copy it exactly; quoted replies and signatures do not count")
-}
-
-// verbatim finds quote in text however either is wrapped, and returns text's own bytes.
-func verbatim(text, quote string) (string, bool) {
-	words := strings.Fields(quote)
-	for from := 0; ; from++ {
-		start := strings.Index(text[from:], words[0])
-		if start < 0 {
-			return "", false
-		}
-		from += start
-		rest, matched := text[from:], true
-		for _, word := range words {
-			if rest, matched = strings.CutPrefix(strings.TrimLeft(rest, " \t\r\n\u00a0"), word); !matched {
-				break
-			}
-		}
-		if matched {
-			return text[from : len(text)-len(rest)], true
-		}
-	}
 }
 
 func liveEntry(tx *store.Tx, key string) (mind.Entry, error) {
