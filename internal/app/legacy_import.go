@@ -141,7 +141,8 @@ func (in *legacyImport) addItems() error {
 			}
 		}
 	}
-	return new(Ingested).record(in.tx, found)
+	_, err := new(Ingested).record(in.tx, found)
+	return err
 }
 
 func (in *legacyImport) addDistinctions() error {
