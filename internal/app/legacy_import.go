@@ -141,7 +141,7 @@ func (in *legacyImport) addItems() error {
 			}
 		}
 	}
-	_, err := new(Ingested).record(in.tx, found)
+	_, err = new(Ingested).record(in.tx, found)
 	return err
 }
 
