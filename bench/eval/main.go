@@ -18,19 +18,25 @@ type evaluation struct {
 	scratch     string
 	mail        string // a pattern
 	keepSpeaker bool
+	model       string
+	pairs       int
+	maxCost     float64
 }
 
 // modes are the things that can be measured. Each prints one table.
 func (e *evaluation) modes() map[string]func(context.Context, []set) error {
-	return map[string]func(context.Context, []set) error{"recall": e.recall, "related": e.related}
+	return map[string]func(context.Context, []set) error{"recall": e.recall, "related": e.related, "stance": e.stance}
 }
 
 func main() {
 	e := &evaluation{out: os.Stdout}
 	data := flag.String("data", "../shared/data", "a `folder` with items.jsonl and queries.jsonl, or with such folders below it")
-	modes := flag.String("mode", "recall,related", "what to measure")
+	modes := flag.String("mode", "recall,related", "what to measure: recall, related, or stance, which calls a model")
 	flag.StringVar(&e.mail, "mail", "", "a `pattern` for mail that has nothing to do with the claims (default DATA/mail/r-*.mbox)")
 	flag.BoolVar(&e.keepSpeaker, "keep-speaker", true, `leave "Speaker: " in the text of a turn`)
+	flag.StringVar(&e.model, "model", "", "the `model` for stance, if not the ingestion model")
+	flag.IntVar(&e.pairs, "pairs", 20, "pairs of each label from each set, for stance")
+	flag.Float64Var(&e.maxCost, "max-cost", 5, "the most `dollars` that stance may spend")
 	flag.Parse()
 	if e.mail == "" {
 		e.mail = filepath.Join(*data, "mail", "r-*.mbox")
@@ -53,7 +59,7 @@ func (e *evaluation) run(ctx context.Context, data string, modes []string) error
 	for _, name := range modes {
 		mode, ok := e.modes()[name]
 		if !ok {
-			return fmt.Errorf("there is no mode %q; use recall or related", name)
+			return fmt.Errorf("there is no mode %q; use recall, related or stance", name)
 		}
 		if err := mode(ctx, sets); err != nil {
 			return err

@@ -33,6 +33,7 @@ type query struct {
 	ID, Text, Group string
 	Relevant        []string
 	Stance          map[string]string // only claims have it
+	Neutral         []string
 
 	tuning bool // in the half that settings were chosen on
 }

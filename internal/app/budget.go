@@ -5,6 +5,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/budget"
 	"github.com/mindful-harness/mindful-harness/internal/item"
+	"github.com/mindful-harness/mindful-harness/internal/llm"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
@@ -17,6 +18,13 @@ func (a *App) Distilling(model string) *App {
 	distilling := *a
 	distilling.distiller = &model
 	return &distilling
+}
+
+// WithModel returns a view that calls m in place of the configured provider.
+func (a *App) WithModel(m llm.Model) *App {
+	with := *a
+	with.given = m
+	return &with
 }
 
 // queue runs in the transaction that stores the items, so none is stored without its job.

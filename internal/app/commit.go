@@ -45,8 +45,7 @@ func (r *ingestRun) commit(ctx context.Context, batch []*work, last bool) (done 
 		if err != nil {
 			return total, err
 		}
-		alone := last && done == len(batch) && total.Added+total.Updated+total.Known+total.Forgotten+total.Failed == 1
-		if err := r.queue(tx, &total, r.stored, added, alone); err != nil {
+		if err := r.queue(tx, &total, r.stored, added, last && done == len(batch) && total.Alone()); err != nil {
 			return total, err
 		}
 		return total, r.noticer.save(tx)

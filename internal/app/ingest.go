@@ -26,6 +26,11 @@ type Ingested struct {
 	Bytes     int64           `json:"-"`
 }
 
+// Alone reports whether the input was one item.
+func (in Ingested) Alone() bool {
+	return in.LastItem != 0 && in.Added+in.Updated+in.Known+in.Forgotten+in.Failed == 1
+}
+
 // An Ingestion asks to read files and folders.
 type Ingestion struct {
 	Paths    []string

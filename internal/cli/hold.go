@@ -75,6 +75,8 @@ func (c *cli) holdCommands() []*cobra.Command {
 // holder completes the command that makes or revises one kind of entry.
 func (c *cli) holder(kind mind.Kind, addFlags func(*draftFlags), cmd *cobra.Command) *cobra.Command {
 	holding := app.Holding{Kind: kind}
+	var suggested bool
+	var model string
 	flags := &draftFlags{set: cmd.Flags(), clear: map[string]func(){}}
 	cmd.Flags().SortFlags = false
 	if addFlags != nil {
@@ -85,6 +87,9 @@ func (c *cli) holder(kind mind.Kind, addFlags func(*draftFlags), cmd *cobra.Comm
 	if cmd.Args = takes(1, 2); !kind.Confident() {
 		cmd.Args = takes(1, 1)
 		cmd.Flags().StringVar(&holding.Key, "key", "", "a `key` of your own, in place of a generated one")
+	} else {
+		cmd.Flags().BoolVar(&suggested, "suggest", false, "have a model propose alternatives, cues and tripwires")
+		cmd.Flags().StringVar(&model, "model", "", "the `model` for --suggest")
 	}
 	cmd.RunE = c.withMind(func(ctx context.Context, a *app.App, args []string) (err error) {
 		if holding.Draft, err = flags.build(a.Now()); err != nil {
@@ -96,17 +101,24 @@ func (c *cli) holder(kind mind.Kind, addFlags func(*draftFlags), cmd *cobra.Comm
 		if len(args) > 0 {
 			holding.Draft.Value = &args[0]
 		}
-		changed, err := c.hold(ctx, a, holding)
-		if holding.Draft.Value == nil && slices.Contains(fault.MissingFrom(err), "value") {
-			return fault.Invalid(fmt.Sprintf("no entry has the key %q", holding.Key), "to make one, give a short key and then the text: "+cmd.Use)
+		if suggested {
+			return c.holdSuggested(ctx, a, cmd.Name(), holding, model)
 		}
-		if err != nil {
-			return err
-		}
-		return c.result(changed, func(p *page) {
-			p.held(changed, a.Now())
-			p.adages(changed.Adages)
-		})
+		return c.holdAndPrint(ctx, a, holding)
 	})
 	return cmd
+}
+
+func (c *cli) holdAndPrint(ctx context.Context, a *app.App, h app.Holding) error {
+	changed, err := c.hold(ctx, a, h)
+	if h.Draft.Value == nil && slices.Contains(fault.MissingFrom(err), "value") {
+		return fault.Invalid(fmt.Sprintf("no entry has the key %q", h.Key), "to make one, give a short key and then the text")
+	}
+	if err != nil {
+		return err
+	}
+	return c.result(changed, func(p *page) {
+		p.held(changed, a.Now())
+		p.adages(changed.Adages)
+	})
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -14,8 +15,8 @@ import (
 )
 
 func (c *cli) ingest() *cobra.Command {
-	var source, content string
-	var fromStdin bool
+	var source, content, model string
+	var fromStdin, withModel bool
 	cmd := &cobra.Command{
 		Use: "ingest [PATH...]", Short: "Read mail, feeds, calendars and documents, and check them against what you hold",
 		Long: "Read mail (mbox, Maildir, .eml) with its attachments, feeds (RSS, Atom, JSON Feed),\n" +
@@ -25,13 +26,16 @@ func (c *cli) ingest() *cobra.Command {
 			"the rest is kept, and the exit status is 1.",
 		Example: examples("ingest ~/Mail/inbox.mbox ~/Maildir", "ingest ~/Documents/contracts news.rss work.ics",
 			"ingest --source call --content 'Larkspur is putting out an RFP'",
-			"ingest --source email --from-stdin < message.eml"),
+			"ingest --source email --from-stdin --with-llm < message.eml"),
 		Args: func(cmd *cobra.Command, paths []string) error {
 			given := 0
 			for _, way := range []bool{len(paths) > 0, cmd.Flags().Changed("content"), fromStdin} {
 				if way {
 					given++
 				}
+			}
+			if model != "" && !withModel {
+				return errors.New("--model needs --with-llm")
 			}
 			if given != 1 {
 				return fmt.Errorf("%s needs exactly one of: paths, --content or --from-stdin", cmd.Name())
@@ -40,6 +44,9 @@ func (c *cli) ingest() *cobra.Command {
 		},
 		RunE: c.withMind(func(ctx context.Context, a *app.App, paths []string) (err error) {
 			var in app.Ingested
+			if withModel {
+				a = a.Distilling(model)
+			}
 			switch {
 			case len(paths) > 0:
 				progress, finish := c.progress(paths)
@@ -53,12 +60,20 @@ func (c *cli) ingest() *cobra.Command {
 			if err != nil {
 				return stoppedAfter(in.Added, err)
 			}
-			return c.reportIngest(in, a.Now())
+			report := ingestReport{Ingested: in}
+			if withModel {
+				if err := c.distilIngested(ctx, a, &report); err != nil {
+					return err
+				}
+			}
+			return c.reportIngest(report, a.Now())
 		}),
 	}
 	cmd.Flags().StringVar(&source, "source", "", "a `name` for where this came from, such as email")
 	cmd.Flags().StringVar(&content, "content", "", "add this `text` as one item")
 	cmd.Flags().BoolVar(&fromStdin, "from-stdin", false, "add standard input as one item")
+	cmd.Flags().BoolVar(&withModel, "with-llm", false, "have a model distil the item or, of a batch, those that are worth it")
+	cmd.Flags().StringVar(&model, "model", "", "the `model` for --with-llm")
 	return cmd
 }
 
@@ -94,7 +109,7 @@ func (c *cli) progress(paths []string) (update func(app.Ingested), finish func()
 	}
 }
 
-func (c *cli) reportIngest(in app.Ingested, now time.Time) error {
+func (c *cli) reportIngest(in ingestReport, now time.Time) error {
 	for _, warning := range in.Warnings {
 		c.warn("warning: " + warning)
 	}
@@ -118,6 +133,7 @@ func (c *cli) reportIngest(in app.Ingested, now time.Time) error {
 		if len(in.Related) > 0 {
 			p.detail("", "Related passages for "+plain.Short(strings.Join(in.Related, ", "), 200))
 		}
+		p.distilledInIngest(in, now)
 		if in.Trips+len(in.Related) > 0 {
 			p.next("mindful-harness brief")
 		}

@@ -51,16 +51,21 @@ func Command(verb string, args ...string) string {
 	if len(args) > 0 && strings.HasPrefix(args[0], "-") {
 		words = append(words, "--")
 	}
+	for _, arg := range args {
+		words = append(words, ShellWord(arg))
+	}
+	return strings.Join(words, " ")
+}
+
+// ShellWord quotes s, if need be, so that a shell takes it for one word.
+func ShellWord(s string) string {
 	special := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./:@", r)
 	}
-	for _, arg := range args {
-		if arg == "" || strings.ContainsFunc(arg, special) {
-			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-		}
-		words = append(words, arg)
+	if s == "" || strings.ContainsFunc(s, special) {
+		return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 	}
-	return strings.Join(words, " ")
+	return s
 }
 
 // Count writes a number with its noun, such as "1 item" or "1,204 items".
