@@ -1,7 +1,10 @@
 package app
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/llm"
 	"github.com/mindful-harness/mindful-harness/internal/store"
@@ -11,6 +14,11 @@ import (
 const (
 	distilJob = "distil"
 	handJob   = "hand"
+)
+
+const (
+	mostFailures = 5 // then a job is parked
+	firstBackOff = time.Minute
 )
 
 // A job is one piece of model work. It holds no text from an item, and its
@@ -25,8 +33,14 @@ type job struct {
 	Urgent  bool   `json:"urgent,omitempty"`
 }
 
-// enqueue adds a job in the caller's transaction, unless the same work is already waiting.
-func enqueue(tx *store.Tx, j job) error { return nil }
+func jobOf(j store.Job) job {
+	return job{Kind: j.Kind, Item: j.Item, Version: j.Version, Run: j.Run, Model: j.Model, Why: j.Why, Urgent: j.Urgent}
+}
+
+// enqueue adds a job in the caller's transaction, unless the same work is already waiting or parked.
+func enqueue(tx *store.Tx, j job) error {
+	return tx.AddJob(store.Job{Kind: j.Kind, Item: j.Item, Version: j.Version, Run: j.Run, Model: j.Model, Why: j.Why, Urgent: j.Urgent})
+}
 
 func (a *App) handle(ctx context.Context, j job) error {
 	if j.Kind == handJob {
@@ -35,24 +49,42 @@ func (a *App) handle(ctx context.Context, j job) error {
 	return a.distil(ctx, j)
 }
 
-// A Shift says which jobs to work through.
-type Shift struct {
-	Item     int64  // only this item's, and the Hands that they start
-	Run      string // only this Hand's
-	Progress func(Worked)
+var errAbandoned = errors.New("the process that was running it ended")
+
+// haltsAll reports whether any other job would fail in the same way.
+func haltsAll(err error) bool {
+	_, ours := errors.AsType[halt](err)
+	return ours || llm.ProviderFault(err)
 }
 
-// Worked says what a shift did.
-type Worked struct {
-	Done    int      `json:"done"`
-	Waiting int      `json:"waiting"`
-	Parked  int      `json:"parked"`
-	Errors  []string `json:"errors"` // each distinct cause once
+// setBack returns a job as it stands after a try that ended in err.
+func setBack(j store.Job, err error, now time.Time) store.Job {
+	j.State, j.Outcome, j.Cause = store.JobWaiting, outcomeOf(err), err.Error()
+	if haltsAll(err) {
+		j.Due = now.Add(llm.RetryAfter(err))
+		return j
+	}
+	j.Due = now.Add(firstBackOff << (2 * j.Failures))
+	if j.Failures++; j.Failures >= mostFailures {
+		j.State = store.JobParked
+	}
+	return j
 }
 
-// Work runs waiting jobs, trying each at most once, and returns when none is left to try.
-func (a *App) Work(ctx context.Context, s Shift) (Worked, error) { return Worked{}, nil }
+// reclaimed is setBack for a job whose process died. That counts as a failure,
+// in case the job is what kills it, but earns no wait.
+func reclaimed(j store.Job, now time.Time) store.Job {
+	j = setBack(j, errAbandoned, now)
+	j.Due = now
+	return j
+}
 
-// model returns the configured model, which records each call and keeps to the
-// daily caps. It picks the model's name by each request's role, unless name is given.
-func (a *App) model(ctx context.Context, name string) (llm.Model, error) { return nil, nil }
+func outcomeOf(err error) string {
+	switch {
+	case err == nil:
+		return outcomeOK
+	case errors.Is(err, context.Canceled):
+		return outcomeInterrupted
+	}
+	return cmp.Or(string(llm.KindOf(err)), outcomeFailed)
+}

@@ -17,6 +17,8 @@ type Status struct {
 	Alarms   int            `json:"alarms"`
 	Drifting int            `json:"drifting"`
 	Awaiting int            `json:"awaiting_judgement"`
+	Waiting  int            `json:"jobs_waiting"` // jobs have no past, so these two are 0 in a view of it
+	Parked   int            `json:"jobs_parked"`
 }
 
 // Status counts what the Mind holds and what needs attention.
@@ -36,6 +38,11 @@ func (a *App) Status(ctx context.Context) (Status, error) {
 		}
 		if status.Counts["items"], err = a.countItems(tx); err != nil {
 			return status, err
+		}
+		if a.asOf.IsZero() {
+			if status.Waiting, status.Parked, err = tx.CountJobs(store.Round{}); err != nil {
+				return status, err
+			}
 		}
 		status.Awaiting, err = a.countAwaiting(tx, s)
 		return status, err

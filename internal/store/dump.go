@@ -7,17 +7,20 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/archive"
+	"github.com/mindful-harness/mindful-harness/internal/config"
 	"github.com/mindful-harness/mindful-harness/internal/item"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 )
 
 // Dump passes everything in the Mind to emit, a line at a time. What it leaves
-// out is worked out again by restoring those lines.
+// out is worked out again by restoring those lines, or belongs to this store
+// alone: its jobs, calls and model settings.
 func (t *Tx) Dump(emit func(archive.Line) error) error {
 	settings, err := t.Settings()
 	if err != nil {
 		return err
 	}
+	maps.DeleteFunc(settings, func(name, _ string) bool { return config.GovernsModels(name) })
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		if err := emit(archive.Line{Setting: &archive.Setting{Name: name, Value: settings[name]}}); err != nil {
 			return err

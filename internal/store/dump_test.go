@@ -15,8 +15,12 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 )
 
-// notExported has what a restored store rebuilds, or has of its own.
-var notExported = []string{"minds.id", "minds.name", "minds.watch", "minds.rewrites", versionTable + ".", "item_terms", "sqlite_"}
+// notExported has what a restored store rebuilds, or has of its own. Jobs stay
+// behind so that an import sends nothing to a model, and calls with the caps that they count against.
+var notExported = []string{
+	"minds.id", "minds.name", "minds.watch", "minds.rewrites", versionTable + ".", "item_terms", "sqlite_",
+	"jobs.", "calls.", "minds.last_job", "minds.tickets",
+}
 
 // contents returns the values in each column, by table.column.
 func contents(t *testing.T, s *Store) map[string][]string {

@@ -7,7 +7,7 @@ import (
 )
 
 // tables lists every table that has a mind_id.
-var tables = []string{"settings", "revisions", "entries", "items", "item_versions", "item_tallies", "evidence", "acts", "records"}
+var tables = []string{"settings", "revisions", "entries", "items", "item_versions", "item_tallies", "evidence", "acts", "records", "jobs", "calls"}
 
 // Clear deletes everything in the Mind.
 func (t *Tx) Clear() error {

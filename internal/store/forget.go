@@ -38,17 +38,36 @@ func (t *Tx) ItemsFrom(party string) (ids []int64, err error) {
 	return ids, err
 }
 
-// ForgetItem deletes an item with its versions, evidence and records.
+// ForgetItem deletes an item with its versions, evidence, records and jobs.
 func (t *Tx) ForgetItem(id int64) error {
-	if err := t.deleteFrom("item", id, "evidence", "records"); err != nil {
+	if err := t.deleteFrom("item", id, "evidence", "records", "jobs"); err != nil {
+		return err
+	}
+	if err := t.hushJobs(); err != nil {
 		return err
 	}
 	return t.RemoveItem(id)
 }
 
+// hushJobs blanks the cause of every job's failure, since it may quote a model
+// that was shown what is being forgotten.
+func (t *Tx) hushJobs() error {
+	if t.hushed {
+		return nil
+	}
+	t.hushed = true
+	return t.exec("UPDATE jobs SET cause = '' WHERE mind_id = $1 AND cause <> ''")
+}
+
 // RewriteHistory replaces an entry's revisions. With none, all trace of the entry goes.
 func (t *Tx) RewriteHistory(key string, history []mind.Revision) error {
+	if err := t.hushJobs(); err != nil {
+		return err
+	}
 	if len(history) == 0 {
+		if err := t.exec("UPDATE jobs SET why = '' WHERE mind_id = $1 AND replace(why, $2, '') <> why", key); err != nil {
+			return err
+		}
 		return t.deleteFrom("key", key, "revisions", "entries", "evidence", "records")
 	}
 	err := t.deleteFrom("key", key, "revisions")

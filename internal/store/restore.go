@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/archive"
+	"github.com/mindful-harness/mindful-harness/internal/config"
 	"github.com/mindful-harness/mindful-harness/internal/item"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 )
@@ -104,8 +105,12 @@ func (t *Tx) RestoreRecord(r archive.Record) (bool, error) {
 		ON CONFLICT (mind_id, kind, id) DO NOTHING RETURNING TRUE`, r.Shelf, r.ID, r.State, r.Key, r.Item, string(r.Body))
 }
 
-// RestoreSetting reports false if the setting already has a stored value.
+// RestoreSetting reports false if the setting already has a stored value. It
+// never takes a model setting, which would let a file choose where mail and keys are sent.
 func (t *Tx) RestoreSetting(s archive.Setting) (bool, error) {
+	if config.GovernsModels(s.Name) {
+		return false, nil
+	}
 	return one[bool](t, "INSERT INTO settings (mind_id, name, value) VALUES ($1, $2, $3) ON CONFLICT (mind_id, name) DO NOTHING RETURNING TRUE",
 		s.Name, s.Value)
 }

@@ -19,7 +19,8 @@ type Tx struct {
 	mind       int64
 	statements map[string]*sql.Stmt
 	counters   Counters
-	added      int // items new in this transaction
+	added      int  // items new in this transaction
+	hushed     bool // the jobs' causes are blank
 }
 
 // Counters are a Mind's running totals.

@@ -10,7 +10,9 @@ CREATE TABLE minds (
     last_item BIGINT NOT NULL DEFAULT 0,
     items     BIGINT NOT NULL DEFAULT 0,
     watch     BIGINT NOT NULL DEFAULT 0, -- moves when a standing query changes
-    rewrites  BIGINT NOT NULL DEFAULT 0  -- moves when a stored item changes
+    rewrites  BIGINT NOT NULL DEFAULT 0, -- moves when a stored item changes
+    last_job  BIGINT NOT NULL DEFAULT 0,
+    tickets   BIGINT NOT NULL DEFAULT 0  -- the last number given to a try at a job or to a call
 );
 INSERT INTO minds (id, name) VALUES (1, 'default');
 
@@ -160,3 +162,41 @@ CREATE INDEX records_in_order ON records (mind_id, kind, seq);
 CREATE INDEX records_by_state ON records (mind_id, kind, state, seq);
 CREATE INDEX records_by_key ON records (mind_id, kind, key, seq);
 CREATE INDEX records_by_item ON records (mind_id, item);
+
+-- Model work that is not done yet. A finished job is deleted.
+CREATE TABLE jobs (
+    mind_id  BIGINT NOT NULL,
+    id       BIGINT NOT NULL,
+    kind     TEXT NOT NULL,
+    item     BIGINT NOT NULL,
+    version  INTEGER NOT NULL,
+    run      TEXT NOT NULL,
+    urgent   BOOLEAN NOT NULL,
+    model    TEXT NOT NULL,
+    why      TEXT NOT NULL,
+    state    TEXT NOT NULL DEFAULT 'waiting', -- or running, or parked
+    failures INTEGER NOT NULL DEFAULT 0,
+    due      BIGINT NOT NULL DEFAULT 0,       -- the end of its back-off
+    desk     INTEGER NOT NULL DEFAULT 0,      -- where it is running
+    ticket   BIGINT NOT NULL DEFAULT 0,       -- of its last try
+    outcome  TEXT NOT NULL DEFAULT '',        -- likewise, in a word
+    cause    TEXT NOT NULL DEFAULT '',        -- and in full
+    PRIMARY KEY (mind_id, id)
+);
+CREATE UNIQUE INDEX jobs_by_work ON jobs (mind_id, item, version, kind, run);
+CREATE INDEX jobs_in_order ON jobs (mind_id, state, urgent DESC, failures, id);
+
+-- Every call to a model. Until it ends, its cost is what was reserved for it.
+CREATE TABLE calls (
+    mind_id       BIGINT NOT NULL,
+    id            BIGINT NOT NULL,
+    at            BIGINT NOT NULL,
+    role          TEXT NOT NULL,
+    model         TEXT NOT NULL,
+    outcome       TEXT NOT NULL,
+    input_tokens  BIGINT NOT NULL DEFAULT 0,
+    output_tokens BIGINT NOT NULL DEFAULT 0,
+    cost          BIGINT NOT NULL, -- in millionths of a US dollar, so that sums are exact
+    PRIMARY KEY (mind_id, id)
+);
+CREATE INDEX calls_by_time ON calls (mind_id, at);
