@@ -1,0 +1,47 @@
+package llm
+
+import (
+	"cmp"
+	"strings"
+)
+
+// A price is in dollars for a million tokens.
+type price struct{ input, output float64 }
+
+// price errs high where none is set, so that a cap on cost holds.
+func (e endpoint) price() price {
+	switch {
+	case e.InputPrice > 0 || e.OutputPrice > 0:
+		return price{e.InputPrice, e.OutputPrice}
+	case e.loopback():
+		return price{}
+	case strings.HasPrefix(e.Model, "claude-haiku-"):
+		return price{1, 5}
+	case strings.HasPrefix(e.Model, "claude-sonnet-"):
+		return price{3, 15}
+	}
+	return price{15, 75}
+}
+
+// usage prices a call. Where the server counted no tokens, they are estimated.
+func (e endpoint) usage(r Request, model string, input, output int, reply string) Usage {
+	if input <= 0 {
+		input = estimate(r.describing()) + estimate(r.Prompt)
+	}
+	if output <= 0 {
+		output = estimate(reply)
+	}
+	p := e.price()
+	cost := (float64(input)*p.input + float64(output)*p.output) / 1e6
+	return Usage{Model: cmp.Or(model, e.Model), InputTokens: input, OutputTokens: output, CostUSD: cost}
+}
+
+// unanswered is the reply to a request that failed. One that we gave up on may still be billed.
+func (e endpoint) unanswered(r Request, err error) Reply {
+	if kind := KindOf(err); kind == Timeout || kind == Flood {
+		return Reply{Usage: e.usage(r, "", 0, 0, "")}
+	}
+	return Reply{Usage: Usage{Model: e.Model}}
+}
+
+func estimate(text string) int { return (len(text) + 2) / 3 }
