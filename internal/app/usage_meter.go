@@ -68,8 +68,10 @@ func (m *metered) Complete(ctx context.Context, r llm.Request) (llm.Reply, error
 func settle(call store.Call, u llm.Usage, err error) store.Call {
 	call.Model, call.Outcome = u.Model, outcomeOf(err)
 	call.InputTokens, call.OutputTokens = max(u.InputTokens, 0), max(u.OutputTokens, 0)
-	turnedAway := llm.ProviderFault(err) || llm.KindOf(err) == llm.Rejected || llm.KindOf(err) == llm.TooLong
-	if turnedAway || u.CostUSD > 0 || call.InputTokens+call.OutputTokens > 0 || err == nil {
+	switch kind := llm.KindOf(err); {
+	case kind == llm.Timeout, kind == llm.Flood, kind == "" && err != nil: // we stopped listening
+		call.Cost = max(call.Cost, costOf(u.CostUSD))
+	default:
 		call.Cost = costOf(u.CostUSD)
 	}
 	return call
