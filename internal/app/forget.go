@@ -139,12 +139,17 @@ func (f Forgetting) apply(tx *store.Tx) (done Forgotten, err error) {
 		}
 	}
 	tx.WatchChanged()
+	if err := forgetInHands(tx, gone, &done); err != nil {
+		return done, err
+	}
 	if err := forgetInCategories(tx, ids); err != nil {
 		return done, err
 	}
-	if done.Entries, err = purgeHistories(tx, gone); err != nil {
+	removed, err := purgeHistories(tx, gone)
+	if err != nil {
 		return done, err
 	}
+	done.Entries += removed
 	for _, key := range slices.Sorted(maps.Keys(lost)) {
 		if err := refill(tx, key, lost[key]); err != nil {
 			return done, err

@@ -16,6 +16,9 @@ type Why struct {
 	Revisions      []Revision  `json:"revisions"` // oldest first
 	Evidence       []Evidence  `json:"evidence"`  // strongest first
 	Resting        []string    `json:"resting_on_it"`
+
+	Counterfactuals []string   `json:"counterfactuals,omitempty"` // of a settled entry
+	Hands           []HandName `json:"hands,omitempty"`
 }
 
 // A Revision is one step in an entry's history.
@@ -48,11 +51,15 @@ func (a *App) why(tx *store.Tx, s mind.State, key string) (Why, error) {
 		return Why{}, mind.NoSuchEntry(key)
 	}
 	why := Why{Entry: viewIn(s, e), NeedsJudgement: e.NeedsJudgement(), Resting: keysOf(s.Dependents(key)), Evidence: []Evidence{}}
+	why.Counterfactuals = why.Entry.Counterfactuals()
 	if alert, ok := s.Alert(e); ok {
 		why.OpenAlert = &alert
 	}
 	history, err := tx.Revisions(key)
 	if err != nil {
+		return why, err
+	}
+	if why.Hands, err = handsAbout(tx, key); err != nil {
 		return why, err
 	}
 	hidden, err := a.veil(tx)
@@ -78,6 +85,14 @@ func (a *App) why(tx *store.Tx, s mind.State, key string) (Why, error) {
 		why.Evidence = append(why.Evidence, Evidence{Evidence: ev, Answer: answerTo(ev, e, history)})
 	}
 	return why, err
+}
+
+// Counterfactuals returns the questions to put about a settled entry, and none for any other.
+func (e Entry) Counterfactuals() []string {
+	if e.Status != mind.Settled || e.Outcome == nil {
+		return nil
+	}
+	return mind.Counterfactuals(e.Kind, e.Content, *e.Outcome)
 }
 
 // answerTo returns the first action after the evidence that answered it and still stands.

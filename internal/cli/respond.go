@@ -91,7 +91,11 @@ func (c *cli) respond(ctx context.Context, a *app.App, r app.Response) error {
 	if err != nil {
 		return err
 	}
-	return c.result(changed, func(p *page) {
+	result := struct {
+		app.Changed
+		Counterfactuals []string `json:"counterfactuals,omitempty"`
+	}{changed, changed.Counterfactuals()}
+	return c.result(result, func(p *page) {
 		switch r.Action {
 		case mind.Snooze:
 			p.line("Snoozed %s until %s.", changed.Key, when.Date(r.Until, a.Now()))
@@ -102,13 +106,14 @@ func (c *cli) respond(ctx context.Context, a *app.App, r app.Response) error {
 		}
 		p.consequences(changed)
 		p.adages(changed.Adages)
+		p.counterfactuals(result.Counterfactuals)
 	})
 }
 
 var pastTense = map[mind.Action]string{
 	mind.Create: "Made", mind.Revise: "Revised", mind.Notice: "Noticed again", mind.Keep: "Kept", mind.Snooze: "Snoozed",
 	mind.Dismiss: "Dismissed", mind.Retire: "Retired", mind.Settle: "Settled", mind.Answer: "Answered",
-	mind.Pursue: "Pursued", mind.Undo: "Undid a change",
+	mind.Pursue: "Pursued", mind.Undo: "Undid a change", mind.Examine: "Examined",
 }
 
 func (c *cli) judge() *cobra.Command {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/plain"
 	"github.com/mindful-harness/mindful-harness/internal/when"
 )
 
@@ -93,6 +94,14 @@ func (p *page) why(why app.Why, now time.Time, all bool) {
 	p.gap()
 	p.heading("History", confidencePath(why.Revisions))
 	p.history(why.Revisions, now)
+	p.counterfactuals(why.Counterfactuals)
+	if len(why.Hands) > 0 {
+		p.section("Hands")
+	}
+	for _, run := range why.Hands {
+		p.detail("", fmt.Sprintf("%s  %s, %s", when.Date(run.Started, now), run.Cause, run.State))
+		p.next(plain.Command("hands", run.ID))
+	}
 	if len(why.Evidence) > 0 {
 		p.gap()
 		p.heading("Evidence", "")
@@ -111,6 +120,12 @@ func (p *page) why(why app.Why, now time.Time, all bool) {
 	}
 	if hidden > 0 {
 		p.detail("", fmt.Sprintf("and %d more, which --all shows", hidden))
+	}
+}
+
+func (p *page) counterfactuals(questions []string) {
+	if len(questions) > 0 {
+		p.section("It could have gone otherwise", questions...)
 	}
 }
 

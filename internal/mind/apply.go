@@ -26,6 +26,8 @@ const (
 	Answer  Action = "answer"
 	Pursue  Action = "pursue"
 	Undo    Action = "undo"
+	// Examine records that a Hand has challenged an entry's certainty.
+	Examine Action = "examine"
 )
 
 // A Change asks for one revision of one entry.
@@ -85,6 +87,8 @@ func Apply(current *Entry, c Change, at Mark) (Applied, error) {
 	case Undo:
 		e.Status = Undone
 		set(&e, c.Restore)
+	case Examine:
+		e.Examined = true
 	default:
 		e, err = respond(e, c, at)
 	}
@@ -113,7 +117,10 @@ func permit(current *Entry, c Change) error {
 		}
 		return checkKey(c.Key)
 	}
-	if !c.Origin.Kind.MayChange(current.Origin.Kind) {
+	if c.Action == Examine && (c.Origin.Kind != Model || !current.Held()) {
+		return fault.Refused("only a Hand examines an entry, and only one that is held", "`keep --because` records your own examination")
+	}
+	if c.Action != Examine && !c.Origin.Kind.MayChange(current.Origin.Kind) {
 		return fmt.Errorf("%q %w", c.Key, ErrNeedsPerson)
 	}
 	if c.Base != 0 && c.Base != current.Revision {
