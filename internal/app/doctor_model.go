@@ -17,7 +17,7 @@ func checkModel(ctx context.Context, p *patient) (d Diagnosis, err error) {
 			return d, err
 		}
 	}
-	c, err := providerFor(settings, "")
+	c, err := providerFor(settings)
 	if known, ok := errors.AsType[*fault.Error](err); ok && errors.Is(err, llm.ErrUnavailable) {
 		return Diagnosis{Verdict: VerdictSkipped, Detail: known.Cause, Remedy: known.Remedy}, nil
 	}

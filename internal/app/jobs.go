@@ -52,15 +52,20 @@ func (a *App) handle(ctx context.Context, j job) error {
 var errAbandoned = errors.New("the process that was running it ended")
 
 // haltsAll reports whether any other job would fail in the same way.
-func haltsAll(err error) bool {
-	_, ours := errors.AsType[halt](err)
-	return ours || llm.ProviderFault(err)
+func haltsAll(j store.Job, err error) bool {
+	if _, ours := errors.AsType[halt](err); ours {
+		return true
+	}
+	if llm.KindOf(err) == llm.Unavailable { // the provider lacks this job's model, and may have the others'
+		return j.Kind == distilJob && j.Model == ""
+	}
+	return llm.ProviderFault(err)
 }
 
 // setBack returns a job as it stands after a try that ended in err.
 func setBack(j store.Job, err error, now time.Time) store.Job {
 	j.State, j.Outcome, j.Cause = store.JobWaiting, outcomeOf(err), err.Error()
-	if haltsAll(err) {
+	if haltsAll(j, err) {
 		j.Due = now.Add(llm.RetryAfter(err))
 		return j
 	}

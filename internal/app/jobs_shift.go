@@ -160,7 +160,7 @@ func (w *shift) finish(ctx context.Context, t try) error {
 	if err != nil || interrupted {
 		return err
 	}
-	if w.note(t.err); w.progress == nil {
+	if w.note(t.job, t.err); w.progress == nil {
 		return nil
 	}
 	err = w.count(ctx)
@@ -168,7 +168,7 @@ func (w *shift) finish(ctx context.Context, t try) error {
 	return err
 }
 
-func (w *shift) note(failure error) {
+func (w *shift) note(j store.Job, failure error) {
 	if w.timeouts++; llm.KindOf(failure) != llm.Timeout {
 		w.timeouts = 0
 	}
@@ -176,7 +176,7 @@ func (w *shift) note(failure error) {
 		w.Done++
 		return
 	}
-	if haltsAll(failure) || w.timeouts >= mostTimeouts {
+	if haltsAll(j, failure) || w.timeouts >= mostTimeouts {
 		w.halted = failure
 	}
 	if !slices.Contains(w.Errors, failure.Error()) {

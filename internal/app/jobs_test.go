@@ -103,6 +103,20 @@ func TestAFaultOfTheProviderOrACapStopsTheShiftAndCostsNoAttempt(t *testing.T) {
 	}
 }
 
+func TestAMissingModelHoldsUpOnlyTheJobsThatNeedIt(t *testing.T) {
+	a := openMind(t)
+	queueJobs(t, a, append(itemJobs(9), job{Kind: handJob, Run: "r", Urgent: true}, job{Kind: distilJob, Item: 10, Model: "typo", Urgent: true})...)
+	w, _ := workWith(t, a, store.Round{}, func(_ context.Context, j job) error {
+		if j.Urgent {
+			return llm.Fail(llm.Unavailable, "")
+		}
+		return nil
+	})
+	if w.Done != 9 || w.Waiting != 2 {
+		t.Errorf("%+v", w)
+	}
+}
+
 func TestAProviderThatHangsIsNotGivenEveryJob(t *testing.T) {
 	a := openMind(t)
 	queueJobs(t, a, itemJobs(20)...)

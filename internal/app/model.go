@@ -22,7 +22,7 @@ func (a *App) model(ctx context.Context, name string) (llm.Model, error) {
 	}
 	m := &metered{app: a, settings: settings, name: name}
 	if a.given == nil {
-		if m.provider, err = providerFor(settings, name); err != nil {
+		if m.provider, err = providerFor(settings); err != nil {
 			return nil, halt{err}
 		}
 	}
@@ -30,12 +30,12 @@ func (a *App) model(ctx context.Context, name string) (llm.Model, error) {
 }
 
 // providerFor checks that calls could be made, and makes none.
-func providerFor(settings config.Values, name string) (c llm.Config, err error) {
+func providerFor(settings config.Values) (c llm.Config, err error) {
 	if err := config.CheckEnvironment(); err != nil {
 		return c, err
 	}
 	c, err = llm.FromEnvironment(llm.Config{
-		Provider: settings.Text(config.Provider), BaseURL: settings.Text(config.BaseURL), Model: cmp.Or(name, modelFor(settings, llm.Distiller)),
+		Provider: settings.Text(config.Provider), BaseURL: settings.Text(config.BaseURL), Model: modelFor(settings, llm.Distiller),
 		InputPrice: settings.Float(config.InputPrice), OutputPrice: settings.Float(config.OutputPrice),
 	})
 	if err == nil {

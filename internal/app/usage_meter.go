@@ -47,7 +47,7 @@ func (m *metered) Complete(ctx context.Context, r llm.Request) (llm.Reply, error
 	if model == nil {
 		var err error
 		if model, err = llm.New(c); err != nil {
-			return llm.Reply{}, halt{err}
+			return llm.Reply{}, err
 		}
 	}
 	call := store.Call{Role: string(r.Role), Model: c.Model, Outcome: outcomeUnfinished, Cost: costOf(c.MaxCostUSD)}
