@@ -12,7 +12,7 @@ func TestEveryDefaultPassesItsCheck(t *testing.T) {
 
 func TestTheEnvironmentOverridesWhatIsStored(t *testing.T) {
 	stored := Values{Provider: "anthropic"}
-	for given, want := range map[string]string{"": "anthropic", " openai ": "openai"} {
+	for want, given := range map[string]string{"anthropic": "", "openai": " openai "} {
 		t.Setenv("MINDFUL_HARNESS_PROVIDER", given)
 		if got := stored.Text(Provider); got != want {
 			t.Errorf("with %q the provider is %q, want %q", given, got, want)
