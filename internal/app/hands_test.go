@@ -91,6 +91,9 @@ func TestOnlyAReviewedResultIsStored(t *testing.T) {
 	if _, err := write(ctx, a, func(tx *store.Tx) (bool, error) { return true, new(handTry).apply(tx, &handRecord{}, hands.Reviewed{}) }); err == nil {
 		t.Error("a value that no run made was applied")
 	}
+	if _, err := a.Respond(ctx, Response{Action: mind.Examine, Key: "payments"}); err == nil {
+		t.Error("something other than a Hand examined an entry")
+	}
 	lacking := marmotResult()
 	lacking.ReverseIf = nil
 	playing(a, handstest.Play(lacking))
@@ -104,9 +107,6 @@ func TestOnlyAReviewedResultIsStored(t *testing.T) {
 	playing(a, handstest.Play(marmotResult()))
 	if again := must(a.Challenge(ctx, "payments", ""))(t); again.ID != run.ID || again.Problem != "" {
 		t.Errorf("%+v", again)
-	}
-	if _, err := a.Respond(ctx, Response{Action: mind.Examine, Key: "payments"}); err == nil {
-		t.Error("something other than a Hand examined an entry")
 	}
 }
 

@@ -31,8 +31,7 @@ func (p *page) hand(run app.Hand, now time.Time) {
 	}
 	if t := run.Trail; t != nil {
 		p.handWork(*t)
-		p.handResult(t.Result)
-		p.adages(t.Adages)
+		p.handResult(*t)
 		p.handOutcome(run)
 	}
 }
@@ -56,23 +55,25 @@ func (p *page) handWork(t hands.Trail) {
 			p.section(map[llm.Role]string{llm.Advocate: "The advocate objected", llm.Questioner: "The framework questioner objected"}[last])
 		}
 		p.detail(fmt.Sprint(x.Number, "."), x.Objection)
-		p.detail("   To settle it:", x.Test)
-		label := "   The worker answered:"
+		p.detail("To settle it:", x.Test)
+		label := "The worker answered:"
 		if x.Conceded {
-			label = "   The worker conceded:"
+			label = "The worker conceded:"
 		}
 		p.detail(label, cmp.Or(x.Answer, "nothing"))
 	}
 }
 
-func (p *page) handResult(r hands.Result) {
+func (p *page) handResult(t hands.Trail) {
+	r := t.Result
 	p.gap()
-	p.heading("So far it could be", fmt.Sprintf("at %.2f: %s", r.Confidence, r.Choice))
+	p.heading("The result so far", fmt.Sprintf("%s (%.2f)", r.Choice, r.Confidence))
 	p.detail("Because:", r.Reasoning)
 	for _, o := range r.Rejected {
 		p.detail("Passed over:", strings.TrimSuffix(o.Option, ".")+". "+o.Why)
 	}
 	p.detail("Next:", r.Next)
+	p.adages(t.Adages)
 	p.section("What would reverse it", r.ReverseIf...)
 	p.section("Evidence")
 	for _, c := range r.Evidence {
