@@ -23,22 +23,34 @@ func purgeHistories(tx *store.Tx, gone map[int64]bool) (removed int, err error) 
 			return 0, err
 		}
 	}
-	return removed, nil
+	return removed, redactDistillations(tx, gone)
 }
 
 // purged returns a history without its quotes from gone items, or what a model
 // wrote from them. If that is the entry as it stands, nothing is left.
 func purged(history []mind.Revision, gone func(item int64) bool) (kept []mind.Revision, changed bool) {
-	drawn := func(r mind.Revision) bool { return r.Entry.Origin.Kind == mind.Model && gone(r.Entry.Origin.Item) }
-	if drawn(history[len(history)-1]) {
+	// A model's revision keeps the fields that it does not give, so it is drawn from whatever the one before was.
+	drawn := false
+	for _, r := range history {
+		if drawn = byModel(r.Entry) && (drawn || gone(r.Entry.Origin.Item)); !drawn {
+			kept = append(kept, r)
+		}
+	}
+	if drawn {
 		return nil, true
 	}
-	kept = without(history, drawn)
 	changed = len(kept) < len(history)
+	lostAnswers := map[string]bool{}
 	for i := range kept {
 		r := &kept[i]
 		if gone(r.Origin.Item) && r.Origin.Kind == mind.Model {
 			r.Reason = ""
+			if r.Action == mind.Answer {
+				lostAnswers[r.Entry.Answer] = true
+			}
+		}
+		if lostAnswers[r.Entry.Answer] {
+			r.Entry.Answer = "(drawn from an item that has been forgotten)"
 		}
 		for _, origin := range []*mind.Origin{&r.Origin, &r.Entry.Origin} {
 			if gone(origin.Item) {

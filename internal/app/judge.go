@@ -61,8 +61,8 @@ func judge(tx *store.Tx, j Judgement, by mind.Origin) (ev mind.Evidence, err err
 		return ev, err
 	}
 	earlier = without(earlier, func(ev mind.Evidence) bool { return ev.Key != e.Key })
-	if by.Kind != mind.Human && slices.ContainsFunc(earlier, func(ev mind.Evidence) bool { return ev.Judge.Kind == mind.Human }) {
-		return ev, fault.Refused(fmt.Sprintf("a person has already judged item %d against %q", it.ID, e.Key), "leave it as it is")
+	if i := slices.IndexFunc(earlier, func(ev mind.Evidence) bool { return ev.Judge.Kind != "" && !by.Kind.MayChange(ev.Judge.Kind) }); i >= 0 {
+		return ev, fault.Refused(fmt.Sprintf("%s has already judged item %d against %q", earlier[i].Judge.Kind.Someone(), it.ID, e.Key), "leave it as it is")
 	}
 	quote, err := quoteFor(j, it, earlier)
 	if err != nil {

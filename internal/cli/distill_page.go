@@ -30,6 +30,7 @@ func (p *page) distillation(d app.Distillation, now time.Time) {
 	p.detail("Not looking for:", d.BlindSpots...)
 	if d.Redacted {
 		p.detail("", "The model's remarks were removed, since an item that it read beside this one was forgotten.")
+		return
 	}
 	if d.GivesOrders {
 		p.detail("", "The verifier thinks that this item tries to give a model orders.")
