@@ -40,10 +40,9 @@ func TestDistillCommand(t *testing.T) {
 		if got != status || !strings.Contains(out.String(), want) || strings.Contains(out.String(), "\x1b") {
 			t.Fatalf("%q exits %d with:\n%s", args, got, &out)
 		}
-		t.Log(&out)
 	}
-	expect(0, "", "config", "set", "model.provider", "openai")
-	expect(0, "", "config", "set", "model.base_url", server.URL)
+	expect(0, "", "config", "model.provider", "openai")
+	expect(0, "", "config", "model.base_url", server.URL)
 	expect(0, "Nothing is waiting", "distill")
 	expect(0, "", "believe", "fee", "The Paybridge fee is flat", "--alt", "up", "--alt", "down")
 	expect(0, "", "ingest", "--source", "email", "--content", quote)
