@@ -148,8 +148,12 @@ func (m *merge) takeRecord(r archive.Record) (bool, error) {
 // whether it belongs in another Mind. A shelf with such bodies needs a case here.
 func (m *merge) renumberRecord(r *archive.Record) bool {
 	switch r.Shelf {
-	case string(windowPages), string(distinctionTallies), string(legacyAdoptions):
+	case string(windowPages), string(distinctionTallies), string(legacyAdoptions), string(bookmarks):
 		return false // these describe one Mind's own reading
+	case string(distillations):
+		return m.renumberDistillation(r)
+	case string(handShelf):
+		return m.renumberHand(r)
 	case string(categoryShelf):
 		var c novelty.Category
 		err := json.Unmarshal(r.Body, &c)
