@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 )
@@ -59,8 +60,9 @@ func conform(v any, s *jsonschema.Schema, path string) string {
 	}
 	switch v := v.(type) {
 	case []any:
-		for i, element := range v {
-			if problem := conform(element, s.Items, fmt.Sprintf("%s[%d]", path, i)); problem != "" {
+		for i := range v {
+			v[i] = respell(v[i], s.Items)
+			if problem := conform(v[i], s.Items, fmt.Sprintf("%s[%d]", path, i)); problem != "" {
 				return problem
 			}
 		}
@@ -83,11 +85,28 @@ func conformFields(fields map[string]any, s *jsonschema.Schema, path string) str
 		property, known := s.Properties[name]
 		if !known || field == nil && !slices.Contains(s.Required, name) {
 			delete(fields, name)
-		} else if problem := conform(field, property, path+"."+name); problem != "" {
+			continue
+		}
+		fields[name] = respell(field, property)
+		if problem := conform(fields[name], property, path+"."+name); problem != "" {
 			return problem
 		}
 	}
 	return ""
+}
+
+// respell gives a choice the schema's letter case, which Anthropic does not promise to keep.
+func respell(v any, s *jsonschema.Schema) any {
+	text, ok := v.(string)
+	if !ok || s == nil || slices.Contains(s.Enum, v) {
+		return v
+	}
+	for _, choice := range s.Enum {
+		if strings.EqualFold(Data(choice), Data(text)) {
+			return fmt.Sprint(choice)
+		}
+	}
+	return v
 }
 
 func hasType(v any, name string) bool {

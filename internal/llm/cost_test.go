@@ -1,0 +1,40 @@
+package llm
+
+import (
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestOnlyLoopbackIsFreeByDefault(t *testing.T) {
+	for base, want := range map[string]float64{"http://localhost:1": 0, "http://[::1]:1": 0, "https://models.invalid": 90} {
+		e, err := newEndpoint(Config{Model: "m"}, base)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := e.usage(Request{}, "", 1e6, 1e6, "").CostUSD; got != want {
+			t.Errorf("%s costs %v", base, got)
+		}
+		if got := e.unanswered(Request{}, Fail(Timeout, "")).CostUSD; (got > 0) != (want > 0) {
+			t.Errorf("a timeout at %s costs %v", base, got)
+		}
+	}
+}
+
+func TestTruncated(t *testing.T) {
+	prompt := strings.Repeat("revenue rose again ", 1200) // 3,600 words
+	for tokens, want := range map[int]bool{0: false, 2050: true, 3000: true, 4096: true, 4500: false, 8192: false} {
+		if truncated(prompt, tokens) != want {
+			t.Errorf("%d tokens: want %v", tokens, want)
+		}
+	}
+}
+
+func TestWaitAsked(t *testing.T) {
+	now := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	for header, want := range map[string]time.Duration{"": 0, "-3": 0, "1e99": 24 * time.Hour, "Thu, 01 Jan 2026 00:01:00 GMT": time.Minute} {
+		if got := waitAsked(header, now); got != want {
+			t.Errorf("%q: got %v", header, got)
+		}
+	}
+}
