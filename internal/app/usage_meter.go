@@ -42,7 +42,7 @@ type metered struct {
 func (m *metered) Complete(ctx context.Context, r llm.Request) (llm.Reply, error) {
 	c := m.provider
 	c.Model = cmp.Or(m.name, modelFor(m.settings, r.Role))
-	c.MaxCostUSD = reservationFor(c, r)
+	c.MaxCostUSD = c.MostCost(r)
 	model := m.app.given
 	if model == nil {
 		var err error

@@ -51,7 +51,7 @@ func TestTheCapOnCallsLiftsAtLocalMidnight(t *testing.T) {
 
 func TestCallsThatFitOnlyOneAtATimeTakeTurns(t *testing.T) {
 	a, _ := meteredMind(t, 0.001)
-	room := 1.5 * reservationFor(llm.Config{Model: "haiku"}, llm.Request{})
+	room := 1.5 * llm.Config{Model: "haiku"}.MostCost(llm.Request{})
 	must(a.Configure(t.Context(), config.DailyCost, string(must(json.Marshal(room))(t))))(t)
 	queueJobs(t, a, itemJobs(12)...)
 	if w, _ := workWith(t, a, store.Round{}, a.callOnce); w.Done != 12 {

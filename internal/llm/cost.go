@@ -9,18 +9,27 @@ import (
 type price struct{ input, output float64 }
 
 // price errs high where none is set, so that a cap on cost holds.
-func (e endpoint) price() price {
+func (c Config) price() price {
+	overHTTP, family := c.Provider == Anthropic || c.Provider == OpenAI, strings.TrimPrefix(c.Model, "claude-")
+	e, _ := newEndpoint(c, "") // it has no address unless one is set
 	switch {
-	case e.InputPrice > 0 || e.OutputPrice > 0:
-		return price{e.InputPrice, e.OutputPrice}
-	case e.loopback():
+	case overHTTP && c.InputPrice+c.OutputPrice > 0:
+		return price{c.InputPrice, c.OutputPrice}
+	case overHTTP && e.url != nil && e.loopback():
 		return price{}
-	case strings.HasPrefix(e.Model, "claude-haiku-"):
+	case c.Provider != OpenAI && strings.HasPrefix(family, "haiku"):
 		return price{1, 5}
-	case strings.HasPrefix(e.Model, "claude-sonnet-"):
+	case c.Provider != OpenAI && strings.HasPrefix(family, "sonnet"):
 		return price{3, 15}
 	}
 	return price{15, 75}
+}
+
+// MostCost returns the most dollars that a call should cost.
+func (c Config) MostCost(r Request) float64 {
+	const bytesPerToken = 2 // fewer than in most text, to err high
+	p, tokens := c.price(), (len(r.System)+len(r.Prompt)+len(r.Schema))/bytesPerToken
+	return (float64(tokens)*p.input + replyTokens*p.output) / 1e6
 }
 
 // usage prices a call. Where the server counted no tokens, they are estimated.
