@@ -21,6 +21,7 @@ func (c *cli) groups() []group {
 			c.status(), c.alerts(), c.alarms(), c.drift(), c.vitals(), c.list(), c.why(), c.items(), c.recall(),
 			c.categories(), c.adage(), c.show(), c.check(),
 		}},
+		{"Always on", []*cobra.Command{c.source(), c.sync(), c.serve(), c.notify(), c.service()}},
 		{"With a model", []*cobra.Command{c.distill(), c.investigate(), c.hands(), c.jobs(), c.usage()}},
 		{"Agents and rhythm", []*cobra.Command{c.setup(), c.agents(), c.vibe(), c.mcp(), c.hook(), c.statusline()}},
 		{"Upkeep", []*cobra.Command{c.config(), c.export(), c.importFile(), c.backup(), c.doctor(), c.forget(), c.reset(), c.version()}},
