@@ -12,7 +12,9 @@ import (
 )
 
 func TestAMailDistilledByClaudeCodeSendsNoFileAndFiresNoHook(t *testing.T) {
-	structured := func(reply map[string]any) claudetest.Reply { return claudetest.Reply{Tool: "StructuredOutput", Input: reply} }
+	structured := func(reply map[string]any) claudetest.Reply {
+		return claudetest.Reply{Tool: "StructuredOutput", Input: reply}
+	}
 	none := []string{}
 	d := newDeveloper(t, structured(map[string]any{
 		"framework": "a supplier's notice", "blind_spots": []string{"tone"}, "distinctions": none, "verdicts": none, "answers": none,

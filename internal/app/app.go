@@ -35,6 +35,7 @@ type App struct {
 
 	given     llm.Model
 	distiller *string // the model that ingests queue items for, or nil for none
+	streaming bool    // items come from a source, so one that comes alone was not picked out
 	adopted   *Adoption
 }
 

@@ -30,7 +30,11 @@ func (r *ingestRun) commit(ctx context.Context, batch []*work, last bool) (done 
 		if err := r.noticer.catchUp(tx); err != nil {
 			return total, err
 		}
+		mark := func(*store.Tx) error { return nil }
 		for _, w := range batch {
+			if w.mark != nil {
+				mark = w.mark
+			}
 			for _, m := range w.items {
 				if err := r.put(tx, m, &total, found); err != nil {
 					return total, err
@@ -45,7 +49,10 @@ func (r *ingestRun) commit(ctx context.Context, batch []*work, last bool) (done 
 		if err != nil {
 			return total, err
 		}
-		if err := r.queue(tx, &total, r.stored, added, last && done == len(batch) && total.Alone()); err != nil {
+		if err := r.queue(tx, &total, r.stored, added, last && done == len(batch) && total.Alone() && !r.streaming); err != nil {
+			return total, err
+		}
+		if err := mark(tx); err != nil {
 			return total, err
 		}
 		return total, r.noticer.save(tx)

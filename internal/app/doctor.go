@@ -57,6 +57,7 @@ func checkups() []checkup {
 		{"totals", inStore(checkTotals)},
 		{"entries", inStore(checkRepairs)},
 		{"file tripwires", inStore(checkTripwireFolders)},
+		{"sources", inStore(checkSources)},
 		{"model", checkModel},
 	}
 }

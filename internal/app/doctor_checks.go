@@ -146,3 +146,15 @@ func firstFew(names []string) string {
 	}
 	return strings.Join(names, ", ")
 }
+
+func checkSources(tx *store.Tx) (Diagnosis, error) {
+	broken, err := outages(tx)
+	var names []string
+	for _, o := range broken {
+		names = append(names, o.Source)
+	}
+	if names != nil {
+		return doubtful("broken: "+firstFew(names), "`source test` says why"), err
+	}
+	return healthy("none failed when it was last read"), err
+}

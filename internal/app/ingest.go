@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"io"
+	"slices"
 
 	"github.com/mindful-harness/mindful-harness/internal/format"
 	"github.com/mindful-harness/mindful-harness/internal/item"
@@ -24,6 +25,18 @@ type Ingested struct {
 	Queued    int             `json:"queued,omitempty"` // for a model
 	LastItem  int64           `json:"item,omitempty"`   // the id of the last item read
 	Bytes     int64           `json:"-"`
+}
+
+func nothingIngested() Ingested {
+	return Ingested{Errors: []string{}, Warnings: []string{}, Tripped: []mind.Evidence{}, Related: []string{}}
+}
+
+// Add counts in what another ingest stored and found.
+func (in *Ingested) Add(other Ingested) {
+	in.Added, in.Updated, in.Known = in.Added+other.Added, in.Updated+other.Updated, in.Known+other.Known
+	in.Forgotten, in.Failed, in.Trips = in.Forgotten+other.Forgotten, in.Failed+other.Failed, in.Trips+other.Trips
+	in.Tripped = append(in.Tripped, other.Tripped...)
+	in.Related = append(in.Related, without(other.Related, func(key string) bool { return slices.Contains(in.Related, key) })...)
 }
 
 // Alone reports whether the input was one item.

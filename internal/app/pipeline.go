@@ -11,7 +11,6 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/format"
 	"github.com/mindful-harness/mindful-harness/internal/item"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/novelty"
 	"github.com/mindful-harness/mindful-harness/internal/secret"
 	"github.com/mindful-harness/mindful-harness/internal/store"
@@ -32,6 +31,7 @@ type work struct {
 	parse    func() format.Result
 	size     int
 	progress int64
+	mark     func(*store.Tx) error // records, with the items, that the input is read up to here
 
 	ready    chan struct{}
 	items    []matched
@@ -87,7 +87,7 @@ type ingestRun struct {
 
 func (a *App) runIngest(ctx context.Context, progress func(Ingested), parts iter.Seq[work]) (Ingested, error) {
 	run := &ingestRun{App: a, memory: semaphore.NewWeighted(bytesInFlight)}
-	run.total = Ingested{Errors: []string{}, Warnings: []string{}, Tripped: []mind.Evidence{}, Related: []string{}}
+	run.total = nothingIngested()
 	s, err := read(ctx, a, loadStanding)
 	if err != nil {
 		return run.total, err

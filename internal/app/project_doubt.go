@@ -59,6 +59,7 @@ func (g *Glance) examine(ctx context.Context, focus fileFocus, choose func(*stor
 		_ = g.app.store.TryWrite(ctx, g.app.Now(), func(tx *store.Tx) error { return results.record(tx, moved) })
 	}
 	s := mind.NewState(g.app.Now(), x.entries, slices.Concat(x.evidence, x.fileTrips), nil)
+	s.Outages = x.outages
 	for _, key := range x.chosen {
 		if e, _ := s.Entry(key); e.Kind.Confident() && !byModel(e) {
 			found.Assumptions = append(found.Assumptions, Assumption{
@@ -80,6 +81,7 @@ type excerpt struct {
 	entries   []mind.Entry
 	evidence  []mind.Evidence
 	fileTrips []mind.Evidence
+	outages   []mind.Outage
 	lastSeq   int64
 }
 
@@ -106,6 +108,9 @@ func loadExcerpt(tx *store.Tx, keys []string) (x *excerpt, err error) {
 	}
 	if len(keys) > 0 {
 		x.fileTrips, err = tx.BareFileTrips()
+	}
+	if err == nil && slices.ContainsFunc(x.entries, func(e mind.Entry) bool { return len(e.Expects) > 0 }) {
+		x.outages, err = outages(tx)
 	}
 	return x, err
 }

@@ -31,7 +31,16 @@ func (a *App) state(tx *store.Tx) (mind.State, error) {
 		v := veilIn(settings)
 		entries, evidence = v.entries(entries), v.evidence(evidence)
 	}
-	return mind.NewState(tx.Now, entries, evidence, config.Values(settings).Intervals()), err
+	s := mind.NewState(tx.Now, entries, evidence, config.Values(settings).Intervals())
+	if err == nil && a.asOf.IsZero() {
+		s.Outages, err = outages(tx)
+	}
+	if a.origin.Kind == mind.Agent {
+		for i := range s.Outages {
+			s.Outages[i].Cause = "" // it may repeat what a server said
+		}
+	}
+	return s, err
 }
 
 // survey reads the Mind for an answer that speaks of alerts, so it first tests the file tripwires.

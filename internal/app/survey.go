@@ -19,6 +19,7 @@ type Status struct {
 	Awaiting int            `json:"awaiting_judgement"`
 	Waiting  int            `json:"jobs_waiting"` // jobs have no past, so these two are 0 in a view of it
 	Parked   int            `json:"jobs_parked"`
+	Broken   []mind.Outage  `json:"broken_sources"`
 }
 
 // Status counts what the Mind holds and what needs attention.
@@ -26,7 +27,7 @@ func (a *App) Status(ctx context.Context) (Status, error) {
 	return survey(ctx, a, func(tx *store.Tx, s mind.State) (status Status, err error) {
 		status = Status{
 			State: a.store.Path(), Counts: map[string]int{}, Open: map[string]int{},
-			Alerts: len(s.Alerts()), Alarms: len(s.Alarms()), Drifting: len(s.Drifting()),
+			Alerts: len(s.Alerts()), Alarms: len(s.Alarms()), Drifting: len(s.Drifting()), Broken: append([]mind.Outage{}, s.Outages...),
 		}
 		for _, kind := range mind.Kinds {
 			status.Counts[kind.Plural()], status.Open[kind.Plural()] = 0, 0

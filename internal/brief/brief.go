@@ -32,20 +32,21 @@ type Input struct {
 
 // A Brief is what changed. Every part may be empty.
 type Brief struct {
-	Date      time.Time `json:"date"`
-	Since     time.Time `json:"since,omitzero"`
-	Needs     []Point   `json:"needs"`
-	Waiting   []string  `json:"also_waiting"` // keys of the alerts that did not fit
-	Meetings  []Meeting `json:"meetings"`
-	Passages  []Point   `json:"may_bear"`
-	Questions []Point   `json:"questions"`
-	HeldUp    []Point   `json:"held_up"`
-	Aged      *Point    `json:"aged,omitempty"`
-	Stray     *Point    `json:"fits_nothing,omitempty"`
-	Read      int       `json:"items_read"`
-	Awaiting  int       `json:"awaiting_judgement"`
-	Judge     string    `json:"judge_command,omitempty"` // steps through passages that await judgement
-	Watching  int       `json:"watching"`
+	Date      time.Time     `json:"date"`
+	Since     time.Time     `json:"since,omitzero"`
+	Broken    []mind.Outage `json:"broken_sources"`
+	Needs     []Point       `json:"needs"`
+	Waiting   []string      `json:"also_waiting"` // keys of the alerts that did not fit
+	Meetings  []Meeting     `json:"meetings"`
+	Passages  []Point       `json:"may_bear"`
+	Questions []Point       `json:"questions"`
+	HeldUp    []Point       `json:"held_up"`
+	Aged      *Point        `json:"aged,omitempty"`
+	Stray     *Point        `json:"fits_nothing,omitempty"`
+	Read      int           `json:"items_read"`
+	Awaiting  int           `json:"awaiting_judgement"`
+	Judge     string        `json:"judge_command,omitempty"` // steps through passages that await judgement
+	Watching  int           `json:"watching"`
 }
 
 // A Point is one entry, and the reason it is in the brief.
@@ -79,12 +80,12 @@ func Compose(in Input) Brief {
 	s := in.State
 	b := Brief{
 		Date: s.Now, Since: in.Since, Read: in.Read, Awaiting: in.Awaiting, Meetings: meetingsToday(s, in.Events),
-		Needs: []Point{}, Waiting: []string{}, Passages: []Point{}, Questions: []Point{}, HeldUp: []Point{},
+		Broken: append([]mind.Outage{}, s.Outages...), Needs: []Point{}, Waiting: []string{}, Passages: []Point{}, Questions: []Point{}, HeldUp: []Point{},
 	}
 	alerts := s.Alerts()
 	alerted := map[string]bool{}
 	for _, alert := range alerts {
-		alerted[alert.Key] = alert.Kind != mind.AlertDrift
+		alerted[alert.Key] = alert.Kind != mind.AlertDrift || alert.CannotTell
 	}
 	for _, alert := range alerts {
 		b.addAlert(s, alert, alerted)
@@ -126,7 +127,7 @@ func judgeCommand(unjudged []mind.Evidence, alerted map[string]bool) string {
 func (b *Brief) addAlert(s mind.State, alert mind.Alert, alerted map[string]bool) {
 	point := PointOf(s, alert)
 	switch {
-	case alert.Kind == mind.AlertDrift:
+	case alert.Kind == mind.AlertDrift && !alert.CannotTell:
 		if b.Aged == nil || point.Confirmed.Before(b.Aged.Confirmed) {
 			b.Aged = &point
 		}

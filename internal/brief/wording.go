@@ -39,6 +39,7 @@ const (
 
 func (b Brief) page() page {
 	p := page{Headline: b.Date.Format("Mon 2 Jan") + ": " + b.verdict(), Footer: b.tally(), Command: b.Judge}
+	p.Blocks = b.brokenSources()
 	for i, need := range b.Needs {
 		block := need.Block(b.Date)
 		block.Label = fmt.Sprintf("%d.", i+1)
@@ -69,6 +70,25 @@ func (b Brief) page() page {
 		return page{Headline: strings.TrimSpace(p.Headline + ". " + p.Footer)}
 	}
 	return p
+}
+
+func (b Brief) brokenSources() (blocks []Block) {
+	const inFull = 2
+	var others []string
+	for i, o := range b.Broken {
+		if i >= inFull {
+			others = append(others, o.Source)
+			continue
+		}
+		blocks = append(blocks, Block{
+			Label: "Broken source:", Lead: plain.Line(o.Source) + ", since " + when.Day(o.Since, b.Date),
+			Note: plain.Short(o.Cause, quoteLength), Command: plain.Command("source test", o.Source),
+		})
+	}
+	if others != nil {
+		blocks = append(blocks, Block{Label: "Also broken:", Lead: listOf(others, ", ", 6), Tight: true})
+	}
+	return blocks
 }
 
 func difference(in string) string {
@@ -115,7 +135,7 @@ func (b Brief) oneLiners() (blocks []Block) {
 func (b Brief) crowded() bool { return len(b.Needs)+len(b.Passages)+len(b.HeldUp) > mostNeeds }
 
 func (b Brief) verdict() string {
-	switch n := len(b.Needs) + len(b.Waiting); {
+	switch n := len(b.Broken) + len(b.Needs) + len(b.Waiting); {
 	case n == 1:
 		return "1 thing needs you"
 	case n > 1:

@@ -116,30 +116,32 @@ func (c *cli) reportIngest(in ingestReport, now time.Time) error {
 	for _, failure := range in.Errors {
 		c.warn(failure)
 	}
-	err := c.result(in, func(p *page) {
-		counts := []string{plain.Count(in.Added, "new item")}
-		for _, part := range []struct {
-			n    int
-			what string
-		}{{in.Updated, "updated"}, {in.Known, "already known"}, {in.Forgotten, "forgotten and left out"}, {in.Failed, "unreadable"}} {
-			if part.n > 0 {
-				counts = append(counts, plain.Number(part.n)+" "+part.what)
-			}
-		}
-		p.line("Read %s.", strings.Join(counts, ", "))
-		for _, ev := range in.Tripped[:min(len(in.Tripped), evidenceShown)] {
-			p.evidence(ev.Key+" "+labelOf(ev), ev, now)
-		}
-		if len(in.Related) > 0 {
-			p.detail("", "Related passages for "+plain.Short(strings.Join(in.Related, ", "), 200))
-		}
-		p.distilledInIngest(in, now)
-		if in.Trips+len(in.Related) > 0 {
-			p.next("mindful-harness brief")
-		}
-	})
+	err := c.result(in, func(p *page) { p.ingested(in, now) })
 	if err == nil && in.Failed > 0 {
 		return errReported
 	}
 	return err
+}
+
+func (p *page) ingested(in ingestReport, now time.Time) {
+	counts := []string{plain.Count(in.Added, "new item")}
+	for _, part := range []struct {
+		n    int
+		what string
+	}{{in.Updated, "updated"}, {in.Known, "already known"}, {in.Forgotten, "forgotten and left out"}, {in.Failed, "unreadable"}} {
+		if part.n > 0 {
+			counts = append(counts, plain.Number(part.n)+" "+part.what)
+		}
+	}
+	p.line("Read %s.", strings.Join(counts, ", "))
+	for _, ev := range in.Tripped[:min(len(in.Tripped), evidenceShown)] {
+		p.evidence(ev.Key+" "+labelOf(ev), ev, now)
+	}
+	if len(in.Related) > 0 {
+		p.detail("", "Related passages for "+plain.Short(strings.Join(in.Related, ", "), 200))
+	}
+	p.distilledInIngest(in, now)
+	if in.Trips+len(in.Related) > 0 {
+		p.next("mindful-harness brief")
+	}
 }

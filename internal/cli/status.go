@@ -40,6 +40,9 @@ func (p *page) status(s app.Status) {
 	p.table(indent, rows)
 	p.line("%s, %s, %d due for review, %s not yet judged.", plain.Count(s.Alerts, "open alert"),
 		plain.Count(s.Alarms, "certainty alarm"), s.Drifting, plain.Count(s.Awaiting, "related passage"))
+	for _, o := range s.Broken {
+		p.heading("Broken source:", o.Source+": "+o.Cause)
+	}
 	if s.Waiting+s.Parked > 0 {
 		p.line("%s waiting for a model, %d parked after repeated failures; `jobs` says why.", plain.Count(s.Waiting, "job"), s.Parked)
 	}

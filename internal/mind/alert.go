@@ -40,6 +40,8 @@ type Alert struct {
 	Resting  []string   `json:"resting_on_it,omitempty"`
 	Held     bool       `json:"held"`
 	Since    time.Time  `json:"since"`
+	// CannotTell marks a deadline that passed while a source was broken.
+	CannotTell bool `json:"cannot_tell,omitempty"`
 }
 
 // Alerts returns the open alerts, ranked by kind, by what rests on each entry,
@@ -64,7 +66,7 @@ func (s State) Alert(e Entry) (Alert, bool) {
 	if e.Status != Open {
 		return Alert{}, false
 	}
-	for _, find := range []func(Entry) (Alert, bool){s.doubtAlert, s.dependencyAlert, s.quietAlert} {
+	for _, find := range []func(Entry) (Alert, bool){s.doubtAlert, s.dependencyAlert, s.cannotTell, s.quietAlert} {
 		if alert, ok := find(e); ok {
 			alert.Key, alert.Value, alert.Held = e.Key, e.Value, e.Held()
 			for _, dependent := range s.Dependents(e.Key) {
@@ -95,23 +97,6 @@ func (s State) doubts(e Entry) []Evidence {
 	})
 	SortStrongestFirst(doubts)
 	return doubts
-}
-
-// Silences returns a trip for each expectation whose deadline passed with no word.
-func (s State) Silences(e Entry) []Evidence {
-	var silences []Evidence
-	for _, rule := range e.Expects {
-		arrived := slices.ContainsFunc(s.evidence[e.Key], func(ev Evidence) bool {
-			return ev.Arrival() && ev.Rule == rule.String()
-		})
-		if e.Watched() && !arrived && s.Now.After(rule.By) {
-			silences = append(silences, Evidence{
-				Key: e.Key, Label: Tripped, Rule: rule.String(), Score: 1, FoundAt: rule.By,
-				Quote: fmt.Sprintf("Nothing has come from %s since %s.", rule.Arg, rule.Since.Format("2 Jan")),
-			})
-		}
-	}
-	return silences
 }
 
 func (s State) doubtAlert(e Entry) (Alert, bool) {

@@ -16,6 +16,7 @@ type Intervals map[Kind]time.Duration
 type State struct {
 	Now     time.Time
 	Entries []Entry
+	Outages []Outage
 
 	intervals  Intervals
 	byKey      map[string]int

@@ -14,7 +14,7 @@ import (
 
 // Dump passes everything in the Mind to emit, a line at a time. What it leaves
 // out is worked out again by restoring those lines, or belongs to this store
-// alone: its jobs, calls and model settings.
+// alone: its jobs, calls, model settings and local shelves.
 func (t *Tx) Dump(emit func(archive.Line) error) error {
 	settings, err := t.Settings()
 	if err != nil {
@@ -43,7 +43,7 @@ func (t *Tx) Dump(emit func(archive.Line) error) error {
 		{revisionLine, "body", "revisions"},
 		{evidenceLine, evidenceColumns, "evidence"},
 		{actLine, actColumns, "acts"},
-		{recordLine, recordColumns, "records"},
+		{recordLine, recordColumns, "(SELECT * FROM records WHERE kind NOT LIKE '" + Local + "%') AS shared"},
 	} {
 		if err := each(t, part.read, emit, "SELECT "+part.columns+" FROM "+part.from+" WHERE mind_id = $1 ORDER BY seq"); err != nil {
 			return err

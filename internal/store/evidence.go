@@ -21,6 +21,7 @@ func (t *Tx) AddEvidence(ev mind.Evidence) (bool, error) {
 
 // RestateEvidence rewrites the evidence at ev.Seq, which keeps its place in history.
 func (t *Tx) RestateEvidence(ev mind.Evidence) error {
+	t.Mark()
 	return t.exec("UPDATE evidence SET story = $3, item = $4, score = $5, differs = $6, quote = $7 WHERE mind_id = $1 AND seq = $2",
 		ev.Seq, ev.Story, ev.Item, ev.Score, ev.Differs, ev.Quote)
 }
@@ -28,6 +29,7 @@ func (t *Tx) RestateEvidence(ev mind.Evidence) error {
 // RemoveEvidence deletes each piece of evidence.
 func (t *Tx) RemoveEvidence(evidence ...mind.Evidence) error {
 	for _, ev := range evidence {
+		t.Mark()
 		if err := t.exec("DELETE FROM evidence WHERE mind_id = $1 AND seq = $2", ev.Seq); err != nil {
 			return err
 		}

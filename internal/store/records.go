@@ -9,6 +9,9 @@ import (
 // exported, imported and forgotten with no code of its own.
 type Shelf[T any] string
 
+// Local starts the name of a shelf that belongs to this store alone, and is neither exported nor imported.
+const Local = "local."
+
 // A Tag is what a record can be found by.
 type Tag struct {
 	ID    string // unique on its shelf

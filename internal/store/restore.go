@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/archive"
@@ -101,6 +102,9 @@ func (t *Tx) RestoreAct(act archive.Act) (bool, error) {
 
 // RestoreRecord reports false if the shelf already has a record with that id.
 func (t *Tx) RestoreRecord(r archive.Record) (bool, error) {
+	if strings.HasPrefix(r.Shelf, Local) {
+		return false, nil
+	}
 	return t.restore(r.Seq, "INSERT INTO records (mind_id, "+recordColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 		ON CONFLICT (mind_id, kind, id) DO NOTHING RETURNING TRUE`, r.Shelf, r.ID, r.State, r.Key, r.Item, string(r.Body))
 }

@@ -16,5 +16,6 @@ func (t *Tx) Settings() (map[string]string, error) {
 
 // SetSetting stores one setting.
 func (t *Tx) SetSetting(name, value string) error {
+	t.Mark()
 	return t.exec("INSERT INTO settings (mind_id, name, value) VALUES ($1, $2, $3) ON CONFLICT (mind_id, name) DO UPDATE SET value = $3", name, value)
 }

@@ -91,7 +91,8 @@ func (t *Tx) within(do func(*Tx) error) error {
 // Counters returns the totals as this transaction sees them.
 func (t *Tx) Counters() Counters { return t.counters }
 
-// Mark returns the next moment in the Mind's history.
+// Mark returns the next moment in the Mind's history. Every change takes one or moves
+// another counter, so that readers can tell from the counters that there was one.
 func (t *Tx) Mark() mind.Mark {
 	t.counters.Seq++
 	return mind.Mark{Seq: t.counters.Seq, At: t.Now}

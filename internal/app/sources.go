@@ -1,0 +1,250 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/plain"
+	"github.com/mindful-harness/mindful-harness/internal/source"
+	"github.com/mindful-harness/mindful-harness/internal/store"
+)
+
+// Sources can read files and run commands, so they stay out of exports.
+const (
+	sourceShelf store.Shelf[storedSource]    = store.Local + "source"
+	cursorShelf store.Shelf[json.RawMessage] = store.Local + "cursor"
+)
+
+// The states of a source.
+const (
+	sourceOK     = "ok"
+	sourceNew    = "new"
+	sourceBroken = "broken"
+	sourcePaused = "paused"
+)
+
+type storedSource struct {
+	source.Spec
+	Every time.Duration `json:"every"`
+	Health
+}
+
+// Health is how reading a source has gone.
+type Health struct {
+	Paused      bool      `json:"paused"`
+	Gone        bool      `json:"gone"`
+	LastRead    time.Time `json:"last_read,omitzero"`
+	Failures    int       `json:"failures"` // in a row
+	Cause       string    `json:"cause,omitempty"`
+	BrokenSince time.Time `json:"broken_since,omitzero"`
+	Due         time.Time `json:"due,omitzero"`
+	NotBefore   time.Time `json:"not_before,omitzero"` // as the server asked
+}
+
+func (s storedSource) state() string {
+	switch {
+	case s.Paused:
+		return sourcePaused
+	case s.Failures > 0:
+		return sourceBroken
+	case s.LastRead.IsZero():
+		return sourceNew
+	}
+	return sourceOK
+}
+
+func (s storedSource) put(tx *store.Tx) error {
+	return sourceShelf.Put(tx, store.Tag{ID: strings.ToLower(s.Name), State: s.state()}, s)
+}
+
+// A Source is a source as it is shown, without any secret part of its address.
+type Source struct {
+	Name     string      `json:"name"`
+	Kind     source.Kind `json:"kind"`
+	Location string      `json:"location"`
+	State    string      `json:"state"` // new, ok, broken or paused
+	Every    string      `json:"every"`
+	Health
+}
+
+func (s storedSource) view() Source {
+	return Source{Name: s.Name, Kind: s.Kind, Location: source.Shown(s.Location), State: s.state(), Every: s.Every.String(), Health: s.Health}
+}
+
+// Sources returns every source, oldest first.
+func (a *App) Sources(ctx context.Context) ([]Source, error) {
+	return read(ctx, a, func(tx *store.Tx) ([]Source, error) {
+		stored, err := sourceShelf.All(tx)
+		views := make([]Source, len(stored))
+		for i, s := range stored {
+			views[i] = s.view()
+		}
+		return views, err
+	})
+}
+
+func findSource(tx *store.Tx, name string) (storedSource, error) {
+	s, err := sourceShelf.Get(tx, strings.ToLower(name))
+	if s == nil {
+		return storedSource{}, cmp.Or(err, fault.NotFound(fmt.Sprintf("there is no source %q", name), "`source list` shows them"))
+	}
+	return *s, nil
+}
+
+// AddSource adds a source, or each feed of an OPML file, without reading any.
+// Adding a location again updates its source. every is 0 for the kind's usual interval.
+func (a *App) AddSource(ctx context.Context, typed source.Spec, every time.Duration) ([]Source, error) {
+	if err := a.personOnly("add a source"); err != nil {
+		return nil, err
+	}
+	specs, isList := []source.Spec{typed}, false
+	if typed.Kind == source.Feed {
+		feeds, isOPML, err := source.FeedsIn(typed.Location)
+		if err != nil {
+			return nil, err
+		}
+		if isList = isOPML; isList {
+			specs = feeds
+		}
+	}
+	return write(ctx, a, func(tx *store.Tx) (added []Source, err error) {
+		stored, err := sourceShelf.All(tx)
+		if err != nil {
+			return nil, err
+		}
+		for _, spec := range specs {
+			spec.Since = typed.Since
+			s, err := place(spec, every, stored, spec.Name != "" && !isList)
+			if err == nil {
+				err = putAfresh(tx, s)
+			}
+			if err != nil {
+				return nil, err
+			}
+			stored, added = append(stored, s), append(added, s.view())
+		}
+		return added, nil
+	})
+}
+
+// place settles a Spec and finds it a name among the stored sources.
+func place(spec source.Spec, every time.Duration, stored []storedSource, chosenName bool) (s storedSource, err error) {
+	if s.Spec, err = source.Settle(spec); err != nil {
+		return s, err
+	}
+	if s.Every, err = intervalFor(s.Spec, every); err != nil {
+		return s, err
+	}
+	s.Name = plain.Line(cmp.Or(strings.TrimSpace(s.Name), string(s.Kind)))
+	taken := map[string]bool{agentSource: true, EverySource: true}
+	for _, other := range stored {
+		same := other.Kind == s.Kind && other.Location == s.Location && other.User == s.User
+		if same && (!chosenName || strings.EqualFold(other.Name, s.Name)) {
+			s.Name = other.Name
+			return s, nil
+		}
+		taken[strings.ToLower(other.Name)] = true
+	}
+	if s.Name = strings.ReplaceAll(plain.Short(s.Name, 60), ":", " "); chosenName && taken[strings.ToLower(s.Name)] {
+		return s, fault.Invalid(fmt.Sprintf("the name %q is taken", s.Name), "choose another, or remove that source")
+	}
+	for n, base := 2, s.Name; taken[strings.ToLower(s.Name)]; n++ {
+		s.Name = fmt.Sprint(base, "-", n)
+	}
+	return s, nil
+}
+
+// putAfresh keeps the cursor of a source that is only given a new password or interval.
+func putAfresh(tx *store.Tx, s storedSource) error {
+	id := strings.ToLower(s.Name)
+	old, err := sourceShelf.Get(tx, id)
+	if old != nil {
+		s.LastRead, old.Password = old.LastRead, s.Password
+		if !reflect.DeepEqual(old.Spec, s.Spec) {
+			err = cursorShelf.Delete(tx, id)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return s.put(tx)
+}
+
+func intervalFor(s source.Spec, given time.Duration) (time.Duration, error) {
+	least := 100 * time.Millisecond
+	if u, err := url.Parse(s.Location); err == nil && u.Host != "" {
+		if address, _ := netip.ParseAddr(u.Hostname()); !address.IsLoopback() && u.Hostname() != "localhost" {
+			least = time.Minute
+		}
+	}
+	switch {
+	case given != 0 && given < least:
+		return 0, fault.Invalid(fmt.Sprintf("%v is too often to read that source", given), fmt.Sprintf("give %v or more", least))
+	case s.Kind == source.Feed:
+		return cmp.Or(given, time.Hour), nil
+	case s.Kind == source.Calendar:
+		return cmp.Or(given, 15*time.Minute), nil
+	}
+	return cmp.Or(given, 5*time.Minute), nil
+}
+
+// PauseSource stops reading a source, or takes it up again at once.
+func (a *App) PauseSource(ctx context.Context, name string, paused bool) (Source, error) {
+	return a.changeSource(ctx, name, func(tx *store.Tx, s *storedSource) error {
+		s.Paused, s.Gone, s.Due = paused, false, time.Time{}
+		return s.put(tx)
+	})
+}
+
+// RemoveSource stops reading a source for good. Its items stay.
+func (a *App) RemoveSource(ctx context.Context, name string) (removed Source, keyring string, err error) {
+	removed, err = a.changeSource(ctx, name, func(tx *store.Tx, s *storedSource) error {
+		keyring = s.Password.Keyring
+		return cmp.Or(cursorShelf.Delete(tx, strings.ToLower(name)), sourceShelf.Delete(tx, strings.ToLower(name)))
+	})
+	return removed, keyring, err
+}
+
+func (a *App) changeSource(ctx context.Context, name string, change func(*store.Tx, *storedSource) error) (Source, error) {
+	if err := a.personOnly("change a source"); err != nil {
+		return Source{}, err
+	}
+	return write(ctx, a, func(tx *store.Tx) (Source, error) {
+		s, err := findSource(tx, name)
+		if err == nil {
+			err = change(tx, &s)
+		}
+		return s.view(), err
+	})
+}
+
+// outages returns the broken sources.
+func outages(tx *store.Tx) (found []mind.Outage, err error) {
+	broken, err := sourceShelf.In(tx, sourceBroken)
+	if len(broken) == 0 {
+		return nil, err
+	}
+	all, err := sourceShelf.All(tx)
+	isMail := func(s storedSource) bool {
+		return s.Kind == source.IMAP || s.Kind == source.Maildir || s.Kind == source.Mbox
+	}
+	noMail := len(without(all, isMail)) == len(all)
+	for _, s := range broken {
+		found = append(found, mind.Outage{Source: s.Name, Cause: s.Cause, Since: s.BrokenSince, LastRead: s.LastRead, BringsWord: noMail || isMail(s)})
+	}
+	return found, err
+}
+
+// Version returns a value that changes whenever the Mind does.
+func (a *App) Version(ctx context.Context) (string, error) {
+	return read(ctx, a, func(tx *store.Tx) (string, error) { return fmt.Sprint(tx.Counters()), nil })
+}

@@ -1,0 +1,240 @@
+package app
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/format"
+	"github.com/mindful-harness/mindful-harness/internal/item"
+	"github.com/mindful-harness/mindful-harness/internal/plain"
+	"github.com/mindful-harness/mindful-harness/internal/secret"
+	"github.com/mindful-harness/mindful-harness/internal/source"
+	"github.com/mindful-harness/mindful-harness/internal/store"
+)
+
+// Synced says what one read of a source did.
+type Synced struct {
+	Source  string `json:"source"`
+	Failure string `json:"failure,omitempty"` // why the source could not be read to its end
+	Ingested
+}
+
+type openSource struct {
+	storedSource
+	source.Reader
+	cursor json.RawMessage
+}
+
+func (a *App) open(ctx context.Context, name string) (openSource, error) {
+	if err := a.personOnly("read a source"); err != nil {
+		return openSource{}, err
+	}
+	return read(ctx, a, func(tx *store.Tx) (s openSource, err error) {
+		if s.storedSource, err = findSource(tx, name); err != nil {
+			return s, err
+		}
+		cursor, err := cursorShelf.Get(tx, strings.ToLower(name))
+		if err != nil {
+			return s, err
+		}
+		if cursor != nil {
+			s.cursor = *cursor
+		}
+		s.Reader, err = source.Open(s.Spec, source.Surroundings{Now: a.now})
+		return s, err
+	})
+}
+
+// TestSource reaches a source and says what is there. It stores no item, but a failure counts as one.
+func (a *App) TestSource(ctx context.Context, name string) (string, error) {
+	s, err := a.open(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	found, failure := s.Test(ctx)
+	if failure != nil && ctx.Err() == nil {
+		return "", errors.Join(failure, a.noteRead(ctx, name, failure, ""))
+	}
+	return found, failure
+}
+
+// WatchSource calls changed whenever a source may have something new, until ctx ends or the watch fails.
+func (a *App) WatchSource(ctx context.Context, name string, changed func()) error {
+	s, err := a.open(ctx, name)
+	if err != nil {
+		return err
+	}
+	if watcher, ok := s.Reader.(source.Watcher); ok {
+		return watcher.Watch(ctx, changed)
+	}
+	return errors.ErrUnsupported
+}
+
+// SyncSource reads what is new in a source. The source's own failure is in the result, and the error is for the store's.
+func (a *App) SyncSource(ctx context.Context, name string) (Synced, error) {
+	s, err := a.open(ctx, name)
+	synced := Synced{Source: s.Name, Ingested: nothingIngested()}
+	if err != nil || s.Gone || a.now().Before(s.NotBefore) {
+		synced.Failure = s.Cause
+		return synced, err
+	}
+	batches := *a
+	batches.streaming = true
+	r := &sourceRead{App: &batches, openSource: s}
+	if synced.Ingested, err = r.ingest(ctx); err == nil && r.whole && r.failure == nil && synced.Failed == 0 {
+		err = r.cancelDeleted(ctx, &synced.Ingested)
+	}
+	if err != nil {
+		return synced, err
+	}
+	// A feed or calendar is one document, so if nothing in it can be read, the source cannot.
+	if r.failure == nil && synced.Failed > 0 && synced.LastItem == 0 && (s.Kind == source.Feed || s.Kind == source.Calendar) {
+		r.failure, synced.Errors = errors.New(synced.Errors[0]), synced.Errors[1:]
+	}
+	if r.failure != nil {
+		synced.Failure = causeOf(r.failure)
+	}
+	return synced, a.noteRead(ctx, name, r.failure, r.moved)
+}
+
+func causeOf(failure error) string { return plain.Short(secret.Mask(failure.Error()), 400) }
+
+const (
+	firstRetry  = 30 * time.Second
+	latestRetry = time.Hour
+)
+
+func (a *App) noteRead(ctx context.Context, name string, failure error, moved string) error {
+	_, err := a.changeSource(ctx, name, func(tx *store.Tx, s *storedSource) error {
+		if failure == nil {
+			if s.Health = (Health{Paused: s.Paused, LastRead: tx.Now, Due: tx.Now.Add(s.Every)}); moved != "" {
+				s.Location = moved
+			}
+			return s.put(tx)
+		}
+		if s.Failures++; s.Failures == 1 {
+			s.BrokenSince = tx.Now
+		}
+		wait := min(min(firstRetry, s.Every)<<min(s.Failures-1, 16), max(latestRetry, s.Every))
+		if delay, ok := errors.AsType[source.Delay](failure); ok {
+			s.Gone, s.NotBefore, wait = delay.Gone, tx.Now.Add(delay.For), max(wait, delay.For)
+		}
+		s.Cause, s.Due = causeOf(failure), tx.Now.Add(wait)
+		return s.put(tx)
+	})
+	return err
+}
+
+// A sourceRead is one read in progress.
+type sourceRead struct {
+	*App
+	openSource
+	events sync.Map // the identities of those that it gave
+
+	// These are settled once the steps have ended.
+	failure error
+	whole   bool
+	moved   string
+}
+
+func (r *sourceRead) steps(ctx context.Context) <-chan source.Step {
+	steps := make(chan source.Step)
+	go func() {
+		defer close(steps)
+		defer func() {
+			if cause := recover(); cause != nil {
+				r.failure = fault.Failed(fmt.Sprint("the reader failed: ", cause), "please report this as a bug")
+			}
+		}()
+		r.failure = r.Read(ctx, r.cursor, func(step source.Step) bool {
+			if r.whole = r.whole || step.Whole; step.Moved != "" {
+				r.moved = step.Moved
+			}
+			select {
+			case steps <- step:
+				return true
+			case <-ctx.Done():
+				return false
+			}
+		})
+	}()
+	return steps
+}
+
+// ingest stores the steps. Most reads find nothing new, and those never start an ingest.
+func (r *sourceRead) ingest(ctx context.Context) (Ingested, error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	steps, cursor := r.steps(ctx), r.cursor
+	for step := range steps {
+		if step.Cursor != nil {
+			cursor = step.Cursor
+		}
+		if step.Part != nil {
+			step.Cursor = cursor
+			return r.runIngest(ctx, nil, func(yield func(work) bool) {
+				for more := true; more && yield(r.workFor(step)); {
+					step, more = <-steps
+				}
+			})
+		}
+	}
+	if ctx.Err() != nil || string(cursor) == string(r.cursor) {
+		return nothingIngested(), ctx.Err()
+	}
+	return write(ctx, r.App, func(tx *store.Tx) (Ingested, error) { return nothingIngested(), r.saveCursor(tx, cursor) })
+}
+
+func (r *sourceRead) workFor(step source.Step) work {
+	w := work{parse: func() format.Result { return format.Result{} }}
+	if step.Part != nil {
+		w.size, w.parse = step.Part.Size, func() format.Result {
+			result := step.Part.Parse()
+			for _, it := range result.Items {
+				if it.Event != nil {
+					r.events.Store(it.Identity, true)
+				}
+			}
+			return result
+		}
+	}
+	if step.Cursor != nil {
+		w.mark = func(tx *store.Tx) error { return r.saveCursor(tx, step.Cursor) }
+	}
+	return w
+}
+
+// saveCursor fails if the source has been removed meanwhile, which ends the read.
+func (r *sourceRead) saveCursor(tx *store.Tx, cursor json.RawMessage) error {
+	if _, err := findSource(tx, r.Name); err != nil {
+		return err
+	}
+	return cursorShelf.Put(tx, store.Tag{ID: strings.ToLower(r.Name)}, cursor)
+}
+
+// cancelDeleted stores as cancelled the coming events that the calendar no longer has.
+func (r *sourceRead) cancelDeleted(ctx context.Context, total *Ingested) error {
+	deleted, err := read(ctx, r.App, func(tx *store.Tx) (deleted []item.Item, err error) {
+		coming, err := tx.EventsAround(tx.Now, tx.Now.AddDate(100, 0, 0), tx.Now)
+		for _, it := range coming {
+			if _, given := r.events.Load(it.Identity); it.Source == r.Name && !given && !it.Event.Cancelled {
+				deleted = append(deleted, it.Cancelled())
+			}
+		}
+		return deleted, err
+	})
+	if len(deleted) == 0 {
+		return err
+	}
+	more, err := r.runIngest(ctx, nil, func(yield func(work) bool) {
+		yield(work{parse: func() format.Result { return format.Result{Items: deleted} }})
+	})
+	total.Add(more)
+	return err
+}
