@@ -3,9 +3,11 @@ package app
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/llm"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
@@ -78,7 +80,7 @@ func (w *shift) work(ctx context.Context) (err error) {
 				break
 			}
 			running++
-			go func() { ended <- try{*j, w.handle(ctx, jobOf(*j))} }()
+			go func() { ended <- try{*j, w.attempt(ctx, *j)} }()
 		}
 		if running == 0 {
 			break
@@ -96,6 +98,16 @@ func (w *shift) work(ctx context.Context) (err error) {
 		return err
 	}
 	return w.count(ctx)
+}
+
+// attempt makes a panic one more failure of the job, so that it is parked and the process lives.
+func (w *shift) attempt(ctx context.Context, j store.Job) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fault.Failed(fmt.Sprint("the job failed: ", cause), "please report this as a bug")
+		}
+	}()
+	return w.handle(ctx, jobOf(j))
 }
 
 // claim looks before it writes, so that an idle worker holds no lock.

@@ -1,0 +1,14 @@
+package app
+
+import "context"
+
+// Path returns the Mind's file.
+func (a *App) Path() string { return a.store.Path() }
+
+// StartDueHands queues, within the budget, a Hand for each thing that calls for one, and says how many.
+func (a *App) StartDueHands(ctx context.Context) (int, error) {
+	if err := a.personOnly("start Hands"); err != nil {
+		return 0, err
+	}
+	return write(ctx, a, a.startDueHands)
+}

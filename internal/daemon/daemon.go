@@ -1,0 +1,108 @@
+// Package daemon keeps a Mind reading: it runs the sources, the job queue and
+// deliveries, and answers HTTP behind the gate.
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net/http"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/gate"
+)
+
+// Options say how to run.
+type Options struct {
+	Listen  string // HOST:PORT, or empty for gate.DefaultAddress
+	WithLLM bool   // queue new items for a model, and start Hands
+	Log     *slog.Logger
+	// Mount, if set, adds handlers behind the gate.
+	Mount func(*http.ServeMux, *Changes)
+	// Ready, if set, is called once the address is bound. Its error stops the daemon.
+	Ready func(Started) error
+}
+
+// Started says how to reach a daemon.
+type Started struct {
+	URL       string `json:"url"`
+	TokenFrom string `json:"token_from"` // a file, or an environment variable
+	PID       int    `json:"pid"`
+}
+
+type daemon struct {
+	app     *app.App
+	log     *slog.Logger
+	changes Changes
+	tally   tally
+}
+
+// Run serves a Mind until ctx ends, which is no error.
+func Run(ctx context.Context, a *app.App, o Options) error {
+	seat, err := takeSeat(a.Path())
+	if err != nil {
+		return err
+	}
+	defer seat.leave()
+	token, err := gate.LoadToken(a.Path() + ".token")
+	if err != nil {
+		return err
+	}
+	door, err := gate.Listen(cmp.Or(o.Listen, gate.DefaultAddress))
+	if err != nil {
+		return err
+	}
+	defer door.Close()
+	started, err := seat.announce(door.URL(), token.From)
+	if err == nil && o.Ready != nil {
+		err = o.Ready(started)
+	}
+	if err != nil {
+		return err
+	}
+	d := &daemon{app: a, log: o.Log}
+	d.log.Info("started", "url", started.URL, "token_from", token.From, "with_llm", o.WithLLM)
+	if !door.Loopback() {
+		d.log.Warn("other machines can reach this address, and nothing is encrypted, the token included; prefer loopback and a tunnel")
+	}
+	if token.Weak {
+		d.log.Warn("the token is short enough to guess; use 16 or more random characters")
+	}
+	defer d.log.Info("stopped")
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return door.Serve(ctx, token, d.routes(o.Mount), d.log) })
+	for _, task := range d.tasks(o.WithLLM) {
+		group.Go(func() error { task(ctx); return nil })
+	}
+	return group.Wait()
+}
+
+func (d *daemon) tasks(withLLM bool) []func(context.Context) {
+	reader, chores := d.app, []chore{
+		{name: "testing file tripwires", do: d.checkFiles, every: checkFilesEvery},
+		{name: "delivering", do: d.deliver, every: deliverEvery, on: &d.changes, rest: deliverRest},
+		{name: "working the job queue", do: d.workJobs, every: restartJobsAfter},
+	}
+	if withLLM {
+		reader = d.app.Distilling("")
+		chores = append(chores, chore{name: "starting Hands", do: d.startHands, every: startHandsEvery, on: &d.changes, rest: startHandsRest})
+	}
+	tasks := []func(context.Context){newSchedule(reader, d.log, &d.changes, &d.tally).run}
+	for _, c := range chores {
+		tasks = append(tasks, func(ctx context.Context) { c.run(ctx, d.log) })
+	}
+	return tasks
+}
+
+func (d *daemon) routes(mount func(*http.ServeMux, *Changes)) http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc(gate.HealthPath, d.health) // for every method, so that nothing mounted is ever open
+	mux.HandleFunc("GET /metrics", d.metrics)
+	if mount != nil {
+		mount(mux, &d.changes)
+	}
+	return mux
+}
