@@ -156,5 +156,5 @@ func checkSources(tx *store.Tx) (Diagnosis, error) {
 	if names != nil {
 		return doubtful("broken: "+firstFew(names), "`source test` says why"), err
 	}
-	return healthy("none failed when it was last read"), err
+	return healthy("none is broken"), err
 }
