@@ -66,9 +66,14 @@ func (in *input) startsMessage(line []byte, afterBlank bool) bool {
 }
 
 func cutMbox(in *input, emit func(Part) bool) {
+	splitMbox(in, 0, func([]byte) {}, func(p Part, _ bool) bool { return emit(p) })
+}
+
+// splitMbox numbers the messages from n+1. When one is emitted, passed has had
+// every line up to its end, and no more.
+func splitMbox(in *input, n int, passed func(line []byte), emit func(p Part, last bool) bool) {
 	var (
 		buf        []byte
-		n          int
 		afterBlank = true
 		oversize   bool
 	)
@@ -80,12 +85,12 @@ func cutMbox(in *input, emit func(Part) bool) {
 		where := in.name + ": message " + strconv.Itoa(n)
 		switch {
 		case oversize:
-			return emit(failed(where, errTooLarge))
+			return emit(failed(where, errTooLarge), last)
 		case readErr != nil:
-			return emit(failed(where, cutShort(readErr)))
+			return emit(failed(where, cutShort(readErr)), last)
 		}
 		raw, o := bytes.Clone(raw), in.options
-		return emit(Part{Where: where, Size: len(raw), parse: func() Result { return parseMboxMessage(raw, last, o) }})
+		return emit(Part{Where: where, Size: len(raw), parse: func() Result { return parseMboxMessage(raw, last, o) }}, last)
 	}
 	for {
 		start := len(buf)
@@ -98,10 +103,12 @@ func cutMbox(in *input, emit func(Part) bool) {
 				return
 			}
 			buf, oversize = append(buf[:0], line...), false
+			line = buf
 		} else if oversize || len(buf) > maxBytes {
 			buf, oversize = buf[:0], true
 		}
 		afterBlank = blank
+		passed(line)
 		if errors.Is(err, io.EOF) {
 			flush(buf, true, nil)
 			return

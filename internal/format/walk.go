@@ -64,6 +64,7 @@ type file struct {
 	inMaildir bool
 	special   bool // a pipe, socket or device
 	err       error
+	info      fs.FileInfo
 	modified  time.Time
 	fetched   io.Reader // its content, if it is not on disk
 }
@@ -87,10 +88,15 @@ func files(path string) iter.Seq[file] {
 type walker struct {
 	yield func(file) bool
 	seen  map[string]bool // folders by their real path, which ends symlink loops
+
+	// These two may be nil.
+	ignore func(path string) bool
+	enter  func(dir string) bool // called before a folder is listed
 }
 
 func (w walker) visit(f file) bool {
 	info, err := os.Stat(f.path)
+	f.info = info
 	switch {
 	case err != nil:
 		f.err = err
@@ -111,6 +117,9 @@ func (w walker) folder(dir file) bool {
 		}
 		w.seen[resolved] = true
 	}
+	if w.enter != nil && !w.enter(dir.path) {
+		return false
+	}
 	entries, err := os.ReadDir(dir.path)
 	if err != nil && !w.yield(file{path: dir.path, err: err}) {
 		return false
@@ -119,7 +128,7 @@ func (w walker) folder(dir file) bool {
 	holdsMessages := isMessageFolder(filepath.Base(dir.path)) && isMaildir(filepath.Dir(dir.path))
 	for _, e := range entries {
 		path := filepath.Join(dir.path, e.Name())
-		if passOver(e, path, maildir) {
+		if passOver(path, maildir) || w.ignore != nil && w.ignore(path) {
 			continue
 		}
 		if !w.visit(file{path: path, inMaildir: holdsMessages}) {
@@ -129,8 +138,8 @@ func (w walker) folder(dir file) bool {
 	return true
 }
 
-func passOver(e fs.DirEntry, path string, inMaildirRoot bool) bool {
-	name := e.Name()
+func passOver(path string, inMaildirRoot bool) bool {
+	name := filepath.Base(path)
 	if name[0] == '.' {
 		return !isMaildir(path)
 	}

@@ -27,8 +27,8 @@ func Program() (string, error) {
 	return filepath.Abs(self)
 }
 
-// temporary reports whether a binary is where `go run` builds it, or in Go's build cache.
-func temporary(program string) bool {
+// Temporary reports whether a binary is where `go run` builds it, or in Go's build cache.
+func Temporary(program string) bool {
 	return regexp.MustCompile(`/(go-build\d+/b\d+/exe|[0-9a-f]{64}-d)/[^/]+$`).MatchString(filepath.ToSlash(program))
 }
 

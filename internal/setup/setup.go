@@ -89,7 +89,7 @@ func (p *plan) checkPaths() error {
 			return fault.Invalid("a client would read the ${ in "+path+" as a variable", "use a path without it")
 		}
 	}
-	if temporary(p.Program) {
+	if Temporary(p.Program) {
 		p.note("%s is a temporary build made by `go run`, and the agent will lose it when Go deletes it. "+
 			"Run `go install ./cmd/mindful-harness`, then run setup again with the installed program.", p.Program)
 	}
