@@ -184,3 +184,12 @@ func TestForgettingLeavesNoTextInAJobAndResetLeavesNoJob(t *testing.T) {
 		t.Errorf("a job outlived a reset (%v)", err)
 	}
 }
+
+func TestAPanicIsOneFailureOfItsJob(t *testing.T) {
+	a := openMind(t)
+	queueJobs(t, a, itemJobs(1)...)
+	workWith(t, a, store.Round{}, func(context.Context, job) error { panic("a bug") })
+	if jobs := must(a.Jobs(t.Context()))(t); len(jobs) != 1 || jobs[0].Failures != 1 {
+		t.Errorf("got %+v", jobs)
+	}
+}
