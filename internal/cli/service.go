@@ -16,7 +16,7 @@ func (c *cli) service() *cobra.Command {
 	cmd := c.serviceVerb("service", "Start `serve` at login", autostart.Status, (*page).serviceStatus)
 	cmd.Long = "Start `serve` whenever you log in, as you: with a systemd user unit, a launchd agent,\n" +
 		"or on Windows a script in the Startup folder. There is one service for each user."
-	cmd.Example = examples("service install", "service status", "service uninstall")
+	cmd.Example = examples("service", "service install", "service status", "service uninstall")
 	install := c.serviceVerb("install", "Start `serve` at each login; safe to repeat", autostart.Install, (*page).serviceInstalled)
 	install.Example = examples("service install", "service install --dry-run", "service install --state ~/work/mind.db")
 	uninstall := c.serviceVerb("uninstall", "Stop the service and remove it; the Mind is kept", autostart.Uninstall, (*page).serviceRemoved)
