@@ -34,7 +34,14 @@ func (m MboxMark) Holds(mbox io.ReaderAt) bool {
 	next := make([]byte, 64)
 	n, _ := mbox.ReadAt(next, m.Offset)
 	next = bytes.TrimLeft(next[:n], "\r\n")
-	return found == m && bytes.HasPrefix([]byte("From "), next[:min(len(next), len("From "))])
+	return found == m && mayStartSeparator(next)
+}
+
+// mayStartSeparator allows for a "From " of which little or nothing is written yet.
+func mayStartSeparator(text []byte) bool {
+	const word = "From "
+	n := min(len(text), len(word))
+	return string(text[:n]) == word[:n]
 }
 
 // SniffMbox reports whether r is an mbox or empty, and whether it is bare: not
@@ -43,7 +50,7 @@ func SniffMbox(r io.ReaderAt) (isMbox, bare bool) {
 	raw := make([]byte, headBytes)
 	n, _ := r.ReadAt(raw, 0)
 	start := bytes.TrimLeft(raw[:n], " \t\r\n")
-	if looksLikeMbox(start) || bytes.HasPrefix([]byte("From "), start[:min(len(start), len("From "))]) && !bytes.Contains(bytes.TrimSpace(start), []byte("\r")) {
+	if looksLikeMbox(start) || mayStartSeparator(start) && !bytes.Contains(bytes.TrimSpace(start), []byte("\r")) {
 		return true, true
 	}
 	unwrapped, err := unwrap(io.NewSectionReader(r, 0, maxBytes))
