@@ -35,7 +35,7 @@ func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 				if err != nil {
 					t.Fatalf("%s: %v", line, err)
 				}
-				shown = shown || example.Name() == cmd.Name()
+				shown = shown || strings.HasPrefix(example.CommandPath()+" ", cmd.CommandPath()+" ")
 			}
 			var help, complaint strings.Builder
 			args := strings.Fields(cmd.CommandPath() + " --help")[1:]
