@@ -43,6 +43,9 @@ var table = []Setting{
 	{Key: OutputPrice, Default: "0", Meaning: "US dollars for a million tokens from an HTTP provider", check: dollars},
 	{Key: HandsDailyRuns, Default: "5", Meaning: "how many Hands may start by themselves in a day", check: count},
 	{Key: HandsDepth, Default: "2", Meaning: "how long a chain of Hands starting Hands may be", check: count},
+
+	{Key: BriefTime, Default: "08:00", Meaning: "the local time at which the daily brief is sent, or off", check: timeOfDay},
+	{Key: QuietHours, Default: "none", Meaning: "when no notification is sent, such as 22:00-07:00", check: hours},
 }
 
 // GovernsModels reports whether a key decides where text is sent, or how much is spent.
