@@ -11,7 +11,6 @@ import (
 	"github.com/mmcdole/gofeed"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/plain"
 )
 
 var errNotFeed = fault.Failed("is not an RSS, Atom or JSON feed", "check that it is the right file")
@@ -27,7 +26,16 @@ func looksLikeFeed(head []byte) bool {
 
 func isJSONObject(data []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) }
 
-func parseFeed(data []byte, from origin) (r Result) {
+// A Masthead is what a feed calls itself, and so what its entries' identities rest on.
+type Masthead struct {
+	Site  string `json:"site,omitempty"`
+	Title string `json:"title,omitempty"`
+}
+
+func parseFeed(data []byte, from origin) Result { return readFeed(data, from.options, &Masthead{}) }
+
+// readFeed identifies the entries under first, which it fills in if it is empty.
+func readFeed(data []byte, o Options, first *Masthead) (r Result) {
 	if isBinary(data) {
 		return Result{Err: errBinary}
 	}
@@ -52,7 +60,7 @@ func parseFeed(data []byte, from origin) (r Result) {
 		return Result{Err: fault.Failed(fmt.Sprintf("is a broken feed (%.120s)", oneLine(err.Error())), "save or fetch it again")}
 	}
 	for i := range feed.Items {
-		it, err := feedEntry(feed, i, from.options)
+		it, err := feedEntry(feed, i, o)
 		if err != nil {
 			r.Warnings = append(r.Warnings, at(fmt.Sprint("entry ", i+1), err))
 		}
@@ -63,7 +71,9 @@ func parseFeed(data []byte, from origin) (r Result) {
 	if len(r.Items) == 0 {
 		r.Warnings = append(r.Warnings, fault.Failed("is a feed with no entries", "fetch it again later"))
 	}
-	identify(r.Items, cmp.Or(bareLink(feed.Link), bareLink(feed.FeedLink)), oneLine(feed.Title))
+	site := cmp.Or(bareLink(feed.Link), bareLink(feed.FeedLink))
+	*first = cmp.Or(*first, Masthead{site, oneLine(feed.Title)})
+	identify(r.Items, site, *first)
 	return r
 }
 
@@ -88,28 +98,4 @@ func feedSource(data []byte) ([]byte, error) {
 		}
 		return r
 	}, []byte(text)), warning
-}
-
-func looksLikeOPML(head []byte) bool {
-	root, _ := xmlRoot(head)
-	return root == "opml"
-}
-
-// parseOPML explains why a list of subscriptions gives no items.
-func parseOPML(data []byte, from origin) Result {
-	data, _ = feedSource(data) // only its elements are counted
-	feeds := 0
-	err := walkXML(data, func(token xml.Token, _ int) {
-		if e, ok := token.(xml.StartElement); ok && xmlAttribute(e, "xmlUrl") != "" {
-			feeds++
-		}
-	})
-	if err != nil {
-		return Result{Err: err}
-	}
-	err = fault.Failed("is an OPML file, which lists "+plain.Count(feeds, "feed")+" and has no entries", "save the feeds themselves and read those")
-	if from.named {
-		return Result{Err: err}
-	}
-	return Result{Warnings: []error{err}}
 }

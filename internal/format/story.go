@@ -16,10 +16,11 @@ const storyBytes = 200
 // identify sets the digests and identities of the entries of one fetch. A digest
 // leaves out the GUID, which feeds change. An identity is the first of GUID,
 // link, and title with time that no other entry shares, since feeds reuse each.
-func identify(entries []item.Item, site, title string) {
+func identify(entries []item.Item, siteNow string, under Masthead) {
+	site, title := under.Site, under.Title
 	stamp := func(it item.Item) string { return it.Time.UTC().Format(time.RFC3339) }
 	link := func(it item.Item) string {
-		if l := bareLink(it.Link); l != site {
+		if l := bareLink(it.Link); l != siteNow {
 			return l
 		}
 		return ""
