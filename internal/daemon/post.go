@@ -19,6 +19,7 @@ const (
 type post struct {
 	name  string
 	place string
+	brisk bool // its interval is so short that a second late would matter
 	ctx   context.Context
 	close context.CancelFunc
 
@@ -33,6 +34,8 @@ type post struct {
 func (s *schedule) open(ctx context.Context, from app.Source) *post {
 	p := &post{name: from.Name, place: from.Location, reading: trouble{log: s.log.With("source", from.Name), what: "reading"}}
 	p.ctx, p.close = context.WithCancel(ctx)
+	every, err := time.ParseDuration(from.Every)
+	p.brisk = err == nil && every < 10*lookEvery
 	s.posts[p.name] = p
 	s.workers.Go(func() { s.watch(p) })
 	return p
@@ -64,6 +67,7 @@ func (s *schedule) finish(p *post, synced app.Synced, err error) {
 	delete(s.running, p.name)
 	s.stale, p.dueKnown = true, false
 	if synced.Added+synced.Updated+synced.Failed > 0 {
+		s.news = true
 		p.reading.log.Info("read", "added", synced.Added, "updated", synced.Updated, "unreadable", synced.Failed, "trips", synced.Trips)
 	}
 	if p.ctx.Err() != nil {

@@ -41,6 +41,7 @@ type schedule struct {
 	running map[string]time.Time // since when, by name, which outlasts a post
 	version string
 	stale   bool      // the posts may differ from the store
+	news    bool      // a sync has stored something since the last look
 	looked  time.Time // by the Mind's clock, which runs on while the machine sleeps
 
 	events  chan func()
@@ -69,7 +70,7 @@ func (s *schedule) run(ctx context.Context) {
 			last = time.Now()
 		}
 		gap := lookEvery
-		if soon := s.dispatch(ctx); (soon || s.stale) && s.store.cause == "" {
+		if soon := s.dispatch(ctx); (soon || s.news) && s.store.cause == "" {
 			gap = lookRest
 		}
 		timer.Reset(gap - time.Since(last))
@@ -92,7 +93,7 @@ func (s *schedule) look(ctx context.Context) error {
 		s.keepOnly(nil)
 		s.stale = true
 	}
-	s.looked = now
+	s.looked, s.news = now, false
 	version, err := s.mind.Version(ctx)
 	if err != nil {
 		return err
@@ -141,7 +142,7 @@ func (s *schedule) keepOnly(sources []app.Source) {
 	s.posts, s.queue = kept, nil
 }
 
-// dispatch starts the syncs that can start, and reports whether another may be able to within lookEvery.
+// dispatch starts the syncs that can start, and reports whether another should not wait for lookEvery.
 func (s *schedule) dispatch(ctx context.Context) (soon bool) {
 	now, free := s.mind.Now(), crew
 	for _, since := range s.running {
@@ -158,7 +159,7 @@ func (s *schedule) dispatch(ctx context.Context) (soon bool) {
 		if time.Until(p.restUntil) <= 0 && (p.changed || due && free > 0) {
 			free--
 			s.start(ctx, p)
-		} else if time.Until(p.restUntil) < lookEvery && (p.changed || p.due.Sub(now) < lookEvery) {
+		} else if time.Until(p.restUntil) < lookEvery && (p.changed || p.brisk && p.due.Sub(now) < lookEvery) {
 			soon = true
 		}
 	}
