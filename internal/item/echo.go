@@ -3,6 +3,7 @@ package item
 import (
 	"slices"
 	"strings"
+	"time"
 )
 
 // aboveEcho finds the product's own output in text and returns what a person
@@ -34,8 +35,13 @@ func hasSignoff(text string) bool {
 
 func squeeze(s string) string { return strings.Join(strings.Fields(s), "") }
 
-// isHeadline recognises "Mon 21 Dec: 2 things need you".
+// isHeadline recognises "Mon 21 Dec: 2 things need you", and the headlines of a day without alerts.
 func isHeadline(line string) bool {
+	for _, verdict := range []string{": nothing needs you", ": nothing tripped, but "} {
+		if date, _, found := strings.Cut(line, verdict); found && endsInDate(date) {
+			return true
+		}
+	}
 	if !strings.Contains(line, " need") {
 		return false
 	}
@@ -43,4 +49,10 @@ func isHeadline(line string) bool {
 	i := slices.IndexFunc(words, func(w string) bool { return w == "thing" || w == "things" })
 	return i >= 1 && i+2 < len(words) && isDigit(words[i-1][0]) && (i == 1 || strings.HasSuffix(words[i-2], ":")) &&
 		strings.HasPrefix(words[i+1], "need") && strings.TrimRight(words[i+2], ".*,;") == "you"
+}
+
+func endsInDate(text string) bool {
+	words := strings.Fields(text)
+	_, err := time.Parse("2 Jan", strings.Join(words[max(len(words)-2, 0):], " "))
+	return err == nil
 }

@@ -115,7 +115,7 @@ func (c Channel) letter(m Message) (*mail.Msg, error) {
 func (c Channel) mail(ctx context.Context, m Message) (err error) {
 	var password string
 	if c.User != "" {
-		if password, err = c.Password.Fetch(ctx); err != nil {
+		if password, err = fetch(ctx, c.Password, "password"); err != nil {
 			return err
 		}
 	}
@@ -127,8 +127,7 @@ func (c Channel) mail(ctx context.Context, m Message) (err error) {
 	if err != nil {
 		return err
 	}
-	// A server that takes the mail and then hangs up rudely has still taken it.
-	if err = client.DialAndSendWithContext(ctx, letter); err == nil || letter.IsDelivered() {
+	if err = handOver(ctx, client, letter); err == nil {
 		return nil
 	}
 	said := err.Error()
@@ -136,4 +135,22 @@ func (c Channel) mail(ctx context.Context, m Message) (err error) {
 		said = strings.ReplaceAll(said, password, "…")
 	}
 	return fault.Failed(fmt.Sprintf("%s did not take the mail: %s", c.Server, plain.Short(said, 200)), "")
+}
+
+// handOver returns when ctx ends. The client heeds ctx only while it dials, and then its own deadlines.
+func handOver(ctx context.Context, client *mail.Client, letter *mail.Msg) error {
+	done := make(chan error, 1)
+	go func() {
+		err := client.DialAndSendWithContext(ctx, letter)
+		if letter.IsDelivered() {
+			err = nil // a server that then hangs up rudely has still taken it
+		}
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }

@@ -4,6 +4,7 @@ package notify
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/netip"
 	"strings"
@@ -55,6 +56,9 @@ type Message struct {
 // Settle checks a channel as it was typed, and fills in what was left out. It reaches nothing.
 func Settle(c Channel) (_ Channel, err error) {
 	c.Target = strings.TrimSpace(c.Target)
+	if strings.ContainsAny(c.URL.Env+c.Password.Env, "/:$= ") {
+		return c, fault.Invalid("that is not the name of a variable", "give the name alone, without $")
+	}
 	fetched := c.URL != credential.Ref{}
 	switch c.Kind {
 	case Desktop:
@@ -115,6 +119,15 @@ func (c Channel) Send(ctx context.Context, m Message) error {
 		return c.post(ctx, m)
 	}
 	return fault.Failed(fmt.Sprintf("this version cannot send to %q", c.Kind), "upgrade it")
+}
+
+// fetch words a failure for a channel, whose secret need not be a password.
+func fetch(ctx context.Context, ref credential.Ref, what string) (string, error) {
+	secret, err := ref.Fetch(ctx)
+	if failure, ok := errors.AsType[*fault.Error](err); ok {
+		err = fault.Failed(strings.Replace(failure.Cause, "the password", "the "+what, 1), "make it available where mindful-harness runs, or add the channel again")
+	}
+	return secret, err
 }
 
 // fit drops whole lines from the end of a text until it has at most limit bytes, but keeps the signoff.

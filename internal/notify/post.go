@@ -49,8 +49,8 @@ func (c Channel) address(given string) (*url.URL, error) {
 
 func (c Channel) request(ctx context.Context, m Message) (req *http.Request, err error) {
 	if c.Target == "" {
-		if c.Target, err = c.URL.Fetch(ctx); err != nil {
-			return nil, fmt.Errorf("fetching the address: %w", err)
+		if c.Target, err = fetch(ctx, c.URL, "address"); err != nil {
+			return nil, err
 		}
 	}
 	u, err := c.address(c.Target)
@@ -73,7 +73,7 @@ func (c Channel) request(ctx context.Context, m Message) (req *http.Request, err
 		return nil, fault.Invalid("the address cannot be used", "check it")
 	}
 	if req.Header = header; c.Password != (credential.Ref{}) {
-		token, err := c.Password.Fetch(ctx)
+		token, err := fetch(ctx, c.Password, "token")
 		if err != nil {
 			return nil, err
 		}
