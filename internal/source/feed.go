@@ -52,7 +52,7 @@ func (r feedReader) Test(ctx context.Context) (string, error) {
 	return fmt.Sprintf("%s, a feed with %s", plain.Short(cmp.Or(feed.Title, r.Name), 60), plain.Count(feed.Entries, "item")), nil
 }
 
-func (r feedReader) parse(got fetched, c fetchCursor) (format.Feed, error) {
+func (r feedReader) parse(got webAnswer, c fetchCursor) (format.Feed, error) {
 	advertised, isPage := format.AdvertisedFeed(got.body)
 	if !isPage {
 		return format.ReadFeed(c.Place, got.body, r.formatOptions(r.around), c.Masthead)

@@ -42,7 +42,7 @@ type fetchRequest struct {
 	header                http.Header
 }
 
-type fetched struct {
+type webAnswer struct {
 	from      *url.URL // nil for a file
 	header    http.Header
 	body      []byte // unpacked
@@ -54,21 +54,21 @@ func (f *fetcher) logsIn() bool { return f.Password != (credential.Ref{}) }
 
 // do follows redirects itself, since http.Client would turn a PROPFIND into a GET,
 // hand a password to a subdomain, and put the whole address in Referer and in errors.
-func (f *fetcher) do(ctx context.Context, r fetchRequest) (fetched, error) {
+func (f *fetcher) do(ctx context.Context, r fetchRequest) (webAnswer, error) {
 	home, err := webAddress(f.Location)
 	if err != nil {
-		return fetched{}, err
+		return webAnswer{}, err
 	}
 	at, err := webAddress(r.address)
 	if err != nil {
-		return fetched{}, err
+		return webAnswer{}, err
 	}
 	if f.logsIn() && f.password == "" {
 		if !keepsSecrets(home) {
-			return fetched{}, errPlainPassword
+			return webAnswer{}, errPlainPassword
 		}
 		if f.password, err = f.Password.Fetch(ctx); err != nil {
-			return fetched{}, err
+			return webAnswer{}, err
 		}
 	}
 	ctx, stop := context.WithTimeout(ctx, f.patience)
@@ -78,18 +78,18 @@ func (f *fetcher) do(ctx context.Context, r fetchRequest) (fetched, error) {
 		trusted := sameServer(at, home)
 		got, status, err := f.ask(ctx, r, at, trusted)
 		if err != nil {
-			return fetched{}, unreached(ctx, at, err)
+			return webAnswer{}, unreached(ctx, at, err)
 		}
 		if !slices.Contains([]int{301, 302, 303, 307, 308}, status) {
 			got.moved, got.unchanged = moved, status == http.StatusNotModified && r.conditional()
 			if got.unchanged || status/100 == 2 {
 				return got, nil
 			}
-			return fetched{}, f.refusal(got, status, trusted, lasting)
+			return webAnswer{}, f.refusal(got, status, trusted, lasting)
 		}
 		next, err := redirected(at, got.header.Get("Location"))
 		if err != nil {
-			return fetched{}, err
+			return webAnswer{}, err
 		}
 		// A stored move to another server would take the password there at the next read.
 		lasting = lasting && (status == http.StatusMovedPermanently || status == http.StatusPermanentRedirect) &&
@@ -98,7 +98,7 @@ func (f *fetcher) do(ctx context.Context, r fetchRequest) (fetched, error) {
 			moved, r = at.String(), r.unconditional() // a 304 would not show that the feed is there
 		}
 	}
-	return fetched{}, fault.Failed(Shown(r.address)+" redirects more than 10 times", "check the address in a browser")
+	return webAnswer{}, fault.Failed(Shown(r.address)+" redirects more than 10 times", "check the address in a browser")
 }
 
 func (r fetchRequest) conditional() bool {
@@ -122,7 +122,7 @@ func redirected(from *url.URL, location string) (*url.URL, error) {
 }
 
 // ask makes one request, and reads the body only of a success.
-func (f *fetcher) ask(ctx context.Context, r fetchRequest, at *url.URL, trusted bool) (got fetched, status int, err error) {
+func (f *fetcher) ask(ctx context.Context, r fetchRequest, at *url.URL, trusted bool) (got webAnswer, status int, err error) {
 	request, err := http.NewRequestWithContext(ctx, r.method, at.String(), strings.NewReader(r.body))
 	if err != nil {
 		return got, 0, errors.New("the address cannot be requested")
@@ -141,7 +141,7 @@ func (f *fetcher) ask(ctx context.Context, r fetchRequest, at *url.URL, trusted 
 		return got, 0, err
 	}
 	defer response.Body.Close()
-	if got = (fetched{from: at, header: response.Header}); response.StatusCode/100 == 2 {
+	if got = (webAnswer{from: at, header: response.Header}); response.StatusCode/100 == 2 {
 		got.body, err = fetchedBody(Shown(at.String()), response.Body, response.ContentLength)
 	}
 	return got, response.StatusCode, err

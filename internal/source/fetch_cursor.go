@@ -38,7 +38,7 @@ func (c fetchCursor) encoded() json.RawMessage {
 }
 
 // advance moves the cursor past a fetch, and reports whether the body is a new one.
-func (c *fetchCursor) advance(got fetched) bool {
+func (c *fetchCursor) advance(got webAnswer) bool {
 	if got.unchanged {
 		return false
 	}
@@ -50,10 +50,10 @@ func (c *fetchCursor) advance(got fetched) bool {
 func bodySum(data []byte) string { return fmt.Sprintf("%.16x", sha256.Sum256(data)) }
 
 // get reads the source's location, unless its server says that it is as the cursor left it.
-func (f *fetcher) get(ctx context.Context, c fetchCursor, accept string) (fetched, error) {
+func (f *fetcher) get(ctx context.Context, c fetchCursor, accept string) (webAnswer, error) {
 	if !isAddress(f.Location) {
 		body, err := readPlainFile(f.Location)
-		return fetched{body: body}, err
+		return webAnswer{body: body}, err
 	}
 	header := http.Header{"Accept": {accept + ", */*;q=0.5"}}
 	if len(c.ETag) > 0 {

@@ -29,7 +29,7 @@ func isWrongDoor(err error) bool {
 }
 
 // refusal explains an HTTP status. A page reached by a passing redirect cannot say that the source is gone.
-func (f *fetcher) refusal(got fetched, status int, trusted, lasting bool) error {
+func (f *fetcher) refusal(got webAnswer, status int, trusted, lasting bool) error {
 	cause := strings.TrimSpace(fmt.Sprintf("%s answered HTTP %d %s", Shown(got.from.String()), status, http.StatusText(status)))
 	switch {
 	case status == http.StatusGone && lasting:

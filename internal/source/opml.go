@@ -23,6 +23,8 @@ func FeedsIn(location string) (feeds []Spec, isOPML bool, err error) {
 	}
 	listed, isOPML, err := format.Subscriptions(data)
 	switch {
+	case len(data) == 0:
+		return nil, false, fault.Invalid(location+" is empty", "save or export it again")
 	case !isOPML:
 		return nil, false, nil
 	case err != nil:
