@@ -149,7 +149,7 @@ func (r *sourceRead) steps(ctx context.Context) <-chan source.Step {
 		defer close(steps)
 		defer func() {
 			if cause := recover(); cause != nil {
-				r.failure = fault.Failed(fmt.Sprint("the reader failed: ", cause), "please report this as a bug")
+				r.failure = fault.Failed(fmt.Sprintf("the reader failed with a %T", cause), "please report this as a bug")
 			}
 		}()
 		r.failure = r.Read(ctx, r.cursor, func(step source.Step) bool {
