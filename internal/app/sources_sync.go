@@ -90,6 +90,9 @@ func (a *App) SyncSource(ctx context.Context, name string) (Synced, error) {
 	if synced.Ingested, err = r.ingest(ctx); err == nil && r.whole && r.failure == nil && synced.Failed == 0 {
 		err = r.cancelDeleted(ctx, &synced.Ingested)
 	}
+	if err == nil && r.closing != nil {
+		err = a.store.Write(ctx, a.now(), func(tx *store.Tx) error { return r.saveCursor(tx, r.closing) })
+	}
 	if err != nil {
 		return synced, err
 	}
@@ -141,6 +144,7 @@ type sourceRead struct {
 	failure error
 	whole   bool
 	moved   string
+	closing json.RawMessage
 }
 
 func (r *sourceRead) steps(ctx context.Context) <-chan source.Step {
@@ -155,6 +159,9 @@ func (r *sourceRead) steps(ctx context.Context) <-chan source.Step {
 		r.failure = r.Read(ctx, r.cursor, func(step source.Step) bool {
 			if r.whole = r.whole || step.Whole; step.Moved != "" {
 				r.moved = step.Moved
+			}
+			if step.Whole { // its cursor must wait for the deletions, or a kill would lose them
+				r.closing, step.Cursor = step.Cursor, nil
 			}
 			select {
 			case steps <- step:
