@@ -33,7 +33,9 @@ func (c *patientConn) SetReadDeadline(time.Time) error { return nil }
 
 // await runs one exchange with the server.
 func (c *patientConn) await(exchange func() error) error {
-	c.owe(time.Now().Add(longestAnswer), time.Now().Add(c.patience))
+	if failure := c.owe(time.Now().Add(longestAnswer), time.Now().Add(c.patience)); failure != nil {
+		return failure
+	}
 	err := exchange()
 	if failure := c.owe(time.Time{}, time.Time{}); err != nil && failure != nil {
 		return failure

@@ -13,7 +13,7 @@ import (
 	"testing"
 )
 
-// scriptedIMAP does what Dovecot will not. It is reached by a pipe, which is not
+// scriptedIMAP does what Dovecot will not, over a pipe that may pass for
 // loopback. answer returns untagged lines and a verdict.
 func scriptedIMAP(t *testing.T, onLoopback bool, answer func(command string) (lines, verdict string)) *imapTrial {
 	r := newIMAPTrial(t, Spec{Location: "imap://mail.invalid"}, "sesame")
