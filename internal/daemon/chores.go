@@ -13,7 +13,7 @@ import (
 const (
 	checkFilesEvery  = 30 * time.Second
 	deliverEvery     = time.Minute
-	deliverRest      = 250 * time.Millisecond
+	deliverRest      = 500 * time.Millisecond
 	startHandsEvery  = time.Minute
 	startHandsRest   = 5 * time.Second
 	restartJobsAfter = 5 * time.Second
