@@ -1,0 +1,136 @@
+// Package browsertest drives headless Chromium in tests, the way a person would:
+// by the words on the page.
+package browsertest
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/chromedp"
+)
+
+const patience = 60 * time.Second // for one step, on a busy machine
+
+// A Tab is one page in a browser with an empty profile.
+type Tab struct {
+	t   testing.TB
+	ctx context.Context
+
+	mu        sync.Mutex
+	requested []string
+}
+
+// New starts Chromium from PATH, or skips the test.
+func New(t testing.TB) *Tab {
+	t.Helper()
+	program, err := exec.LookPath("chromium")
+	if err != nil {
+		t.Skip("chromium is not on PATH")
+	}
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.DisableGPU,
+		chromedp.WSURLReadTimeout(patience), chromedp.WindowSize(1200, 900), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))
+	ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	t.Cleanup(stop)
+	return open(ctx, t)
+}
+
+// Another opens a second tab in the same browser.
+func (b *Tab) Another() *Tab { return open(b.ctx, b.t) }
+
+func open(parent context.Context, t testing.TB) *Tab {
+	ctx, stop := chromedp.NewContext(parent, chromedp.WithErrorf(func(string, ...any) {}))
+	t.Cleanup(stop)
+	b := &Tab{t: t, ctx: ctx}
+	chromedp.ListenTarget(ctx, func(event any) {
+		if sent, ok := event.(*network.EventRequestWillBeSent); ok {
+			b.mu.Lock()
+			defer b.mu.Unlock()
+			b.requested = append(b.requested, sent.Request.URL)
+		}
+	})
+	if err := chromedp.Run(ctx, emulation.SetFocusEmulationEnabled(true)); err != nil {
+		t.Fatal(err)
+	}
+	return b
+}
+
+// Run does actions, and fails the test if one fails.
+func (b *Tab) Run(actions ...chromedp.Action) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	if err := chromedp.Run(ctx, actions...); err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+// Open loads an address.
+func (b *Tab) Open(address string) { b.t.Helper(); b.Run(chromedp.Navigate(address)) }
+
+// Eval returns the value of a script as text.
+func (b *Tab) Eval(script string) (value string) {
+	b.t.Helper()
+	b.Run(chromedp.Evaluate("String("+script+")", &value))
+	return value
+}
+
+// Text returns the words that the page shows.
+func (b *Tab) Text() string { b.t.Helper(); return b.Eval("document.body.innerText") }
+
+// Until waits for a script to be true, across any page loads.
+func (b *Tab) Until(script string) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	for tick := time.Tick(25 * time.Millisecond); ; <-tick {
+		var holds bool
+		if chromedp.Run(ctx, chromedp.Evaluate(`document.readyState == "complete" && Boolean(`+script+")", &holds)) == nil && holds {
+			return
+		}
+		if ctx.Err() != nil {
+			b.t.Fatalf("waited for %s on a page that says:\n%s", script, b.Text())
+		}
+	}
+}
+
+// Sees waits for the page to show some words, in any letter case.
+func (b *Tab) Sees(words string) {
+	b.t.Helper()
+	b.Until(fmt.Sprintf("document.body.innerText.toLowerCase().includes(%s.toLowerCase())", literal(words)))
+}
+
+// Requested returns every address that the tab has asked for.
+func (b *Tab) Requested() []string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Clone(b.requested)
+}
+
+// Screenshot writes the whole page as a PNG, at a width, in light or dark.
+func (b *Tab) Screenshot(path string, width int, dark bool) {
+	b.t.Helper()
+	scheme := map[bool]string{false: "light", true: "dark"}[dark]
+	var png []byte
+	b.Run(chromedp.EmulateViewport(int64(width), 800),
+		emulation.SetEmulatedMedia().WithFeatures([]*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}),
+		chromedp.FullScreenshot(&png, 100))
+	if err := os.WriteFile(path, png, 0o600); err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+func literal(s string) string {
+	quoted, _ := json.Marshal(s) // a string always encodes
+	return string(quoted)
+}
