@@ -96,13 +96,31 @@ type Filter struct {
 	OpenOnly bool
 }
 
+func (f Filter) selects(e *mind.Entry) bool {
+	return (f.Kind == "" || e.Kind == f.Kind) && (f.Project == "" || e.Project == f.Project) && (!f.OpenOnly || e.Status == mind.Open)
+}
+
 // List returns entries, oldest first.
 func (a *App) List(ctx context.Context, f Filter) ([]Entry, error) {
 	return survey(ctx, a, func(_ *store.Tx, s mind.State) ([]Entry, error) {
-		return viewsIn(s, without(s.Entries, func(e mind.Entry) bool {
-			return (f.Kind != "" && e.Kind != f.Kind) || (f.Project != "" && e.Project != f.Project) || (f.OpenOnly && e.Status != mind.Open)
-		})), nil
+		return viewsIn(s, without(s.Entries, func(e mind.Entry) bool { return !f.selects(&e) })), nil
 	})
+}
+
+// Browse returns one page of entries, newest first, and how many the filter selects in all.
+func (a *App) Browse(ctx context.Context, f Filter, offset, limit int) (entries []Entry, total int, err error) {
+	entries, err = survey(ctx, a, func(_ *store.Tx, s mind.State) ([]Entry, error) {
+		page := []Entry{}
+		for i := len(s.Entries) - 1; i >= 0; i-- {
+			if e := &s.Entries[i]; f.selects(e) {
+				if total++; total > offset && len(page) < limit {
+					page = append(page, viewIn(s, *e))
+				}
+			}
+		}
+		return page, nil
+	})
+	return entries, total, err
 }
 
 // Vitals returns the vital signs.
