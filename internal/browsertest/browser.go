@@ -49,40 +49,43 @@ func New(t testing.TB) *Tab {
 func (b *Tab) Another() *Tab { return open(b.ctx, b.t) }
 
 func open(parent context.Context, t testing.TB) *Tab {
-	ctx, stop := chromedp.NewContext(parent, chromedp.WithErrorf(func(string, ...any) {}))
-	t.Cleanup(stop)
-	b := &Tab{t: t, ctx: ctx}
-	chromedp.ListenTarget(ctx, func(event any) {
+	b := &Tab{t: t}
+	ctx, stop := chromedp.NewContext(parent, chromedp.WithListener(func(event any) {
 		if sent, ok := event.(*network.EventRequestWillBeSent); ok {
 			b.mu.Lock()
 			defer b.mu.Unlock()
 			b.requested = append(b.requested, sent.Request.URL)
 		}
-	})
-	if err := chromedp.Run(ctx, emulation.SetFocusEmulationEnabled(true)); err != nil {
+	}))
+	t.Cleanup(stop)
+	b.ctx = ctx
+	if _, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true}); err != nil {
 		t.Fatal(err)
 	}
 	return b
 }
 
-// Run does actions, and fails the test if one fails.
-func (b *Tab) Run(actions ...chromedp.Action) {
+// Context returns the tab's context, for calls of chromedp.
+func (b *Tab) Context() context.Context { return b.ctx }
+
+func run[T any](b *Tab, action chromedp.Action[T]) T {
 	b.t.Helper()
 	ctx, cancel := context.WithTimeout(b.ctx, patience)
 	defer cancel()
-	if err := chromedp.Run(ctx, actions...); err != nil {
+	value, err := chromedp.Run(ctx, action)
+	if err != nil {
 		b.t.Fatal(err)
 	}
+	return value
 }
 
 // Open loads an address.
-func (b *Tab) Open(address string) { b.t.Helper(); b.Run(chromedp.Navigate(address)) }
+func (b *Tab) Open(address string) { b.t.Helper(); run(b, chromedp.Navigate(address)) }
 
 // Eval returns the value of a script as text.
-func (b *Tab) Eval(script string) (value string) {
+func (b *Tab) Eval(script string) string {
 	b.t.Helper()
-	b.Run(chromedp.Evaluate("String("+script+")", &value))
-	return value
+	return run(b, chromedp.Evaluate[string]("String("+script+")"))
 }
 
 // Text returns the words that the page shows.
@@ -94,8 +97,7 @@ func (b *Tab) Until(script string) {
 	ctx, cancel := context.WithTimeout(b.ctx, patience)
 	defer cancel()
 	for tick := time.Tick(25 * time.Millisecond); ; <-tick {
-		var holds bool
-		if chromedp.Run(ctx, chromedp.Evaluate(`document.readyState == "complete" && Boolean(`+script+")", &holds)) == nil && holds {
+		if holds, err := chromedp.Run(ctx, chromedp.Evaluate[bool](`document.readyState == "complete" && Boolean(`+script+")")); err == nil && holds {
 			return
 		}
 		if ctx.Err() != nil {
@@ -121,11 +123,13 @@ func (b *Tab) Requested() []string {
 func (b *Tab) Screenshot(path string, width int, dark bool) {
 	b.t.Helper()
 	scheme := map[bool]string{false: "light", true: "dark"}[dark]
-	var png []byte
-	b.Run(chromedp.EmulateViewport(int64(width), 800),
-		emulation.SetEmulatedMedia().WithFeatures([]*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}),
-		chromedp.FullScreenshot(&png, 100))
-	if err := os.WriteFile(path, png, 0o600); err != nil {
+	run(b, chromedp.EmulateViewport(int64(width), 800))
+	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia,
+		emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
+	if err == nil {
+		err = os.WriteFile(path, run(b, chromedp.FullScreenshot(100)), 0o600)
+	}
+	if err != nil {
 		b.t.Fatal(err)
 	}
 }

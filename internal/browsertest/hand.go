@@ -18,13 +18,12 @@ func control(name string) string {
 func (b *Tab) Click(name string) {
 	b.t.Helper()
 	b.Until(control(name))
-	var at [2]float64
-	b.Run(chromedp.Evaluate(`(e => {
+	at := run(b, chromedp.Evaluate[[2]float64](`(e => {
 		e.scrollIntoView({block: "center", behavior: "instant"});
 		const box = e.getClientRects()[0];
 		return [box.x + box.width / 2, box.y + box.height / 2];
-	})(`+control(name)+`)`, &at))
-	b.Run(chromedp.MouseClickXY(at[0], at[1]))
+	})(`+control(name)+`)`))
+	run(b, chromedp.MouseClickXY(at[0], at[1]))
 }
 
 // TabTo presses Tab until a control has the focus, and fails if it never does.
@@ -36,7 +35,7 @@ func (b *Tab) TabTo(name string) {
 		if b.Eval("document.activeElement === "+control(name)) == "true" {
 			return
 		}
-		b.Run(chromedp.KeyEvent(kb.Tab))
+		run(b, chromedp.KeyEvent(kb.Tab))
 	}
 	b.t.Fatalf("the keyboard cannot reach %q", name)
 }
@@ -45,14 +44,14 @@ func (b *Tab) TabTo(name string) {
 func (b *Tab) Press(name string) {
 	b.t.Helper()
 	b.TabTo(name)
-	b.Run(chromedp.KeyEvent(kb.Enter))
+	run(b, chromedp.KeyEvent(kb.Enter))
 }
 
 // Type types in place of what the focused field holds.
 func (b *Tab) Type(text string) {
 	b.t.Helper()
 	b.Eval("document.activeElement.select?.()")
-	b.Run(chromedp.KeyEvent(text))
+	run(b, chromedp.KeyEvent(text))
 }
 
 // Value returns what a field holds.
