@@ -20,13 +20,19 @@ func wording(p app.Portrait) template.FuncMap {
 	for i, e := range p.Entries {
 		anchors[e.Key] = fmt.Sprint("entry-", i+1)
 	}
+	funcs := Wording(func() time.Time { return p.Now })
+	funcs["anchor"] = func(key string) string { return anchors[key] }
+	return funcs
+}
+
+// Wording is the template functions that put the Mind in words, here and in the web app.
+func Wording(now func() time.Time) template.FuncMap {
 	return template.FuncMap{
-		"anchor":  func(key string) string { return anchors[key] },
-		"chart":   func(why app.Why) (template.HTML, error) { return Chart(why, p.Now) },
+		"chart":   func(why app.Why) (template.HTML, error) { return Chart(why, now()) },
 		"command": plain.Command,
 		"count":   plain.Count,
-		"credit":  func(ev mind.Evidence) string { return credit(ev, p.Now) },
-		"date":    func(t time.Time) string { return date(t, p.Now) },
+		"credit":  func(ev mind.Evidence) string { return credit(ev, now()) },
+		"date":    func(t time.Time) string { return date(t, now()) },
 		"done":    done,
 		"figure":  func(n float64) string { return strings.TrimSuffix(strings.TrimRight(fmt.Sprintf("%.2f", n), "0"), ".") },
 		"label":   label,

@@ -3,8 +3,10 @@ package web
 
 import (
 	"net/http"
+	"sync"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/vibe"
 )
 
@@ -16,5 +18,18 @@ type Options struct {
 	Changed func() <-chan struct{}
 }
 
+type server struct {
+	Options
+	templates sync.Map // by file name, parsed at first use
+}
+
 // New returns the handler for every page. It must sit behind the gate.
-func New(o Options) http.Handler { return http.NotFoundHandler() }
+func New(o Options) http.Handler {
+	s, mux := &server{Options: o}, http.NewServeMux()
+	mux.HandleFunc("GET /static/{name}", s.static)
+	s.moreRoutes(mux)
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		s.fail(w, r, fault.NotFound("there is no such page", "check the address, or start from the brief"))
+	})
+	return mux
+}

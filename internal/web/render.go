@@ -1,0 +1,145 @@
+package web
+
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"html/template"
+	"io/fs"
+	"net/http"
+	"path"
+	"strings"
+
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/page"
+)
+
+//go:embed templates static
+var files embed.FS
+
+// A frame is what the layout puts around a page.
+type frame struct {
+	Title           string
+	Here            string
+	Nav             []navLink
+	Styles, Scripts []string
+	Notice          *notice
+	Live            bool // the page can be fetched again from its address
+	Data            any
+}
+
+type navLink struct {
+	Name, Path string
+	Current    bool
+}
+
+func navigation(here string) []navLink {
+	links := []navLink{{Name: "Brief", Path: "/"}}
+	for _, name := range []string{"Mind", "Search", "Sources", "Hands", "Vitals", "Rhythm"} {
+		links = append(links, navLink{Name: name, Path: "/" + strings.ToLower(name)})
+	}
+	links = append(links, navLink{Name: "Add", Path: "/new"})
+	for i, link := range links {
+		links[i].Current = here == link.Path || strings.HasPrefix(here, link.Path+"/")
+	}
+	return links
+}
+
+// template returns templates/NAME, with the layout and what the *parts.html files define.
+func (s *server) template(name string) (*template.Template, error) {
+	cached, _ := s.templates.Load(name)
+	if t, ok := cached.(*template.Template); ok {
+		return t, nil
+	}
+	body, err := files.ReadFile("templates/" + name)
+	if err != nil {
+		return nil, err
+	}
+	t, err := template.New("layout.html").Funcs(s.wording()).ParseFS(files, "templates/layout.html", "templates/*parts.html")
+	if err != nil {
+		return nil, err
+	}
+	if _, err = t.New("main").Parse(string(body)); err == nil {
+		s.templates.Store(name, t)
+	}
+	return t, err
+}
+
+// render answers with templates/NAME inside the layout. The template's dot is data.
+func (s *server) render(w http.ResponseWriter, r *http.Request, status int, name, title string, data any) {
+	styles, _ := fs.Glob(files, "static/*.css") // the patterns are sound
+	scripts, _ := fs.Glob(files, "static/*.js")
+	s.execute(w, status, name, "layout.html", frame{
+		Title: title, Here: r.URL.RequestURI(), Nav: navigation(r.URL.Path), Styles: styles, Scripts: scripts,
+		Notice: takeNotice(w, r), Live: r.Method == http.MethodGet && status == http.StatusOK, Data: data,
+	})
+}
+
+// execute answers with one block of templates/NAME; "main" is the file itself, without the layout.
+func (s *server) execute(w http.ResponseWriter, status int, name, block string, data any) {
+	var body bytes.Buffer
+	t, err := s.template(name)
+	if err == nil {
+		err = t.ExecuteTemplate(&body, block, data)
+	}
+	if err != nil {
+		http.Error(w, "The page could not be drawn: "+err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	_, _ = body.WriteTo(w) // the reader may have gone
+}
+
+// fail answers with a page that gives an error's cause and remedy.
+func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
+	status := statusOf(err)
+	title := map[int]string{
+		http.StatusNotFound: "Not found", http.StatusConflict: "It changed while you were reading",
+		http.StatusRequestEntityTooLarge: "That is too large", http.StatusInternalServerError: "Something went wrong",
+	}[status]
+	if title == "" {
+		title = "That could not be done"
+	}
+	s.render(w, r, status, "error.html", title, map[string]string{"Title": title, "Message": err.Error(), "Key": r.PostForm.Get("key")})
+}
+
+// isConflict reports a change that was refused for being made to an old revision.
+func isConflict(err error) bool {
+	e, ok := errors.AsType[*fault.Error](err)
+	return ok && e.Code == fault.CodeRefused && strings.HasSuffix(e.Cause, "has changed since it was read")
+}
+
+func statusOf(err error) int {
+	if isConflict(err) {
+		return http.StatusConflict
+	}
+	switch fault.CodeOf(err) {
+	case fault.CodeInvalid:
+		return http.StatusUnprocessableEntity
+	case fault.CodeNotFound:
+		return http.StatusNotFound
+	case fault.CodeRefused:
+		return http.StatusForbidden
+	case fault.CodeTooLarge:
+		return http.StatusRequestEntityTooLarge
+	default:
+		return http.StatusInternalServerError
+	}
+}
+
+func (s *server) static(w http.ResponseWriter, r *http.Request) {
+	name := r.PathValue("name")
+	content, err := files.ReadFile("static/" + name)
+	if name == "base.css" { // the look that `show` has too
+		content, err = []byte(page.Stylesheet), nil
+	}
+	if err != nil {
+		s.fail(w, r, fault.NotFound("there is no such file", "reload the page"))
+		return
+	}
+	// The system's table of types is not used: on Windows it can call a script plain text.
+	types := map[string]string{".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".svg": "image/svg+xml"}
+	w.Header().Set("Content-Type", types[path.Ext(name)])
+	_, _ = w.Write(content) //nolint:gosec // our own file
+}
