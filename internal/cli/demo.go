@@ -36,11 +36,12 @@ type event struct {
 
 func (c *cli) demo() *cobra.Command {
 	var save string
+	var open bool
 	cmd := &cobra.Command{
 		Use: "demo [founder|researcher]", Short: "Replay an invented fortnight, and print its brief", Args: takes(0, 1),
 		ValidArgs: []string{"founder", "researcher"},
 		Long:      "Replay an invented founder's or researcher's fortnight through the real pipeline,\nin a temporary Mind. Your own Mind is not touched.",
-		Example:   examples("demo", "demo researcher", "demo --save demo.db", "--state demo.db review"),
+		Example:   examples("demo", "demo --open", "demo researcher", "demo --save demo.db", "--state demo.db review"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			name := strings.ToLower(strings.Join(args, ""))
 			folder, ok := map[string]string{"": "founders-inbox", "founder": "founders-inbox", "researcher": "researchers-claims"}[name]
@@ -59,13 +60,18 @@ func (c *cli) demo() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			played, err := play(cmd.Context(), s, cmp.Or(save, filepath.Join(dir, "mind.db")))
+			state := cmp.Or(save, filepath.Join(dir, "mind.db"))
+			played, err := play(cmd.Context(), s, state)
 			if err != nil {
 				return err
+			}
+			if open {
+				return c.showDemo(cmd.Context(), state, filepath.Join(dir, "rhythm"), s.Steps[len(s.Steps)-1].Time)
 			}
 			return c.result(played, func(p *page) { p.replay(s, played, save) })
 		},
 	}
+	cmd.Flags().BoolVar(&open, "open", false, "show the last morning in the web app, until interrupted")
 	cmd.Flags().StringVar(&save, "save", "", "keep the demo's Mind in this new `file`, to try other commands on")
 	return cmd
 }

@@ -5,8 +5,10 @@ package daemon
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"net/http"
+	"os"
 
 	"golang.org/x/sync/errgroup"
 
@@ -18,7 +20,10 @@ import (
 type Options struct {
 	Listen  string // HOST:PORT, or empty for gate.DefaultAddress
 	WithLLM bool   // queue new items for a model, and start Hands
-	Log     *slog.Logger
+	// Login asks for a link that logs a browser in. If the Mind is already served,
+	// Run gives Ready a link to that daemon, and returns.
+	Login bool
+	Log   *slog.Logger
 	// Mount, if set, adds handlers behind the gate.
 	Mount func(*http.ServeMux, *Changes)
 	// Ready, if set, is called once the address is bound. Its error stops the daemon.
@@ -30,6 +35,8 @@ type Started struct {
 	URL       string `json:"url"`
 	TokenFrom string `json:"token_from"` // a file, or an environment variable
 	PID       int    `json:"pid"`
+	LoginURL  string `json:"login_url,omitempty"`
+	Already   bool   `json:"already_running,omitempty"`
 }
 
 type daemon struct {
@@ -42,6 +49,10 @@ type daemon struct {
 // Run serves a Mind until ctx ends, which is no error.
 func Run(ctx context.Context, a *app.App, o Options) error {
 	seat, err := takeSeat(a.Path())
+	if taken, ok := errors.AsType[*seatTaken](err); ok && o.Login && o.Ready != nil {
+		taken.by.Already = true
+		return o.Ready(taken.by.started(true))
+	}
 	if err != nil {
 		return err
 	}
@@ -55,9 +66,9 @@ func Run(ctx context.Context, a *app.App, o Options) error {
 		return err
 	}
 	defer door.Close()
-	started, err := seat.announce(door.URL(), token.From)
-	if err == nil && o.Ready != nil {
-		err = o.Ready(started)
+	started := holder{Started{URL: door.URL(), TokenFrom: token.From, PID: os.Getpid()}, door.Links}
+	if err = seat.announce(started); err == nil && o.Ready != nil {
+		err = o.Ready(started.started(o.Login))
 	}
 	if err != nil {
 		return err

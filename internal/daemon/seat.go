@@ -9,6 +9,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/gate"
 	"github.com/mindful-harness/mindful-harness/internal/private"
 )
 
@@ -28,23 +29,41 @@ func takeSeat(state string) (*seat, error) {
 		return nil, private.Explain(err)
 	}
 	if !taken {
-		return nil, fault.Failed("this Mind is already served"+s.holder(), "use that one, or stop it first")
+		return nil, s.refusal()
 	}
 	_ = os.Remove(s.note) // one is there only if the last daemon was killed
 	return s, nil
 }
 
-func (s *seat) holder() string {
-	var first Started
-	if data, err := os.ReadFile(s.note); err != nil || json.Unmarshal(data, &first) != nil {
-		return " by a process that is starting"
-	}
-	return fmt.Sprintf(" at %s by process %d", first.URL, first.PID)
+// A holder is the note that a daemon leaves, which only its user can read.
+type holder struct {
+	Started
+	Links gate.LinkKey `json:"link_key"`
 }
 
-func (s *seat) announce(url, tokenFrom string) (Started, error) {
-	started := Started{URL: url, TokenFrom: tokenFrom, PID: os.Getpid()}
-	return started, private.Write(s.note, func(w io.Writer) error { return json.NewEncoder(w).Encode(started) })
+func (h holder) started(login bool) Started {
+	if login {
+		h.LoginURL = h.Links.Link(h.URL)
+	}
+	return h.Started
+}
+
+type seatTaken struct {
+	error
+	by holder
+}
+
+func (s *seat) refusal() error {
+	var first holder
+	if data, err := os.ReadFile(s.note); err != nil || json.Unmarshal(data, &first) != nil {
+		return fault.Failed("this Mind is already served by a process that is starting", "use that one, or stop it first")
+	}
+	cause := fmt.Sprintf("this Mind is already served at %s by process %d", first.URL, first.PID)
+	return &seatTaken{fault.Failed(cause, "use that one, which `serve --open` shows, or stop it first"), first}
+}
+
+func (s *seat) announce(h holder) error {
+	return private.Write(s.note, func(w io.Writer) error { return json.NewEncoder(w).Encode(h) })
 }
 
 func (s *seat) leave() {

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -26,6 +27,8 @@ const (
 
 // A Door is a bound address.
 type Door struct {
+	Links LinkKey
+
 	listener *net.TCPListener
 	name     string // the host as it was given
 }
@@ -40,7 +43,7 @@ func Listen(address string) (*Door, error) {
 	if err != nil {
 		return nil, fault.Failed(err.Error(), "choose another address with --listen")
 	}
-	return &Door{listener.(*net.TCPListener), host}, nil
+	return &Door{LinkKey(rand.Text()), listener.(*net.TCPListener), host}, nil
 }
 
 func (d *Door) address() *net.TCPAddr { return d.listener.Addr().(*net.TCPAddr) }
@@ -63,7 +66,7 @@ func (d *Door) Close() { _ = d.listener.Close() } // Serve may have closed it
 // Serve answers with handler, behind the gate, until ctx ends. That ends each request's context too.
 func (d *Door) Serve(ctx context.Context, token Token, handler http.Handler, log *slog.Logger) error {
 	server := &http.Server{
-		Handler:           guard(d.name, token, handler),
+		Handler:           guard(d.name, token, d.Links, handler),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, WriteTimeout: requestTimeout, IdleTimeout: idleTimeout,

@@ -1,9 +1,8 @@
-// Package gate is the HTTP front door. It checks Host, Origin and the token
-// before any handler sees a request.
+// Package gate is the HTTP front door. It checks Host, Origin, and the token
+// or a browser's login, before any handler sees a request.
 package gate
 
 import (
-	"encoding/json"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -16,22 +15,39 @@ const HealthPath = "/healthz"
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; " +
 	"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
+const challenge = `Bearer realm="mindful-harness"`
+
 // guard lets through to next only the requests that may be answered.
-func guard(name string, token Token, next http.Handler) http.Handler {
+func guard(name string, token Token, links LinkKey, next http.Handler) http.Handler {
+	const remedy = "use the address that `serve` printed"
+	browsers, forms := &logins{token: token, links: links, used: map[string]bool{}}, http.NewCrossOriginProtection()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		harden(w.Header())
 		switch {
 		case !knownHost(r.Host, name):
-			refuse(w, http.StatusForbidden, "this server does not go by that name; use the address that `serve` printed")
-		case !sameOrigin(r):
-			refuse(w, http.StatusForbidden, "the request came from another site; use the address that `serve` printed")
-		case r.URL.EscapedPath() != HealthPath && !token.opens(r):
-			w.Header().Set("WWW-Authenticate", `Bearer realm="mindful-harness"`)
-			refuse(w, http.StatusUnauthorized, "the token is missing or wrong; send it as Authorization: Bearer TOKEN")
-		default:
+			Refuse(w, http.StatusForbidden, "this server does not go by that name", remedy)
+		case !sameOrigin(r) || forms.Check(r) != nil:
+			Refuse(w, http.StatusForbidden, "the request came from another site", remedy)
+		case r.URL.Path == loginPath:
+			browsers.ServeHTTP(w, r)
+		case r.URL.EscapedPath() == HealthPath || token.opens(r):
 			next.ServeHTTP(w, r)
+		case forPrograms(r.URL.Path):
+			w.Header().Set("WWW-Authenticate", challenge)
+			Refuse(w, http.StatusUnauthorized, "the token is missing or wrong", "send it as Authorization: Bearer TOKEN")
+		case browsers.knows(r):
+			next.ServeHTTP(w, r)
+		default:
+			askForLogin(w, "")
 		}
 	})
+}
+
+// forPrograms reports whether a path is closed to a browser's cookie. The path
+// is not cleaned, since the router does not take an escaped ".." for a step up.
+func forPrograms(path string) bool {
+	first, _, _ := strings.Cut(strings.TrimLeft(path, "/"), "/")
+	return first == "api" || first == "mcp" || first == "metrics"
 }
 
 func harden(h http.Header) {
@@ -61,11 +77,4 @@ func sameOrigin(r *http.Request) bool {
 		}
 	}
 	return true
-}
-
-// refuse answers in the form of RFC 9457.
-func refuse(w http.ResponseWriter, status int, detail string) {
-	w.Header().Set("Content-Type", "application/problem+json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(map[string]any{"status": status, "title": http.StatusText(status), "detail": detail}) // the caller may have gone
 }

@@ -24,7 +24,7 @@ func must(t *testing.T, err error) {
 
 func TestWhoIsLetIn(t *testing.T) {
 	const here, right = "127.0.0.1:7463", "Bearer sesame"
-	handler := guard("desk.test", newToken("sesame", ""), http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	handler := guard("desk.test", newToken("sesame", ""), "key", http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	for _, c := range []struct {
 		path, host, origin, authorization string
 		want                              int

@@ -62,9 +62,13 @@ func LoadToken(path string) (Token, error) {
 	return newToken(text, path), nil
 }
 
-// opens compares digests, so that not even the token's length shows in the time taken.
 func (t Token) opens(r *http.Request) bool {
 	scheme, text, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	return t.is(text) && strings.EqualFold(scheme, "Bearer")
+}
+
+// is compares digests, so that not even the token's length shows in the time taken.
+func (t Token) is(text string) bool {
 	given := sha256.Sum256([]byte(strings.TrimSpace(text)))
-	return subtle.ConstantTimeCompare(given[:], t.digest[:]) == 1 && strings.EqualFold(scheme, "Bearer")
+	return subtle.ConstantTimeCompare(given[:], t.digest[:]) == 1
 }
