@@ -32,6 +32,7 @@ type App struct {
 	origin mind.Origin
 	now    func() time.Time
 	asOf   time.Time
+	memory *memory
 
 	given     llm.Model
 	distiller *string // the model that ingests queue items for, or nil for none
@@ -59,7 +60,7 @@ func Open(ctx context.Context, o Options) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &App{store: s, origin: mind.Origin{Kind: o.Actor, Name: o.Name}, now: o.Now, given: o.Model}
+	a := &App{store: s, origin: mind.Origin{Kind: o.Actor, Name: o.Name}, now: o.Now, given: o.Model, memory: &memory{}}
 	if source != nil {
 		if a.adopted, err = a.adopt(ctx, source); err != nil {
 			_ = s.Close() // the first error is the one to report

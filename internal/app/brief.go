@@ -90,6 +90,10 @@ func (a *App) passagesAwaiting(tx *store.Tx, s mind.State, since time.Time, leas
 	if err != nil {
 		return nil, err
 	}
-	passages, err := tx.Awaiting(since, least, limit)
+	present, err := a.present(tx)
+	if err != nil {
+		return nil, err
+	}
+	passages, err := present.best(tx, since, least, limit)
 	return v.evidence(passages), err
 }

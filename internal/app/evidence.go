@@ -112,8 +112,12 @@ func admit(tx *store.Tx, e mind.Entry, passages []mind.Evidence) ([]mind.Evidenc
 
 // arrange puts evidence in the order in which it is shown, each story once.
 func arrange(tx *store.Tx, e mind.Entry, evidence []mind.Evidence) ([]mind.Evidence, error) {
+	return arrangeWith(tx, &termCounts{}, e, evidence)
+}
+
+func arrangeWith(tx *store.Tx, terms *termCounts, e mind.Entry, evidence []mind.Evidence) ([]mind.Evidence, error) {
 	passages := without(evidence, func(ev mind.Evidence) bool { return !isPassage(ev) })
-	passages, err := rankPassages(tx, e, passages)
+	passages, err := rankPassages(tx, terms, e, passages)
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +133,7 @@ func arrange(tx *store.Tx, e mind.Entry, evidence []mind.Evidence) ([]mind.Evide
 }
 
 // rankPassages orders related passages by how rare their words are in the store today.
-func rankPassages(tx *store.Tx, e mind.Entry, passages []mind.Evidence) (ranked []mind.Evidence, err error) {
+func rankPassages(tx *store.Tx, terms *termCounts, e mind.Entry, passages []mind.Evidence) (ranked []mind.Evidence, err error) {
 	if len(passages) < 2 {
 		return passages, nil
 	}
@@ -144,7 +148,7 @@ func rankPassages(tx *store.Tx, e mind.Entry, passages []mind.Evidence) (ranked 
 	order := watch.Rank(e.Query(), findings, func(term string) float64 {
 		if _, known := rarities[term]; !known && err == nil {
 			var holding int
-			holding, err = tx.CountHolding(term)
+			holding, err = terms.count(tx, term)
 			rarities[term] = rank.Rarity(holding, tx.Counters().Items)
 		}
 		return rarities[term]

@@ -131,7 +131,7 @@ func tallyDistinctions(tx *store.Tx, noted int) error {
 // transaction's moment. It needs the history's revisions.
 func noveltyHistory(tx *store.Tx, h *mind.History) error {
 	for _, r := range h.Revisions {
-		if r.Action == mind.Create && r.Origin == wordMatching {
+		if opensCategory(r) {
 			h.NewCategories++
 		}
 	}
@@ -145,3 +145,5 @@ func noveltyHistory(tx *store.Tx, h *mind.History) error {
 	}
 	return err
 }
+
+func opensCategory(r mind.Revision) bool { return r.Action == mind.Create && r.Origin == wordMatching }

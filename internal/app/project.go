@@ -31,7 +31,7 @@ func OpenGlance(ctx context.Context, o Options, folder string) (*Glance, error) 
 	if s == nil {
 		return nil, err
 	}
-	g := &Glance{app: &App{store: s, origin: mind.Origin{Kind: mind.Agent}, now: o.Now}, paths: realPaths{}}
+	g := &Glance{app: &App{store: s, origin: mind.Origin{Kind: mind.Agent}, now: o.Now, memory: &memory{}}, paths: realPaths{}}
 	g.folder = g.paths.of(filepath.Clean(folder))
 	g.project, _ = filewatch.Project(g.folder) // outside a repository there is no project
 	return g, nil

@@ -75,14 +75,42 @@ func (a *App) search(tx *store.Tx, s mind.State, query string, limit int, source
 	if err := p.gather(limit); err != nil {
 		return nil, err
 	}
-	for i, e := range s.Entries {
-		texts := slices.Concat([]string{e.Key, e.Value, e.Framing, e.Answer, e.Enables}, e.Alternatives, e.Connects, e.Cues)
-		p.all = append(p.all, &candidate{entry: &s.Entries[i], Reading: p.query.Read(rank.Document{Texts: texts, Time: e.Born.At})})
+	if err := a.readEntries(p, s); err != nil {
+		return nil, err
 	}
 	best := p.ranked()
 	results := make([]Result, min(limit, len(best)))
 	inParallel(len(results), func(i int) { results[i] = best[i].result(s, p.query) })
 	return results, nil
+}
+
+// readEntries adds the entries that could answer the query. Sketches cost more
+// than one search saves, so they are made for the second.
+func (a *App) readEntries(p *pool, s mind.State) error {
+	passes := func(int) bool { return false }
+	if a.asOf.IsZero() && a.memory.searched.Swap(true) {
+		all, err := a.present(p.tx)
+		if err != nil {
+			return err
+		}
+		sketches := all.sketches()
+		passes = func(i int) bool {
+			if len(s.Entries) < len(sketches) { // some are veiled
+				i = all.state.Position(s.Entries[i].Key)
+			}
+			return p.query.Passes(sketches[i], &p.unread)
+		}
+	}
+	for i := range s.Entries {
+		if e := &s.Entries[i]; !passes(i) {
+			p.all = append(p.all, &candidate{entry: e, Reading: p.query.Read(rank.Document{Texts: searchable(e), Time: e.Born.At})})
+		}
+	}
+	return nil
+}
+
+func searchable(e *mind.Entry) []string {
+	return slices.Concat([]string{e.Key, e.Value, e.Framing, e.Answer, e.Enables}, e.Alternatives, e.Connects, e.Cues)
 }
 
 func (c *candidate) result(s mind.State, q *rank.Query) Result {

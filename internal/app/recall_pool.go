@@ -34,6 +34,7 @@ type pool struct {
 	sources []string // nil for all
 	last    int64    // later items are left out
 	all     []*candidate
+	unread  rank.Crowd
 	byID    map[int64]*candidate // nil for an item that is gone or left out
 }
 
@@ -117,7 +118,7 @@ func (p *pool) ranked() []*candidate {
 	for i, c := range p.all {
 		readings[i] = c.Reading
 	}
-	p.query.Score(readings)
+	p.query.Score(readings, p.unread)
 	best := slices.DeleteFunc(slices.Clone(p.all), func(c *candidate) bool { return c.Score == 0 })
 	slices.SortStableFunc(best, func(a, b *candidate) int { return cmp.Compare(b.Score, a.Score) })
 	return best

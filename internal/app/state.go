@@ -16,31 +16,35 @@ func (a *App) state(tx *store.Tx) (mind.State, error) {
 	if err != nil {
 		return mind.State{}, err
 	}
-	loadEntries, loadEvidence := tx.Entries, tx.LiveEvidence
-	if !a.asOf.IsZero() {
-		loadEntries = func() ([]mind.Entry, error) { return tx.EntriesAsOf(a.asOf) }
-		loadEvidence = func() ([]mind.Evidence, error) { return tx.EvidenceAsOf(a.asOf) }
+	var v veil
+	if a.origin.Kind == mind.Agent {
+		v = veilIn(settings)
 	}
-	entries, err := loadEntries()
+	if !a.asOf.IsZero() {
+		return pastState(tx, a.asOf, v, config.Values(settings).Intervals())
+	}
+	present, err := a.snapshot(tx, settings)
 	if err != nil {
 		return mind.State{}, err
 	}
-	entries = slices.DeleteFunc(entries, func(e mind.Entry) bool { return e.Status == mind.Undone })
-	evidence, err := loadEvidence()
-	if a.origin.Kind == mind.Agent {
-		v := veilIn(settings)
-		entries, evidence = v.entries(entries), v.evidence(evidence)
-	}
-	s := mind.NewState(tx.Now, entries, evidence, config.Values(settings).Intervals())
-	if err == nil && a.asOf.IsZero() {
-		s.Outages, err = outages(tx)
-	}
-	if a.origin.Kind == mind.Agent {
+	s := present.behind(v)
+	s.Now = tx.Now
+	if s.Outages, err = outages(tx); v.drawn {
 		for i := range s.Outages {
 			s.Outages[i].Cause = "" // it may repeat what a server said
 		}
 	}
 	return s, err
+}
+
+func pastState(tx *store.Tx, at time.Time, v veil, intervals mind.Intervals) (mind.State, error) {
+	entries, err := tx.EntriesAsOf(at)
+	if err != nil {
+		return mind.State{}, err
+	}
+	entries = slices.DeleteFunc(entries, func(e mind.Entry) bool { return e.Status == mind.Undone })
+	evidence, err := tx.EvidenceAsOf(at)
+	return mind.NewState(tx.Now, v.entries(entries), v.evidence(evidence), intervals), err
 }
 
 // survey reads the Mind for an answer that speaks of alerts, so it first tests the file tripwires.
@@ -87,12 +91,15 @@ type Entry struct {
 
 func view(e mind.Entry, now time.Time) Entry {
 	v := Entry{
-		Key: e.Key, Kind: e.Kind, Status: e.Status, Revision: e.Revision, Origin: e.Origin, Content: e.Content,
-		Alternatives: append([]string{}, e.Alternatives...), Held: e.Held(), Answer: e.Answer, Outcome: e.Outcome,
+		Key: e.Key, Kind: e.Kind, Status: e.Status, Revision: e.Revision, Origin: e.Origin, Content: e.Clone(),
+		Alternatives: append([]string{}, e.Alternatives...), Held: e.Held(), Answer: e.Answer,
 		Created: e.Born.At, Confirmed: e.ReviewedAt, Repair: e.Repair,
 	}
+	if e.Outcome != nil {
+		v.Outcome = new(*e.Outcome)
+	}
 	if e.Kind.Confident() {
-		v.Confidence = &e.Confidence
+		v.Confidence = new(e.Confidence)
 	}
 	if e.Kind == mind.Interest {
 		v.Intensity = new(e.IntensityAt(now))

@@ -27,7 +27,7 @@ func (a *App) Status(ctx context.Context) (Status, error) {
 	return survey(ctx, a, func(tx *store.Tx, s mind.State) (status Status, err error) {
 		status = Status{
 			State: a.store.Path(), Counts: map[string]int{}, Open: map[string]int{},
-			Alerts: len(s.Alerts()), Alarms: len(s.Alarms()), Drifting: len(s.Drifting()), Broken: append([]mind.Outage{}, s.Outages...),
+			Alerts: len(s.SharedAlerts()), Alarms: len(s.Alarms()), Drifting: len(s.Drifting()), Broken: append([]mind.Outage{}, s.Outages...),
 		}
 		for _, kind := range mind.Kinds {
 			status.Counts[kind.Plural()], status.Open[kind.Plural()] = 0, 0
@@ -58,10 +58,19 @@ func (a *App) countItems(tx *store.Tx) (int, error) {
 }
 
 func (a *App) countAwaiting(tx *store.Tx, s mind.State) (int, error) {
-	if a.asOf.IsZero() {
-		return tx.CountAwaiting()
+	if !a.asOf.IsZero() {
+		return len(awaitingIn(s)), nil
 	}
-	return len(awaitingIn(s)), nil
+	present, err := a.present(tx)
+	if err != nil {
+		return 0, err
+	}
+	counts, err := present.awaiting(tx)
+	total := 0
+	for _, n := range counts {
+		total += n
+	}
+	return total, err
 }
 
 // awaitingIn picks the unanswered passages from a state of the past, which has all its evidence.
@@ -130,7 +139,7 @@ func (a *App) Vitals(ctx context.Context) (mind.Vitals, error) {
 
 func (a *App) vitals(tx *store.Tx, s mind.State) (v mind.Vitals, err error) {
 	var history mind.History
-	if history.Revisions, err = tx.RevisionsBetween(s.Now.Add(-mind.VitalsWindow), s.Now); err != nil {
+	if history.Revisions, err = a.turnsBetween(tx, s.Now.Add(-mind.VitalsWindow), s.Now); err != nil {
 		return v, err
 	}
 	if err := noveltyHistory(tx, &history); err != nil {
@@ -138,4 +147,15 @@ func (a *App) vitals(tx *store.Tx, s mind.State) (v mind.Vitals, err error) {
 	}
 	history.Items, err = a.countItems(tx)
 	return s.Vitals(history), err
+}
+
+func (a *App) turnsBetween(tx *store.Tx, from, to time.Time) ([]mind.Revision, error) {
+	if !a.asOf.IsZero() {
+		return tx.RevisionsBetween(from, to)
+	}
+	present, err := a.present(tx)
+	if err != nil {
+		return nil, err
+	}
+	return present.turnsBetween(tx, from, to)
 }

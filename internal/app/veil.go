@@ -139,9 +139,9 @@ type Access struct {
 }
 
 // Closed says what is kept from agents.
-func (a *App) Closed(ctx context.Context) (Access, error) { return read(ctx, a, access) }
+func (a *App) Closed(ctx context.Context) (Access, error) { return read(ctx, a, a.access) }
 
-func access(tx *store.Tx) (Access, error) {
+func (a *App) access(tx *store.Tx) (Access, error) {
 	settings, err := tx.Settings()
 	if err != nil {
 		return Access{}, err
@@ -151,8 +151,12 @@ func access(tx *store.Tx) (Access, error) {
 		return Access{}, err
 	}
 	v := veilIn(settings)
-	entries, err := tx.Entries()
-	return Access{Open: append([]string{}, v.open...), Sources: without(sources, v.shows), Entries: len(entries) - len(v.entries(entries))}, err
+	present, err := a.snapshot(tx, settings)
+	if err != nil {
+		return Access{}, err
+	}
+	hidden := len(present.state.Entries) - len(present.behind(v).Entries)
+	return Access{Open: append([]string{}, v.open...), Sources: without(sources, v.shows), Entries: hidden}, nil
 }
 
 // Allow opens a source to agents, or closes it.
@@ -164,7 +168,7 @@ func (a *App) Allow(ctx context.Context, source string, allowed bool) (Access, e
 		return Access{}, fault.Invalid(fmt.Sprintf("%q cannot be opened or closed", source), "what agents added is always open; `agents` lists the other sources")
 	}
 	return write(ctx, a, func(tx *store.Tx) (Access, error) {
-		before, err := access(tx)
+		before, err := a.access(tx)
 		if err != nil {
 			return before, err
 		}
@@ -178,6 +182,6 @@ func (a *App) Allow(ctx context.Context, source string, allowed bool) (Access, e
 		if err := tx.SetSetting(openSources, string(encoded)); err != nil {
 			return before, err
 		}
-		return access(tx)
+		return a.access(tx)
 	})
 }

@@ -80,7 +80,7 @@ func (a *App) why(tx *store.Tx, s mind.State, key string) (Why, error) {
 			return why, err
 		}
 	}
-	evidence, err = arrange(tx, e, append(s.Silences(e), evidence...))
+	evidence, err = arrangeWith(tx, &a.memory.terms, e, append(s.Silences(e), evidence...))
 	for _, ev := range hidden.evidence(evidence) {
 		why.Evidence = append(why.Evidence, Evidence{Evidence: ev, Answer: answerTo(ev, e, history)})
 	}

@@ -70,7 +70,7 @@ type Point struct {
 func pointFor(s mind.State, key, verb string) Point {
 	e, _ := s.Entry(key)
 	return Point{
-		Key: e.Key, Kind: e.Kind, Value: e.Value, Alternatives: e.Alternatives, Confidence: e.Confidence, Held: e.Held(),
+		Key: e.Key, Kind: e.Kind, Value: e.Value, Alternatives: slices.Clone(e.Alternatives), Confidence: e.Confidence, Held: e.Held(),
 		Confirmed: s.Confirmed(e), Created: e.Born.At, Command: plain.Command(verb, e.Key),
 	}
 }
@@ -82,8 +82,8 @@ func Compose(in Input) Brief {
 		Date: s.Now, Since: in.Since, Read: in.Read, Awaiting: in.Awaiting, Meetings: meetingsToday(s, in.Events),
 		Broken: append([]mind.Outage{}, s.Outages...), Needs: []Point{}, Waiting: []string{}, Passages: []Point{}, Questions: []Point{}, HeldUp: []Point{},
 	}
-	alerts := s.Alerts()
-	alerted := map[string]bool{}
+	alerts := s.SharedAlerts()
+	alerted := make(map[string]bool, len(alerts))
 	for _, alert := range alerts {
 		alerted[alert.Key] = alert.Kind != mind.AlertDrift || alert.CannotTell
 	}
@@ -93,7 +93,8 @@ func Compose(in Input) Brief {
 	b.addPassages(s, in.Passages, alerted)
 	b.Judge = judgeCommand(in.Unjudged, alerted)
 	strongest := 0.0
-	for _, e := range s.Entries {
+	for i := range s.Entries {
+		e := &s.Entries[i]
 		if e.Watched() {
 			b.Watching++
 		}
@@ -103,10 +104,10 @@ func Compose(in Input) Brief {
 		if e.RoutedTo == mind.ToHuman && len(b.Questions) < mostQuestions {
 			b.Questions = append(b.Questions, pointFor(s, e.Key, "answer"))
 		}
-		if e.ActiveAt(s.Now) && !e.Asked && e.NoticedAt.After(in.Since) && e.IntensityAt(s.Now) >= strongest {
+		if e.Kind == mind.Interest && e.ActiveAt(s.Now) && !e.Asked && e.NoticedAt.After(in.Since) && e.IntensityAt(s.Now) >= strongest {
 			strongest, b.Stray = e.IntensityAt(s.Now), new(pointFor(s, e.Key, "why"))
 		}
-		b.addHeldUp(s, e)
+		b.addHeldUp(&s, e.Key)
 	}
 	return b
 }
@@ -125,16 +126,15 @@ func judgeCommand(unjudged []mind.Evidence, alerted map[string]bool) string {
 }
 
 func (b *Brief) addAlert(s mind.State, alert mind.Alert, alerted map[string]bool) {
-	point := PointOf(s, alert)
 	switch {
 	case alert.Kind == mind.AlertDrift && !alert.CannotTell:
-		if b.Aged == nil || point.Confirmed.Before(b.Aged.Confirmed) {
-			b.Aged = &point
+		if e, _ := s.Entry(alert.Key); b.Aged == nil || s.Confirmed(e).Before(b.Aged.Confirmed) {
+			b.Aged = new(PointOf(s, alert))
 		}
 	case alert.Kind == mind.AlertDependency && len(alert.Evidence) > 0 && alerted[alert.Cause]:
 		// It is named under the entry that it rests on.
 	case len(b.Needs) < mostNeeds:
-		b.Needs = append(b.Needs, point)
+		b.Needs = append(b.Needs, PointOf(s, alert))
 	default:
 		b.Waiting = append(b.Waiting, alert.Key)
 	}
@@ -145,7 +145,7 @@ func PointOf(s mind.State, alert mind.Alert) Point {
 	point := pointFor(s, alert.Key, "review")
 	point.Alert, point.Why = alert.Kind, alert.Why
 	if len(alert.Evidence) > 0 {
-		point.Evidence, point.More = &alert.Evidence[0], len(alert.Evidence)-1
+		point.Evidence, point.More = new(alert.Evidence[0]), len(alert.Evidence)-1
 	}
 	for _, dependent := range s.Dependents(alert.Key) {
 		point.Resting = append(point.Resting, dependent.Value)
@@ -172,11 +172,11 @@ func (b *Brief) addPassages(s mind.State, passages []mind.Evidence, alerted map[
 	}
 }
 
-func (b *Brief) addHeldUp(s mind.State, e mind.Entry) {
-	for _, ev := range s.Evidence(e.Key) {
+func (b *Brief) addHeldUp(s *mind.State, key string) {
+	for _, ev := range s.Evidence(key) {
 		if (ev.Label == mind.Supported || ev.Arrival()) && ev.FoundAt.After(b.Since) && len(b.HeldUp) < mostHeldUp {
-			point := pointFor(s, e.Key, "why")
-			point.Evidence = &ev
+			point := pointFor(*s, key, "why")
+			point.Evidence = new(ev)
 			b.HeldUp = append(b.HeldUp, point)
 			return
 		}

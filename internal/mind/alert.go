@@ -47,18 +47,23 @@ type Alert struct {
 // Alerts returns the open alerts, ranked by kind, by what rests on each entry,
 // and by how much evidence there is.
 func (s State) Alerts() []Alert {
-	alerts := []Alert{}
-	for _, e := range s.Entries {
-		if alert, ok := s.Alert(e); ok {
-			alerts = append(alerts, alert)
-		}
+	alerts := slices.Clone(s.openAlerts())
+	for i := range alerts {
+		alerts[i].Evidence, alerts[i].Resting = slices.Clone(alerts[i].Evidence), slices.Clone(alerts[i].Resting)
 	}
-	slices.SortStableFunc(alerts, func(a, b Alert) int {
-		return cmp.Or(
-			slices.Index(alertOrder, a.Kind)-slices.Index(alertOrder, b.Kind),
-			len(b.Resting)-len(a.Resting), len(b.Evidence)-len(a.Evidence), b.Since.Compare(a.Since))
-	})
 	return alerts
+}
+
+// SharedAlerts is Alerts without the copy, for a caller that changes nothing in them.
+func (s State) SharedAlerts() []Alert { return s.openAlerts() }
+
+func (s State) morePressing(a, b Alert) int {
+	if order := cmp.Or(
+		slices.Index(alertOrder, a.Kind)-slices.Index(alertOrder, b.Kind),
+		len(b.Resting)-len(a.Resting), len(b.Evidence)-len(a.Evidence), b.Since.Compare(a.Since)); order != 0 {
+		return order
+	}
+	return s.byKey[a.Key] - s.byKey[b.Key]
 }
 
 // Alert returns the entry's one open alert, if it has any.

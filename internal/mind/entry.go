@@ -4,7 +4,9 @@ package mind
 
 import (
 	"encoding/json"
+	"maps"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/lock"
@@ -55,6 +57,18 @@ type Content struct {
 
 	// EventSince says when each IfEvent rule was made. What was over by then does not trip it.
 	EventSince map[string]time.Time `json:"if_event_since,omitempty"`
+}
+
+// Clone returns a copy that shares nothing with c.
+func (c Content) Clone() Content {
+	for _, list := range []*[]string{
+		&c.Alternatives, &c.ReviseIf, &c.Cites, &c.RestsOn, &c.Connects, &c.Stakes,
+		&c.Cues, &c.From, &c.IfMentions, &c.IfNumber, &c.IfEvent, &c.IfChanged, &c.IfLacks,
+	} {
+		*list = slices.Clone(*list)
+	}
+	c.Expects, c.EventSince = slices.Clone(c.Expects), maps.Clone(c.EventSince)
+	return c
 }
 
 // An Entry is one thing the Mind holds, as of one revision. Its JSON form is

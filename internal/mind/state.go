@@ -22,26 +22,42 @@ type State struct {
 	byKey      map[string]int
 	dependents map[string][]string
 	evidence   map[string][]Evidence
+	memo       *memo
 }
 
 // NewState takes the entries and the evidence that can raise or quiet an alert:
 // unanswered doubts, the latest support, and arrivals. More does no harm.
 func NewState(now time.Time, entries []Entry, evidence []Evidence, intervals Intervals) State {
-	s := State{
-		Now: now, Entries: entries, intervals: intervals,
-		byKey: make(map[string]int, len(entries)), dependents: map[string][]string{}, evidence: map[string][]Evidence{},
-	}
-	for i, e := range entries {
-		s.byKey[e.Key] = i
-		for _, base := range e.RestsOn {
-			s.dependents[base] = append(s.dependents[base], e.Key)
-		}
-	}
+	s := State{Now: now, Entries: entries, intervals: intervals, evidence: map[string][]Evidence{}, memo: &memo{}}
+	s.link()
 	for _, ev := range evidence {
 		s.evidence[ev.Key] = append(s.evidence[ev.Key], ev)
 	}
 	return s
 }
+
+func (s *State) link() {
+	s.byKey, s.dependents = make(map[string]int, len(s.Entries)), map[string][]string{}
+	for i := range s.Entries {
+		e := &s.Entries[i]
+		s.byKey[e.Key] = i
+		for _, base := range e.RestsOn {
+			s.dependents[base] = append(s.dependents[base], e.Key)
+		}
+	}
+}
+
+// Through returns the state as it looks through two filters, which must not change what they are given.
+func (s State) Through(entries func([]Entry) []Entry, evidence func([]Evidence) []Evidence) State {
+	seen := NewState(s.Now, entries(s.Entries), nil, s.intervals)
+	for key, all := range s.evidence {
+		seen.evidence[key] = evidence(all)
+	}
+	return seen
+}
+
+// Position returns where in Entries the entry with a known key is.
+func (s State) Position(key string) int { return s.byKey[key] }
 
 // Entry finds an entry by its key.
 func (s State) Entry(key string) (Entry, bool) {
@@ -70,6 +86,9 @@ func (s State) foundations(key string) []Entry {
 }
 
 func (s State) reach(from string, next func(string) []string) []Entry {
+	if len(next(from)) == 0 {
+		return nil
+	}
 	var found []Entry
 	seen := map[string]bool{from: true}
 	for queue := slices.Clone(next(from)); len(queue) > 0; queue = queue[1:] {
@@ -137,7 +156,7 @@ func (s State) Confirmed(e Entry) time.Time {
 
 // Drifting returns the entries that are due for review, the longest overdue first.
 func (s State) Drifting() []Entry {
-	due := slices.DeleteFunc(slices.Clone(s.Entries), func(e Entry) bool { return !s.overdue(e) })
+	due := s.where(s.overdue)
 	slices.SortStableFunc(due, func(a, b Entry) int { return s.Due(a).Compare(s.Due(b)) })
 	return due
 }
@@ -149,5 +168,14 @@ func (s State) overdue(e Entry) bool {
 
 // Alarms returns the entries that are held with unexamined certainty.
 func (s State) Alarms() []Entry {
-	return slices.DeleteFunc(slices.Clone(s.Entries), func(e Entry) bool { return !e.Held() })
+	return s.where(Entry.Held)
+}
+
+func (s State) where(match func(Entry) bool) (found []Entry) {
+	for i := range s.Entries {
+		if match(s.Entries[i]) {
+			found = append(found, s.Entries[i])
+		}
+	}
+	return found
 }

@@ -35,7 +35,7 @@ type Vitals struct {
 // Vitals works out the vital signs.
 func (s State) Vitals(h History) Vitals {
 	const weeks = float64(VitalsWindow) / float64(7*day)
-	claims := s.count(func(e Entry) bool { return e.Kind.Conditional() })
+	claims := s.count(func(e *Entry) bool { return e.Kind.Conditional() })
 	revisions, revised := s.changesOfMind(h.Revisions)
 	noticed, probed := s.anomalies()
 	v := Vitals{
@@ -49,7 +49,7 @@ func (s State) Vitals(h History) Vitals {
 		Signs: map[string]float64{
 			"alternative_cardinality": share(s.alternatives(), claims),
 			"open_questions":          float64(s.countOf(Question, Open)),
-			"active_interests":        float64(s.count(func(e Entry) bool { return e.ActiveAt(s.Now) })),
+			"active_interests":        float64(s.count(func(e *Entry) bool { return e.Kind == Interest && e.ActiveAt(s.Now) })),
 			"curiosities_pursued":     float64(s.countOf(Curiosity, Pursued)),
 			"opportunities_pending":   float64(s.countOf(Opportunity, Open)),
 			"decisions_held":          float64(s.countOf(Decision, Open)),
@@ -76,6 +76,11 @@ func rate(name, meaning string, value, low, high float64, known bool) Rate {
 	return r
 }
 
+// Turns reports whether the revision is an undo or a change of mind. Vitals counts no others.
+func (r Revision) Turns() bool {
+	return r.Undoes != 0 || r.Entry.Kind.Conditional() && r.Entry.Changed.Seq == r.Seq
+}
+
 // changesOfMind counts the revisions that moved a claim and still stand, and the claims they moved.
 func (s State) changesOfMind(history []Revision) (revisions, claims int) {
 	undone, moved := map[int64]bool{}, map[string]bool{}
@@ -92,8 +97,8 @@ func (s State) changesOfMind(history []Revision) (revisions, claims int) {
 // anomalies counts recent interests, and those that were pursued or that something now rests on.
 func (s State) anomalies() (noticed, probed int) {
 	since := s.Now.Add(-VitalsWindow)
-	for _, e := range s.Entries {
-		if e.Kind == Interest && e.NoticedAt.After(since) {
+	for i := range s.Entries {
+		if e := &s.Entries[i]; e.Kind == Interest && e.NoticedAt.After(since) {
 			noticed++
 			if e.Status == Pursued || len(s.dependents[e.Key]) > 0 {
 				probed++
@@ -104,17 +109,17 @@ func (s State) anomalies() (noticed, probed int) {
 }
 
 func (s State) alternatives() (n int) {
-	for _, e := range s.Entries {
-		if e.Kind.Conditional() {
+	for i := range s.Entries {
+		if e := &s.Entries[i]; e.Kind.Conditional() {
 			n += len(e.Alternatives)
 		}
 	}
 	return n
 }
 
-func (s State) count(match func(Entry) bool) (n int) {
-	for _, e := range s.Entries {
-		if match(e) {
+func (s State) count(match func(*Entry) bool) (n int) {
+	for i := range s.Entries {
+		if e := &s.Entries[i]; match(e) {
 			n++
 		}
 	}
@@ -122,7 +127,7 @@ func (s State) count(match func(Entry) bool) (n int) {
 }
 
 func (s State) countOf(kind Kind, status Status) int {
-	return s.count(func(e Entry) bool { return e.Kind == kind && e.Status == status })
+	return s.count(func(e *Entry) bool { return e.Kind == kind && e.Status == status })
 }
 
 func share(part, whole int) float64 {

@@ -22,6 +22,7 @@ const mostTerms = 256
 type Query struct {
 	terms    []string
 	rarity   []float64       // of each term, set by Shortlist
+	bits     []bits          // of each term
 	position map[string]int  // in terms
 	pairs    map[[2]int]bool // terms that follow each other
 	initials text.Initials
@@ -52,6 +53,7 @@ func Parse(query string) *Query {
 				break
 			}
 			q.position[t.Term], q.terms, q.rarity = at, append(q.terms, t.Term), append(q.rarity, 1)
+			q.bits = append(q.bits, bitsOf(t.Term))
 		}
 		q.initials.Add(t.Term)
 		if previous >= 0 && previous != at {

@@ -26,8 +26,8 @@ const (
 
 // Score gives each reading its score: BM25, with terms borrowed from its
 // neighbours and its thread, raised for a phrase, a named author or a named date.
-func (q *Query) Score(readings []*Reading) {
-	held := q.saturations(readings)
+func (q *Query) Score(readings []*Reading, unread Crowd) {
+	held := q.saturations(readings, unread)
 	threads := map[string][]float64{} // the most that any item of a thread has of each term
 	for _, r := range readings {
 		if threads[r.Thread] == nil {
@@ -51,15 +51,15 @@ func (q *Query) Score(readings []*Reading) {
 }
 
 // saturations gives BM25's weight for how often each reading has each term.
-func (q *Query) saturations(readings []*Reading) map[*Reading][]float64 {
+func (q *Query) saturations(readings []*Reading, unread Crowd) map[*Reading][]float64 {
 	const k1, b = 1.2, 0.75
-	total := 1.0
+	total := float64(1 + unread.length)
 	for _, r := range readings {
 		total += float64(r.length)
 	}
 	held := make(map[*Reading][]float64, len(readings))
 	for _, r := range readings {
-		norm := k1 * (1 - b + b*float64(r.length*len(readings))/total)
+		norm := k1 * (1 - b + b*float64(r.length*(len(readings)+unread.documents))/total)
 		amounts := make([]float64, len(q.terms))
 		for term, count := range r.counts {
 			if slices.Contains(r.inAuthor, term) {

@@ -3,6 +3,7 @@ package store
 import (
 	"database/sql"
 	"encoding/json"
+	"math"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/mind"
@@ -81,6 +82,11 @@ func (t *Tx) Revisions(key string) ([]mind.Revision, error) {
 func (t *Tx) RevisionsBetween(from, to time.Time) ([]mind.Revision, error) {
 	return list(t, readRevision, "SELECT body FROM revisions WHERE mind_id = $1 AND at >= $2 AND at <= $3 ORDER BY seq",
 		from.UnixMicro(), to.UnixMicro())
+}
+
+// RevisionsSince returns the revisions of all entries from a time on, oldest first.
+func (t *Tx) RevisionsSince(from time.Time) ([]mind.Revision, error) {
+	return t.RevisionsBetween(from, time.UnixMicro(math.MaxInt64))
 }
 
 // LastUndoable returns the latest revision that is no undo, has not been undone

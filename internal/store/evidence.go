@@ -21,16 +21,14 @@ func (t *Tx) AddEvidence(ev mind.Evidence) (bool, error) {
 
 // RestateEvidence rewrites the evidence at ev.Seq, which keeps its place in history.
 func (t *Tx) RestateEvidence(ev mind.Evidence) error {
-	t.Mark()
-	return t.exec("UPDATE evidence SET story = $3, item = $4, score = $5, differs = $6, quote = $7 WHERE mind_id = $1 AND seq = $2",
+	return t.amend("UPDATE evidence SET story = $3, item = $4, score = $5, differs = $6, quote = $7 WHERE mind_id = $1 AND seq = $2",
 		ev.Seq, ev.Story, ev.Item, ev.Score, ev.Differs, ev.Quote)
 }
 
 // RemoveEvidence deletes each piece of evidence.
 func (t *Tx) RemoveEvidence(evidence ...mind.Evidence) error {
 	for _, ev := range evidence {
-		t.Mark()
-		if err := t.exec("DELETE FROM evidence WHERE mind_id = $1 AND seq = $2", ev.Seq); err != nil {
+		if err := t.amend("DELETE FROM evidence WHERE mind_id = $1 AND seq = $2", ev.Seq); err != nil {
 			return err
 		}
 	}
@@ -84,27 +82,28 @@ func (t *Tx) LastJudgement(seq int64) (*mind.Evidence, error) {
 // LiveEvidence returns what mind.NewState needs: for each watched entry its
 // latest unanswered doubts, its latest support, and its arrivals. The limits
 // keep the cost the same however much has been read.
-func (t *Tx) LiveEvidence() ([]mind.Evidence, error) {
+func (t *Tx) LiveEvidence() ([]mind.Evidence, error) { return t.LiveEvidenceOf(nil) }
+
+// LiveEvidenceOf is LiveEvidence for some entries, or for all if keys is nil.
+func (t *Tx) LiveEvidenceOf(keys []string) ([]mind.Evidence, error) {
+	only, args := among(keys, "$3", mind.DoubtsShown)
 	latest := func(label, after, limit string) string {
 		return `SELECT * FROM (SELECT x.seq FROM evidence x WHERE x.mind_id = $1 AND x.key = n.key
 			AND x.label = '` + label + `' AND x.seq > ` + after + ` ORDER BY x.seq DESC LIMIT ` + limit + `) ` + label
 	}
-	return t.evidenceFrom("entries n CROSS JOIN evidence v", `n.mind_id = $1 AND n.watched AND v.seq IN (`+
+	return t.evidenceFrom("entries n CROSS JOIN evidence v", `n.mind_id = $1 AND n.watched`+only+` AND v.seq IN (`+
 		latest("tripped", "n.seen", "$2")+" UNION ALL "+latest("challenged", "n.seen", "$2")+" UNION ALL "+latest("supported", "0", "1")+`
 		UNION ALL SELECT x.seq FROM evidence x WHERE x.mind_id = $1 AND x.key = n.key AND x.label = 'related' AND x.rule <> '')`,
-		mind.DoubtsShown)
+		args...)
 }
 
 const awaiting = `n.mind_id = $1 AND n.watched AND v.key = n.key AND v.label = 'related' AND v.seq > n.seen`
 
 // Awaiting returns the best related passages found since a moment that nobody has judged or answered.
-func (t *Tx) Awaiting(since time.Time, minScore float64, limit int) ([]mind.Evidence, error) {
-	return t.evidenceFrom("evidence v", `v.seq IN (SELECT v.seq FROM entries n CROSS JOIN evidence v WHERE v.mind_id = $1 AND `+awaiting+`
+// It looks among keys, unless that is nil.
+func (t *Tx) Awaiting(keys []string, since time.Time, minScore float64, limit int) ([]mind.Evidence, error) {
+	only, args := among(keys, "$5", since.UnixMicro(), minScore, limit)
+	return t.evidenceFrom("evidence v", `v.seq IN (SELECT v.seq FROM entries n CROSS JOIN evidence v WHERE v.mind_id = $1 AND `+awaiting+only+`
 		AND v.rule = '' AND v.found_at >= $2 AND v.score >= $3 ORDER BY v.score DESC, v.seq LIMIT $4) ORDER BY v.score DESC, v.seq`,
-		since.UnixMicro(), minScore, limit)
-}
-
-// CountAwaiting counts the related passages that nobody has judged or answered.
-func (t *Tx) CountAwaiting() (int, error) {
-	return one[int](t, "SELECT COUNT(*) FROM entries n CROSS JOIN evidence v WHERE v.mind_id = $1 AND v.rule = '' AND "+awaiting)
+		args...)
 }

@@ -80,6 +80,7 @@ func (t *Tx) RewriteHistory(key string, history []mind.Revision) error {
 }
 
 func (t *Tx) deleteFrom(field string, value any, tables ...string) error {
+	t.counters.Rewrites++
 	for _, table := range tables {
 		if err := t.exec("DELETE FROM "+table+" WHERE mind_id = $1 AND "+field+" = $2", value); err != nil {
 			return err

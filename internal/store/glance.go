@@ -47,5 +47,5 @@ func (s *Store) TryWrite(ctx context.Context, now time.Time, do func(*Tx) error)
 	if err != nil {
 		return s.explain(err)
 	}
-	return s.explain(s.run(ctx, tx, now, do))
+	return s.explain(s.run(ctx, tx, now, true, do))
 }

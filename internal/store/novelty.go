@@ -7,6 +7,7 @@ func (s Shelf[T]) UpTo(t *Tx, id string) (*T, error) {
 
 // EraseInterest deletes an entry that word matching made, with all its history.
 func (t *Tx) EraseInterest(key string) error {
+	t.counters.Rewrites++
 	for _, table := range []string{"revisions", "entries", "evidence"} {
 		if err := t.exec("DELETE FROM "+table+" WHERE mind_id = $1 AND key = $2", key); err != nil {
 			return err

@@ -36,6 +36,7 @@ func (t *Tx) RestoreItem(it archive.Item, terms []string) error {
 	}
 	t.Advance(archive.Counters{LastItem: it.ID})
 	t.counters.Items++
+	t.counters.Rewrites++
 	if err := t.tally(it.ReadAt, 1); err != nil {
 		return err
 	}
@@ -76,6 +77,7 @@ func (t *Tx) untally(readAt time.Time) error {
 // RestoreRevision is Append for a revision that brings its own number.
 func (t *Tx) RestoreRevision(r mind.Revision) error {
 	t.Advance(archive.Counters{Seq: r.Seq})
+	t.counters.Rewrites++
 	return t.Append(mind.Restored(r))
 }
 
@@ -122,6 +124,7 @@ func (t *Tx) RestoreSetting(s archive.Setting) (bool, error) {
 func (t *Tx) restore(seq int64, insert string, args ...any) (bool, error) {
 	stored, err := one[bool](t, insert, slices.Concat([]any{seq}, args)...)
 	if stored {
+		t.counters.Rewrites++
 		t.Advance(archive.Counters{Seq: seq})
 	}
 	return stored, err

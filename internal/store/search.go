@@ -78,7 +78,8 @@ func (t *Tx) postings(query string, args ...any) ([]int64, error) {
 	return ids, nil
 }
 
-// CountHolding counts the items that hold a term.
-func (t *Tx) CountHolding(term string) (int, error) {
-	return one[int](t, "SELECT COUNT(*) FROM item_terms WHERE item_terms MATCH $2 AND "+inMind, phrase(term))
+// CountHoldingAfter counts the items after an id that hold a term.
+func (t *Tx) CountHoldingAfter(term string, id int64) (int, error) {
+	return one[int](t, `SELECT COUNT(*) FROM item_terms WHERE item_terms MATCH $2
+		AND rowid > (($1 << 40) | $3) AND rowid < (($1 + 1) << 40)`, phrase(term), id)
 }

@@ -21,6 +21,8 @@ type Tx struct {
 	counters   Counters
 	added      int  // items new in this transaction
 	hushed     bool // the jobs' causes are blank
+	writing    bool
+	committed  []func()
 }
 
 // Counters are a Mind's running totals.
@@ -29,7 +31,7 @@ type Counters struct {
 	LastItem int64
 	Items    int
 	Watch    int64 // moves when a standing query changes
-	Rewrites int64 // moves when a stored item changes
+	Rewrites int64 // moves when a stored item changes, or history is rewritten
 }
 
 // Read runs do on a snapshot. It does not wait for writers.
@@ -38,7 +40,7 @@ func (s *Store) Read(ctx context.Context, now time.Time, do func(*Tx) error) err
 	if err != nil {
 		return s.explain(err)
 	}
-	return s.explain(s.run(ctx, tx, now, do))
+	return s.explain(s.run(ctx, tx, now, false, do))
 }
 
 // Write runs do as the only writer. When it returns nil, the change is on disk.
@@ -52,20 +54,25 @@ func (s *Store) Write(ctx context.Context, now time.Time, do func(*Tx) error) er
 	if err != nil {
 		return s.explain(err)
 	}
-	return s.explain(s.run(ctx, tx, now, do))
+	return s.explain(s.run(ctx, tx, now, true, do))
 }
 
-func (s *Store) run(ctx context.Context, tx *sql.Tx, now time.Time, do func(*Tx) error) error {
+func (s *Store) run(ctx context.Context, tx *sql.Tx, now time.Time, writing bool, do func(*Tx) error) error {
 	defer func() { _ = tx.Rollback() }() // does nothing after a commit
 	// Cancelling ctx already ends the transaction. Passing it to each
 	// statement as well would cost a goroutine for every one.
-	t := &Tx{Now: now, ctx: context.WithoutCancel(ctx), tx: tx, mind: s.mind, statements: map[string]*sql.Stmt{}}
+	t := &Tx{Now: now, ctx: context.WithoutCancel(ctx), tx: tx, mind: s.mind, statements: map[string]*sql.Stmt{}, writing: writing}
 	err := t.within(do)
 	if err == nil {
 		err = tx.Commit()
 	}
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
+	}
+	if err == nil {
+		for _, then := range t.committed {
+			then()
+		}
 	}
 	return err
 }

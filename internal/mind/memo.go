@@ -1,0 +1,111 @@
+package mind
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"time"
+)
+
+// A memo has the alerts of a State and its copies, for the period in which time alone changes none.
+type memo struct {
+	sync.Mutex
+	alerts      []Alert // nil until they are worked out
+	outages     []Outage
+	from, until time.Time // until is zero for never
+	stale       []string  // keys whose alerts must be worked out again
+}
+
+// With returns the state with some entries replaced or added at the end, and with
+// new evidence for every key in evidence. It leaves s as it was.
+func (s State) With(entries []Entry, evidence map[string][]Evidence) State {
+	s.evidence = maps.Clone(s.evidence)
+	maps.Copy(s.evidence, evidence)
+	changed, relinked := slices.Collect(maps.Keys(evidence)), false
+	if len(entries) > 0 {
+		s.Entries = slices.Clone(s.Entries)
+	}
+	for _, e := range entries {
+		if i, known := s.byKey[e.Key]; known {
+			relinked = relinked || !slices.Equal(s.Entries[i].RestsOn, e.RestsOn)
+			s.Entries[i] = e
+		} else {
+			s.Entries, relinked = append(s.Entries, e), true
+		}
+		changed = append(changed, e.Key)
+	}
+	old := s.memo
+	s.memo = &memo{}
+	if relinked {
+		s.link()
+		return s
+	}
+	old.Lock()
+	defer old.Unlock()
+	if old.alerts == nil || len(old.stale) > len(s.Entries) {
+		return s
+	}
+	s.memo = &memo{alerts: old.alerts, outages: old.outages, from: old.from, until: old.until, stale: slices.Concat(old.stale, changed)}
+	for _, key := range changed {
+		for _, e := range slices.Concat(s.Dependents(key), s.foundations(key)) {
+			s.memo.stale = append(s.memo.stale, e.Key)
+		}
+	}
+	return s
+}
+
+// openAlerts returns the ranked alerts, which the caller must not change.
+func (s State) openAlerts() []Alert {
+	m := s.memo
+	m.Lock()
+	defer m.Unlock()
+	switch {
+	case m.alerts == nil || s.Now.Before(m.from) || (!m.until.IsZero() && !s.Now.Before(m.until)) || !slices.EqualFunc(m.outages, s.Outages, sameOutage):
+		m.alerts, m.outages, m.until = []Alert{}, slices.Clone(s.Outages), time.Time{}
+		for i := range s.Entries {
+			if alert, ok := m.examine(s, &s.Entries[i]); ok {
+				m.alerts = append(m.alerts, alert)
+			}
+		}
+		slices.SortFunc(m.alerts, s.morePressing)
+	case len(m.stale) > 0:
+		stale := slices.Compact(slices.Sorted(slices.Values(m.stale)))
+		m.alerts = slices.DeleteFunc(slices.Clone(m.alerts), func(a Alert) bool {
+			_, found := slices.BinarySearch(stale, a.Key)
+			return found
+		})
+		for _, key := range stale {
+			if e, known := s.Entry(key); known {
+				if alert, ok := m.examine(s, &e); ok {
+					at, _ := slices.BinarySearchFunc(m.alerts, alert, s.morePressing)
+					m.alerts = slices.Insert(m.alerts, at, alert)
+				}
+			}
+		}
+	default:
+		return m.alerts
+	}
+	m.from, m.stale = s.Now, nil
+	return m.alerts
+}
+
+// examine returns an entry's alert, and ends the memo's period at the next time
+// that Alert compares with the present.
+func (m *memo) examine(s State, e *Entry) (Alert, bool) {
+	turn := func(at time.Time) {
+		if !at.Before(s.Now) && (m.until.IsZero() || at.Before(m.until)) {
+			m.until = at
+		}
+	}
+	turn(e.SnoozedUntil)
+	turn(s.Due(*e))
+	turn(e.Seen.At.Add(s.intervals[e.Kind]))
+	for _, rule := range e.Expects {
+		turn(rule.By)
+	}
+	return s.Alert(*e)
+}
+
+func sameOutage(a, b Outage) bool {
+	return a.Source == b.Source && a.BringsWord == b.BringsWord && a.LastRead.Equal(b.LastRead)
+}

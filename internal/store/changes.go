@@ -1,0 +1,68 @@
+package store
+
+import (
+	"database/sql"
+	"encoding/json"
+
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+)
+
+// Readers that keep entries in memory rely on one rule: when an entry or its
+// evidence changes, either RevisionsAfter or KeysTouchedAfter shows it, or Rewrites moves.
+
+// amended is the shelf that says when each entry's older evidence last changed.
+const amended = Local + "amended"
+
+// amend runs a statement that changes or deletes one piece of evidence.
+func (t *Tx) amend(statement string, args ...any) error {
+	at := t.Mark()
+	key, err := one[string](t, statement+" RETURNING key", args...)
+	if key == "" || err != nil {
+		return err
+	}
+	return t.exec(`INSERT INTO records (mind_id, kind, id, seq, state, key, item, body) VALUES ($1, $2, $3, $4, '', $3, 0, '{}')
+		ON CONFLICT (mind_id, kind, id) DO UPDATE SET seq = $4`, amended, key, at.Seq)
+}
+
+// WhenTrue calls do as soon as what the transaction sees is known to be stored:
+// at once in a read, and in a write only if it commits.
+func (t *Tx) WhenTrue(do func()) {
+	if t.writing {
+		t.committed = append(t.committed, do)
+	} else {
+		do()
+	}
+}
+
+// RevisionsAfter returns the revisions numbered after seq, oldest first.
+func (t *Tx) RevisionsAfter(seq int64) ([]mind.Revision, error) {
+	return list(t, readRevision, "SELECT body FROM revisions WHERE mind_id = $1 AND seq > $2 ORDER BY seq", seq)
+}
+
+// KeysTouchedAfter returns, with repeats, the keys whose evidence has changed after seq.
+func (t *Tx) KeysTouchedAfter(seq int64) ([]string, error) {
+	return list(t, column[string], `SELECT key FROM evidence WHERE mind_id = $1 AND seq > $2
+		UNION ALL SELECT key FROM records WHERE mind_id = $1 AND kind = $3 AND seq > $2`, seq, amended)
+}
+
+// among narrows a query on entries n to some keys, given as a parameter. Nil leaves it open.
+func among(keys []string, parameter string, args ...any) (string, []any) {
+	if keys == nil {
+		return "", args
+	}
+	encoded, _ := json.Marshal(keys) // strings always encode
+	return " AND n.key IN (SELECT value FROM json_each(" + parameter + "))", append(args, string(encoded))
+}
+
+// AwaitingByKey counts the related passages that nobody has judged or answered, among keys unless that is nil.
+func (t *Tx) AwaitingByKey(keys []string) (map[string]int, error) {
+	counts := map[string]int{}
+	only, args := among(keys, "$2")
+	_, err := list(t, func(rows *sql.Rows) (key string, err error) {
+		var n int
+		err = rows.Scan(&key, &n)
+		counts[key] = n
+		return key, err
+	}, "SELECT n.key, COUNT(*) FROM entries n CROSS JOIN evidence v WHERE v.mind_id = $1 AND v.rule = '' AND "+awaiting+only+" GROUP BY n.key", args...)
+	return counts, err
+}
