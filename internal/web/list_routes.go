@@ -2,4 +2,21 @@ package web
 
 import "net/http"
 
-func (s *server) moreRoutes(mux *http.ServeMux) {}
+func (s *server) moreRoutes(mux *http.ServeMux) {
+	for pattern, handler := range map[string]http.HandlerFunc{
+		"GET /new":             s.formPage(s.newForm),
+		"POST /new":            s.formPage(s.newForm),
+		"GET /revise":          s.formPage(s.revisionForm),
+		"POST /revise":         s.formPage(s.revisionForm),
+		"GET /sources":         s.sourcesPage,
+		"POST /sources":        s.addSource,
+		"POST /sources/note":   s.addNote,
+		"POST /sources/test":   s.sourceAction(s.testSource),
+		"POST /sources/read":   s.sourceAction(s.readSource),
+		"POST /sources/pause":  s.sourceAction(s.pauseSource),
+		"POST /sources/resume": s.sourceAction(s.resumeSource),
+		"POST /sources/remove": s.sourceAction(s.removeSource),
+	} {
+		mux.HandleFunc(pattern, handler)
+	}
+}

@@ -1,0 +1,101 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/secret"
+	"github.com/mindful-harness/mindful-harness/internal/store"
+	"github.com/mindful-harness/mindful-harness/internal/watch"
+)
+
+// How many quotes of each label a preview shows.
+const (
+	previewedTrips    = 5
+	previewedPassages = 3
+)
+
+// A Preview is what an entry would find among the stored items.
+type Preview struct {
+	Watched        bool
+	Items          int             // how many are stored
+	Rules          []string        // the tripwires that work
+	Problems       []string        // why the others do not
+	NeedsJudgement []string        // the triggers that no rule can test
+	Trips          int             // each story once
+	Tripped        []mind.Evidence // the latest of them
+	Related        []mind.Evidence // the best
+}
+
+// Preview checks a holding against what has been read. It stores nothing, and
+// the holding need not pass the locks: a rule that cannot work is named and left out.
+func (a *App) Preview(ctx context.Context, h Holding) (Preview, error) {
+	if err := a.personOnly("preview a tripwire"); err != nil {
+		return Preview{}, err
+	}
+	return read(ctx, a, func(tx *store.Tx) (p Preview, err error) {
+		e, err := drafted(tx, h)
+		if err != nil {
+			return p, err
+		}
+		p = Preview{Watched: e.Watched(), Items: tx.Counters().Items, NeedsJudgement: e.NeedsJudgement()}
+		q := e.Query()
+		q.Tripwires = without(q.Tripwires, func(rule watch.Tripwire) bool {
+			err := rule.Check()
+			if err == nil {
+				p.Rules = append(p.Rules, rule.String())
+			} else if !slices.Contains(p.Problems, err.Error()) {
+				p.Problems = append(p.Problems, err.Error())
+			}
+			return err != nil
+		})
+		s, err := scanItems(tx, q, nil)
+		if err != nil {
+			return p, err
+		}
+		return p, p.show(tx, e, s.found)
+	})
+}
+
+// drafted returns an entry as a holding would leave it, unchecked.
+func drafted(tx *store.Tx, h Holding) (mind.Entry, error) {
+	e := mind.Entry{Key: cmp.Or(h.Key, "-"), Kind: h.Kind, Status: mind.Open, Content: mind.Content{RoutedTo: mind.ToFirehose}}
+	held, err := tx.Entry(h.Key)
+	if err != nil {
+		return e, err
+	}
+	if held != nil && held.Status != mind.Undone && h.Base != OnlyNew {
+		e.Content = held.Content
+	}
+	e.Content = secret.MaskAll(h.Draft).Preview(e.Content, tx.Now)
+	return e, mind.CheckText(slices.Concat([]string{e.Key, e.Value, e.Framing},
+		e.Alternatives, e.ReviseIf, e.Cites, e.Cues, e.From, e.IfMentions, e.IfNumber, e.IfEvent)...)
+}
+
+// show picks the quotes, and says who wrote each.
+func (p *Preview) show(tx *store.Tx, e mind.Entry, found []mind.Evidence) error {
+	told := map[string]bool{}
+	news := without(found, func(ev mind.Evidence) bool {
+		if isPassage(ev) || told[ev.Story] {
+			return true
+		}
+		told[ev.Story] = true
+		return false
+	})
+	found = append(news, mind.Shortlist(without(found, func(ev mind.Evidence) bool { return !isPassage(ev) }))...)
+	for i := range found {
+		ev := &found[i]
+		it, err := tx.Item(ev.Item)
+		if err != nil {
+			return err
+		}
+		ev.ExternalID, ev.Source, ev.Title, ev.Author, ev.Time = it.ExternalID, it.Source, it.Title, it.Author, it.Time
+	}
+	found, err := arrange(tx, e, found)
+	tripped := without(found, func(ev mind.Evidence) bool { return ev.Label != mind.Tripped })
+	related := found[len(tripped):]
+	p.Trips, p.Tripped, p.Related = len(tripped), tripped[:min(len(tripped), previewedTrips)], related[:min(len(related), previewedPassages)]
+	return err
+}

@@ -1,0 +1,45 @@
+package app
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+)
+
+func TestPreviewFindsWhatHoldingWouldAndStoresNothing(t *testing.T) {
+	a := openMind(t)
+	ingestLines(t, a, map[string]string{"text": "From 1 Feb your fee rises to 2.9%.", "author": "billing@paybridge.example"},
+		map[string]string{"text": "The fee stays at 1.9% for charities."})
+	before := must(a.Version(t.Context()))(t)
+	p := must(a.Preview(t.Context(), Holding{Kind: mind.Decision, Base: OnlyNew, Draft: mind.Draft{
+		IfNumber: []string{"fee > 2.5%", "fee >"}, ReviseIf: []string{"support gets worse"},
+	}}))(t)
+	if p.Trips != 1 || p.Tripped[0].Author != "billing@paybridge.example" || len(p.Problems) != 1 || !slices.Equal(p.NeedsJudgement, []string{"support gets worse"}) {
+		t.Fatalf("got %+v", p)
+	}
+	if must(a.Version(t.Context()))(t) != before {
+		t.Error("the preview changed the Mind")
+	}
+	believe(t, a, "fee", "It is cheap", mind.Draft{IfNumber: []string{"fee > 2.5%"}})
+	if held := must(a.Why(t.Context(), "fee"))(t).Evidence[0]; held.Quote != p.Tripped[0].Quote {
+		t.Errorf("holding found %q, and the preview %q", held.Quote, p.Tripped[0].Quote)
+	}
+}
+
+func TestSuggestedKeysAndOnlyNew(t *testing.T) {
+	a := openMind(t)
+	believe(t, a, "the-fee-stays-low", "The fee stays low this year", mind.Draft{})
+	for value, want := range map[string]string{
+		"The fee stays low, always": "the-fee-stays-low-2", "the fee stays low this year": "the-fee-stays-low", "?!": "belief", "Größe zählt": "größe-zählt",
+	} {
+		if got := must(a.SuggestKey(t.Context(), mind.Belief, value))(t); got != want {
+			t.Errorf("%q gives %q, want %q", value, got, want)
+		}
+	}
+	_, err := a.Hold(t.Context(), Holding{Kind: mind.Belief, Key: "the-fee-stays-low", Base: OnlyNew, Draft: mind.Draft{Value: new("Other")}})
+	if fault.CodeOf(err) != fault.CodeRefused {
+		t.Errorf("a taken key gave %v", err)
+	}
+}
