@@ -97,7 +97,7 @@ func core() ([]byte, error) {
 	zipper := gzip.NewWriter(&packed)
 	_, err = zipper.Write(wasm)
 	err = errors.Join(err, zipper.Close())
-	return fmt.Appendf(nil, "const packedCore = \"%s\";\n", base64.StdEncoding.EncodeToString(packed.Bytes())), err
+	return fmt.Appendf(nil, "var packedCore = \"%s\";\n", base64.StdEncoding.EncodeToString(packed.Bytes())), err
 }
 
 func goTool(args ...string) (string, error) {

@@ -8,8 +8,9 @@ import (
 
 // The example is invented. One message has been read, and the next waits in the box.
 const (
-	exampleRead = "Thank you for another year with Paybridge. From 1 February your fee rises to 2.9%. You do not need to do anything."
-	exampleNext = "Good to see you last week. One thing before we talk renewal: our board has announced a spending freeze until the summer."
+	exampleReason = "An invented example"
+	exampleRead   = "Thank you for another year with Paybridge. From 1 February your fee rises to 2.9%. You do not need to do anything."
+	exampleNext   = "Good to see you last week. One thing before we talk renewal: our board has announced a spending freeze until the summer."
 )
 
 func (n *notebook) example(now time.Time) error {
@@ -32,7 +33,7 @@ func (n *notebook) example(now time.Time) error {
 		{Kind: mind.Opportunity, Draft: mind.Draft{Value: new("A stand at the education fair"), Enables: new("Meeting fifty schools in two days")}},
 		{Kind: mind.Idea, Draft: mind.Draft{Value: new("A trial that lasts one school term"), Connects: []string{"Stalled trials", "Schools signing up"}}},
 	} {
-		c.Action = mind.Hold
+		c.Action, c.Reason = mind.Hold, exampleReason
 		if _, err := n.change(c, now); err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
@@ -27,6 +28,7 @@ type Page struct {
 	export  string     // the whole Mind
 	unsaved bool       // the shelf is missing, or behind export
 	form    mind.Entry // what the form is revising, or only the kind that it makes
+	reason  string     // typed at an alert, and carried to the revision
 	message string     // what the message box starts with
 }
 
@@ -91,7 +93,7 @@ func (p *Page) act(n *notebook, form url.Values, now time.Time) (out outcome, er
 			return outcome{place: "top"}, fault.Refused("this Mind is no longer empty", "start afresh to load the example")
 		}
 		p.message = exampleNext
-		return outcome{place: "top", focus: "alert-0", words: "Everything in this example is invented."}, n.example(now)
+		return outcome{place: "top", focus: "alert-0"}, n.example(now)
 	case "kind":
 		kind, err := mind.ParseKind(form.Get("kind"))
 		p.form = mind.Entry{Kind: cmp.Or(kind, p.form.Kind)}
@@ -101,7 +103,7 @@ func (p *Page) act(n *notebook, form url.Values, now time.Time) (out outcome, er
 		if e == nil {
 			return outcome{place: "top"}, mind.NoSuchEntry(form.Get("key"))
 		}
-		p.form = *e
+		p.form, p.reason = *e, form.Get("reason")
 		return outcome{focus: "value"}, nil
 	case "hold":
 		return p.hold(n, form, now)
@@ -123,7 +125,10 @@ func (p *Page) hold(n *notebook, form url.Values, now time.Time) (outcome, error
 	if err != nil {
 		return out, err
 	}
-	r, err := n.change(mind.Change{Action: mind.Hold, Kind: p.form.Kind, Key: cmp.Or(p.form.Key, form.Get("key")), Base: p.form.Revision, Draft: draft}, now)
+	r, err := n.change(mind.Change{
+		Action: mind.Hold, Kind: p.form.Kind, Key: cmp.Or(p.form.Key, strings.TrimSpace(form.Get("key"))),
+		Base: p.form.Revision, Draft: draft, Reason: form.Get("reason"),
+	}, now)
 	if broken, ok := errors.AsType[*fault.Error](err); ok && broken.Code == fault.CodeRefused {
 		err = fault.Refused(broken.Cause, "press Revise on it to see it as it is now")
 	}

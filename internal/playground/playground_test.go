@@ -88,6 +88,21 @@ func TestEitherOrderTripsAndOnlyNewEvidenceReopens(t *testing.T) {
 	submit(t, p, "Nothing, for now", "do", "read", "message", "The fee is now 5%.")
 }
 
+func TestCertaintyCanBeExaminedAfterItsAlertIsClosed(t *testing.T) {
+	shelf := &memory{}
+	p := New(shelf)
+	submit(t, p, "Certainty alarm", "do", "hold", "key", "k", "value", "Sure", "alternatives", "a\nb", "confidence", "90%")
+	submit(t, p, `placeholder="What would change your mind?"`, "do", "keep", "key", "k", "reason", "")
+	if reply := submit(t, p, "Kept because", "do", "keep", "key", "k", "reason", "A recount"); strings.Contains(reply.Parts["mind"], "unexamined") {
+		t.Error(reply.Parts["mind"])
+	}
+	submit(t, p, `value="Second thoughts"`, "do", "edit", "key", "k", "reason", "Second thoughts")
+	submit(t, p, "60%", "do", "hold", "value", "Sure", "confidence", "0.6", "reason", "Second thoughts")
+	if !strings.Contains(shelf.text, `"reason":"Second thoughts"`) {
+		t.Error(shelf.text)
+	}
+}
+
 func TestSecretsAreNeverStored(t *testing.T) {
 	shelf, token := &memory{}, "ghp_"+strings.Repeat("a1B2", 9)
 	submit(t, New(shelf), "Read.", "do", "read", "message", "Use "+token+" today.")

@@ -31,14 +31,15 @@ var templates = sync.OnceValues(func() (*template.Template, error) {
 })
 
 type view struct {
-	Now            time.Time
-	Empty, Unsaved bool
-	Damage         error
-	Form           mind.Entry
-	Message        string
-	Alerts         []alert
-	Categories     []category
-	Vitals         mind.Vitals
+	Now             time.Time
+	Empty, Unsaved  bool
+	Damage          error
+	Form            mind.Entry
+	Message, Reason string
+	Invented        bool
+	Alerts          []alert
+	Categories      []category
+	Vitals          mind.Vitals
 }
 
 type alert struct {
@@ -66,6 +67,7 @@ func (p *Page) draw(n *notebook, out outcome, damage error, now time.Time) (map[
 	}
 	s := n.state(now)
 	v := view{Now: now, Empty: n.empty() && damage == nil, Unsaved: p.unsaved, Damage: damage, Form: p.form, Message: p.message, Vitals: n.vitals(s)}
+	v.Reason, v.Invented = p.reason, len(n.revisions) > 0 && n.revisions[0].Reason == exampleReason
 	for _, a := range s.Alerts() {
 		v.Alerts = append(v.Alerts, alert{a, *n.entry(a.Key)})
 	}

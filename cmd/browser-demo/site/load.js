@@ -1,5 +1,4 @@
 // @ts-check
-/* global Go, packedCore */
 
 // Storage throws when it is switched off or full.
 Object.assign(globalThis, { shelf: {
@@ -11,6 +10,8 @@ Object.assign(globalThis, { shelf: {
 
 // A page opened from a folder cannot fetch, so the core comes in a script.
 (async () => {
+  /** @typedef {{importObject: WebAssembly.Imports, run(core: WebAssembly.Instance): Promise<void>}} Runtime */
+  const { Go, packedCore } = /** @type {typeof globalThis & {Go: new () => Runtime, packedCore: string}} */ (globalThis);
   const packed = Uint8Array.from(atob(packedCore), (c) => c.charCodeAt(0));
   const core = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
   const go = new Go();
