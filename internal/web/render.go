@@ -69,9 +69,10 @@ func (s *server) template(name string) (*template.Template, error) {
 func (s *server) render(w http.ResponseWriter, r *http.Request, status int, name, title string, data any) {
 	styles, _ := fs.Glob(files, "static/*.css") // the patterns are sound
 	scripts, _ := fs.Glob(files, "static/*.js")
+	editing := r.URL.Path == "/new" || r.URL.Path == "/revise" // a form stays at the revision that it was opened on
 	s.execute(w, status, name, "layout.html", frame{
 		Title: title, Here: r.URL.RequestURI(), Nav: navigation(r.URL.Path), Styles: styles, Scripts: scripts,
-		Notice: takeNotice(w, r), Live: r.Method == http.MethodGet && status == http.StatusOK, Data: data,
+		Notice: takeNotice(w, r), Live: r.Method == http.MethodGet && status == http.StatusOK && !editing, Data: data,
 	})
 }
 
@@ -104,10 +105,12 @@ func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	s.render(w, r, status, "error.html", title, map[string]string{"Title": title, "Message": err.Error(), "Key": r.PostForm.Get("key")})
 }
 
+const changedSinceRead = "has changed since it was read"
+
 // isConflict reports a change that was refused for being made to an old revision.
 func isConflict(err error) bool {
 	e, ok := errors.AsType[*fault.Error](err)
-	return ok && e.Code == fault.CodeRefused && strings.HasSuffix(e.Cause, "has changed since it was read")
+	return ok && e.Code == fault.CodeRefused && strings.HasSuffix(e.Cause, changedSinceRead)
 }
 
 func statusOf(err error) int {
@@ -143,3 +146,5 @@ func (s *server) static(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", types[path.Ext(name)])
 	_, _ = w.Write(content) //nolint:gosec // our own file
 }
+
+func isMissing(err error) bool { return fault.CodeOf(err) == fault.CodeNotFound }

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
@@ -34,9 +35,11 @@ func entryURL(key string) string { return "/entry?key=" + url.QueryEscape(key) }
 
 func reviseURL(key string) string { return "/revise?key=" + url.QueryEscape(key) }
 
+func itemRef(id int64) string { return strconv.FormatInt(id, 10) }
+
 // itemURL opens an item at a quote, which may be empty.
 func itemURL(id int64, quote string) string {
-	address := "/item/" + strconv.FormatInt(id, 10)
+	address := "/item/" + itemRef(id)
 	if quote == "" {
 		return address
 	}
@@ -47,7 +50,7 @@ func itemURL(id int64, quote string) string {
 // A notice says, once, what a form did.
 type notice struct {
 	Text string
-	Undo bool
+	Undo string // names the change that Undo would reverse, if any
 }
 
 const (
@@ -63,7 +66,9 @@ func (s *server) redirect(w http.ResponseWriter, r *http.Request, to, message st
 
 // changed is redirect after a change to an entry: the notice offers Undo.
 func (s *server) changed(w http.ResponseWriter, r *http.Request, to, message string) {
-	leave(w, r, to, url.Values{"text": {plain.Short(message, 240)}, "undo": {"1"}})
+	stamp := max(time.Now().UnixNano(), s.lastChange.Load()+1)
+	s.lastChange.Store(stamp)
+	leave(w, r, to, url.Values{"text": {plain.Short(message, 240)}, "undo": {strconv.FormatInt(stamp, 10)}})
 }
 
 func leave(w http.ResponseWriter, r *http.Request, to string, n url.Values) {
@@ -90,5 +95,5 @@ func takeNotice(w http.ResponseWriter, r *http.Request) *notice {
 	if err != nil || n.Get("text") == "" {
 		return nil
 	}
-	return &notice{Text: n.Get("text"), Undo: n.Has("undo")}
+	return &notice{Text: n.Get("text"), Undo: n.Get("undo")}
 }

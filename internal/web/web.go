@@ -4,6 +4,7 @@ package web
 import (
 	"net/http"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/fault"
@@ -20,13 +21,23 @@ type Options struct {
 
 type server struct {
 	Options
-	templates sync.Map // by file name, parsed at first use
+	templates  sync.Map     // by file name, parsed at first use
+	lastChange atomic.Int64 // when a page last changed an entry, in nanoseconds
 }
 
 // New returns the handler for every page. It must sit behind the gate.
 func New(o Options) http.Handler {
 	s, mux := &server{Options: o}, http.NewServeMux()
 	mux.HandleFunc("GET /static/{name}", s.static)
+	mux.HandleFunc("GET /{$}", s.briefPage)
+	mux.HandleFunc("GET /alerts", s.alertsPage)
+	mux.HandleFunc("GET /entry", s.entryPage)
+	mux.HandleFunc("GET /item/{id}", s.itemPage)
+	mux.HandleFunc("GET /events", s.events)
+	mux.HandleFunc("POST /respond", s.answering(s.respond))
+	mux.HandleFunc("POST /accept", s.answering(s.accept))
+	mux.HandleFunc("POST /judge", s.answering(s.judge))
+	mux.HandleFunc("POST /undo", s.undo)
 	s.moreRoutes(mux)
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		s.fail(w, r, fault.NotFound("there is no such page", "check the address, or start from the brief"))

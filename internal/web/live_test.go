@@ -1,0 +1,27 @@
+package web_test
+
+import (
+	"testing"
+
+	"github.com/mindful-harness/mindful-harness/internal/browsertest"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+)
+
+func TestALiveUpdateKeepsFocusAndTyping(t *testing.T) {
+	r := newReader(t)
+	r.believe("sure", "We will win", mind.Draft{Confidence: new(0.95)})
+	tab := browsertest.New(t)
+	tab.Open(r.server.URL)
+	tab.TabTo("What would change your mind?")
+	tab.Type("a lost pilot")
+
+	r.tripped("fees", "Fees stay low")
+	r.changes <- struct{}{}
+	tab.Sees("your fee rises to 2.9%")
+	if got := tab.Eval("document.activeElement.value"); got != "a lost pilot" {
+		t.Errorf("the focused field holds %q", got)
+	}
+	if got := tab.Eval(`document.getElementById("announcer").textContent`); got != "Updated: 2 things need you" {
+		t.Errorf("announced %q", got)
+	}
+}
