@@ -16,6 +16,13 @@ func (s *server) moreRoutes(mux *http.ServeMux) {
 		"POST /sources/pause":  s.sourceAction(s.pauseSource),
 		"POST /sources/resume": s.sourceAction(s.resumeSource),
 		"POST /sources/remove": s.sourceAction(s.removeSource),
+		"GET /mind":            s.mindPage,
+		"GET /search":          s.searchPage,
+		"GET /hands":           s.handsPage,
+		"GET /hands/{id}":      s.trailPage,
+		"GET /vitals":          s.vitalsPage,
+		"GET /rhythm":          s.rhythmPage,
+		"POST /rhythm":         s.switchMode,
 	} {
 		mux.HandleFunc(pattern, handler)
 	}
