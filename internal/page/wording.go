@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/brief"
@@ -51,7 +52,7 @@ func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
 // words turns a name such as acted_on into "Acted on".
 func words(name any) string {
 	s := strings.ReplaceAll(fmt.Sprint(name), "_", " ")
-	first := min(1, len(s))
+	_, first := utf8.DecodeRuneInString(s)
 	return strings.ToUpper(s[:first]) + s[first:]
 }
 

@@ -3,7 +3,6 @@ package web
 import (
 	"context"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/brief"
@@ -112,29 +111,4 @@ func (s *server) alertCards(ctx context.Context, keys []string, back string) (ca
 		}
 	}
 	return cards, nil
-}
-
-const alertsOnAPage = 10
-
-func (s *server) alertsPage(w http.ResponseWriter, r *http.Request) {
-	alerts, err := s.App.Alerts(r.Context())
-	if err != nil {
-		s.fail(w, r, err)
-		return
-	}
-	pages := max(1, (len(alerts)+alertsOnAPage-1)/alertsOnAPage)
-	number, _ := strconv.Atoi(r.URL.Query().Get("page")) // anything else is the first
-	number = min(max(number, 1), pages)
-	var keys []string
-	for _, a := range alerts[(number-1)*alertsOnAPage : min(number*alertsOnAPage, len(alerts))] {
-		keys = append(keys, a.Key)
-	}
-	cards, err := s.alertCards(r.Context(), keys, r.URL.RequestURI())
-	if err != nil {
-		s.fail(w, r, err)
-		return
-	}
-	s.render(w, r, http.StatusOK, "alerts.html", "Alerts", map[string]any{
-		"Cards": cards, "Total": len(alerts), "Page": number, "Pages": pages, "Previous": number - 1, "Next": number + 1,
-	})
 }

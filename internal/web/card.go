@@ -15,10 +15,11 @@ import (
 // that it answers come from one read.
 type card struct {
 	app.Why
-	Back  string // the page to return to
-	Alone bool   // on the entry's own page, which has the heading
-	Cause string // of a dependency alert: what the entry that moved says
-	Above []app.Entry
+	Back   string // the page to return to
+	Alone  bool   // on the entry's own page, which has the heading
+	InItem bool   // on the page of the item that it quotes
+	Cause  string // of a dependency alert: what the entry that moved says
+	Above  []app.Entry
 }
 
 const namedAbove = 3

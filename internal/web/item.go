@@ -92,6 +92,7 @@ func (s *server) bearings(ctx context.Context, id int64, from, back string) (fou
 		if err != nil && !isMissing(err) {
 			return nil, err
 		}
+		c.InItem = true
 		for _, ev := range c.Evidence {
 			if ev.Item == id {
 				found = append(found, passage{ev, c})

@@ -31,6 +31,7 @@ func New(o Options) http.Handler {
 	mux.HandleFunc("GET /static/{name}", s.static)
 	mux.HandleFunc("GET /{$}", s.briefPage)
 	mux.HandleFunc("GET /alerts", s.alertsPage)
+	mux.HandleFunc("GET /passages", s.passagesPage)
 	mux.HandleFunc("GET /entry", s.entryPage)
 	mux.HandleFunc("GET /item/{id}", s.itemPage)
 	mux.HandleFunc("GET /events", s.events)

@@ -130,7 +130,7 @@ func (r reader) why(key string) app.Why {
 
 func (r reader) link(page, prefix string) string {
 	r.Helper()
-	found := regexp.MustCompile(`href="(` + regexp.QuoteMeta(prefix) + `[^"#]*)`).FindStringSubmatch(page)
+	found := regexp.MustCompile(`href="(` + regexp.QuoteMeta(prefix) + `[^"]*)`).FindStringSubmatch(page)
 	if found == nil {
 		r.Fatalf("no link to %s in:\n%s", prefix, page)
 	}
@@ -167,7 +167,11 @@ func TestAStaleTabChangesNothing(t *testing.T) {
 	r.tripped("fees", "Fees stay low")
 	stale := r.open("/")
 	r.believe("fees", "Fees will rise", mind.Draft{})
-	r.open(r.link(r.press(stale, "Retire", http.StatusConflict), "/entry"), "<del>Fees stay low</del>")
+	refusal := r.press(stale, "Retire", http.StatusConflict)
+	if !strings.Contains(refusal, "“Fees will rise” has changed") {
+		t.Errorf("the refusal does not say what changed:\n%s", refusal)
+	}
+	r.open(r.link(refusal, "/entry"), "<del>Fees stay low</del>")
 	if why := r.why("fees"); why.Status != mind.Open {
 		t.Errorf("status %s", why.Status)
 	}
@@ -195,6 +199,25 @@ func TestTheQuoteIsMarkedInItsItem(t *testing.T) {
 	r.receive(strings.Repeat("Filler goes here. ", 30000) + "The needle\nis here.")
 	if page := r.open("/item/2?quote=needle+is+here", "only a part", ">needle\nis here</mark>"); len(page) > 250<<10 {
 		t.Errorf("a page of %d bytes", len(page))
+	}
+}
+
+func TestJudgingAnsweringAndPursuing(t *testing.T) {
+	r := newReader(t)
+	r.believe("ovens", "Bakeries need offline mode near the ovens", mind.Draft{})
+	r.receive("Two bakeries say they need offline mode near their ovens.")
+	r.press(r.open("/passages", "1 passage to judge"), "Supports", http.StatusOK)
+	r.open("/passages", "Nothing to judge")
+	r.open("/entry?key=ovens", "For · 1", "Against · 0")
+
+	r.ok(r.app.Hold(r.Context(), app.Holding{Kind: mind.Question, Key: "q", Draft: mind.Draft{Value: new("Raise?"), RoutedTo: new(mind.ToHuman)}}))
+	r.press(r.open("/"), "Answer", http.StatusOK, "answer", "Not this year")
+	r.open("/entry?key=q", "Answered", "Not this year")
+
+	r.ok(r.app.Hold(r.Context(), app.Holding{Kind: mind.Curiosity, Key: "c", Draft: mind.Draft{Value: new("Tuesdays")}}))
+	r.press(r.open("/entry?key=c"), "Mark as pursued", http.StatusOK)
+	if status := r.why("c").Status; status != mind.Pursued {
+		t.Errorf("status %s", status)
 	}
 }
 

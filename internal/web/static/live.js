@@ -42,7 +42,9 @@ function patch(old, fresh) {
   for (const node of spare) if (!holdsTyping(node)) node.remove();
   let next = old.firstChild;
   for (const node of wanted) {
-    if (node === next) next = node.nextSibling;
+    // An element that is already in order is not moved, since moving it would blur it.
+    const ahead = node instanceof Element && node.parentNode === old && next && next.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_FOLLOWING;
+    if (node === next || ahead) next = node.nextSibling;
     else old.insertBefore(node, next);
   }
 }
