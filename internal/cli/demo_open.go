@@ -28,6 +28,6 @@ func (c *cli) showDemo(ctx context.Context, state, rhythmFolder string, morning 
 		c.logIn(s)
 		return err
 	}}
-	options.Mount = surfaces(a, vibe.Options{Dir: rhythmFolder, Now: clock}, options)
+	options.Mount = c.surfaces(a, vibe.Options{Dir: rhythmFolder, Now: clock}, false)
 	return errors.Join(daemon.Run(ctx, a, options), a.Close())
 }

@@ -9,9 +9,11 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
+	"github.com/mindful-harness/mindful-harness/internal/api"
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/daemon"
 	"github.com/mindful-harness/mindful-harness/internal/gate"
+	"github.com/mindful-harness/mindful-harness/internal/mcpserver"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
 	"github.com/mindful-harness/mindful-harness/internal/vibe"
 	"github.com/mindful-harness/mindful-harness/internal/web"
@@ -33,7 +35,7 @@ func (c *cli) serve() *cobra.Command {
 				return err
 			}
 			return c.withMind(func(ctx context.Context, a *app.App, _ []string) error {
-				options.Mount = surfaces(a, vibe.Options{Now: a.Now}, options)
+				options.Mount = c.surfaces(a, vibe.Options{Now: a.Now}, options.WithLLM)
 				return daemon.Run(ctx, a, options)
 			})(cmd, args)
 		},
@@ -46,9 +48,16 @@ func (c *cli) serve() *cobra.Command {
 }
 
 // surfaces mounts what a daemon offers over HTTP.
-func surfaces(a *app.App, rhythm vibe.Options, o daemon.Options) func(*http.ServeMux, *daemon.Changes) {
+func (c *cli) surfaces(a *app.App, rhythm vibe.Options, withLLM bool) func(*http.ServeMux, *daemon.Changes) {
+	fed := a
+	if withLLM {
+		fed = a.Distilling("")
+	}
+	owner := func(*http.Request) (*app.App, api.Role) { return fed, api.Admin } // the gate admits one token
 	return func(mux *http.ServeMux, changes *daemon.Changes) {
 		mux.Handle("/", web.New(web.Options{App: a, Vibe: rhythm, Changed: changes.Next}))
+		mux.Handle("/api/", api.New(api.Options{Caller: owner, Version: version()}))
+		mux.Handle("/mcp", mcpserver.Handler(a, mcpserver.Options{Vibe: rhythm, Version: version(), Log: c.stderr}))
 	}
 }
 

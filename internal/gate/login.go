@@ -88,7 +88,7 @@ func (l *logins) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	posted, ticket := r.Method == http.MethodPost, r.URL.Query().Get("ticket")
 	switch {
 	case posted && l.token.is(r.PostFormValue("token")), r.Method == http.MethodGet && l.redeem(ticket):
-		http.SetCookie(w, &http.Cookie{ //nolint:gosec // the daemon speaks no TLS, so the cookie cannot be Secure
+		http.SetCookie(w, &http.Cookie{ // the daemon speaks no TLS, so the cookie cannot be Secure
 			Name: cookieName(r), Value: issue(l.token.digest[:], time.Now().Add(cookieLife)), Path: "/",
 			MaxAge: int(cookieLife.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode,
 		})

@@ -35,9 +35,9 @@ type briefing struct {
 
 type alert struct {
 	line
-	Because  string   `json:"doubt_because"`
-	Evidence *finding `json:"evidence,omitempty"`
-	Resting  []string `json:"resting_on_it,omitempty"`
+	Why      string    `json:"why"`
+	Evidence []finding `json:"evidence,omitempty"`
+	Resting  []string  `json:"resting_on_it,omitempty"`
 }
 
 func (m *mindTools) addBrief() {
@@ -81,12 +81,12 @@ func (m *mindTools) brief(ctx context.Context, a *app.App) (b briefing, err erro
 	}
 	b.Guidance, b.Waiting, b.Open, b.Awaiting = profile.Summary, seen.Waiting, seen.Open, seen.Awaiting
 	b.Alerts, b.More = fit(each(seen.Doubts, func(d app.Doubt) alert {
-		shown := alert{line: lineOf(d.Entry), Because: plain.Short(d.Alert.Why, lineLength), Resting: shortened(d.Alert.Resting)}
+		shown := alert{line: lineOf(d.Entry), Why: plain.Short(d.Alert.Why, lineLength), Resting: shortened(d.Alert.Resting)}
 		if profile.Alerts.Alternatives {
 			shown.line = lineWithAlternatives(d.Entry)
 		}
 		if len(d.Alert.Evidence) > 0 {
-			shown.Evidence = new(b.tell(d.Alert.Evidence[0]))
+			shown.Evidence = []finding{b.tell(d.Alert.Evidence[0])}
 		}
 		return shown
 	}), listBudget*2/3)

@@ -22,8 +22,8 @@ const (
 type proposed struct {
 	Action string `json:"action"`
 	line
-	Proposes string `json:"proposes"`
-	Note     string `json:"note"`
+	Proposal summary `json:"proposal"`
+	Note     string  `json:"note"`
 }
 
 // propose records a change to a person's entry as a proposal, and asks them if
@@ -50,7 +50,7 @@ func (c call) propose(ctx context.Context, h app.Holding) (any, error) {
 		return c.accept(ctx, ev)
 	}
 	return proposed{
-		Action: "proposed", line: lineOf(why.Entry), Proposes: plain.Short(ev.Proposal.Summary, passageLength),
+		Action: "proposed", line: lineOf(why.Entry), Proposal: summary{plain.Short(ev.Proposal.Summary, passageLength)},
 		Note: fmt.Sprintf("This is the person's entry, and it is unchanged. Tell them that they can answer with `%s` or `%s`. Do not run either yourself.",
 			plain.Command("accept", ev.Key, ev.Proposal.ID), plain.Command("dismiss", ev.Key)),
 	}, nil

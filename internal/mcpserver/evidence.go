@@ -37,14 +37,16 @@ func (c call) ingest(ctx context.Context, in ingestArgs) (any, error) {
 	}
 	var reply struct {
 		Item     int64    `json:"item,omitempty"`
-		Added    bool     `json:"added"`
+		Added    int      `json:"added"`
+		Known    int      `json:"known"`
 		Tripped  []trip   `json:"tripped,omitempty"`
 		More     int      `json:"more_tripped,omitempty"`
 		Related  []string `json:"related,omitempty"`
 		Warnings []string `json:"warnings,omitempty"`
 		notice
 	}
-	reply.Item, reply.Added, reply.Related, reply.Warnings = done.LastItem, done.Added+done.Updated > 0, shortened(done.Related), shortened(done.Warnings)
+	reply.Item, reply.Added, reply.Known = done.LastItem, done.Added, done.Known
+	reply.Related, reply.Warnings = shortened(done.Related), shortened(done.Warnings)
 	reply.Tripped, reply.More = fit(each(done.Tripped, func(ev mind.Evidence) trip { return trip{ev.Key, reply.tell(ev)} }), listBudget)
 	return reply, nil
 }

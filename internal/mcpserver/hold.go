@@ -158,7 +158,7 @@ func (c call) hold(ctx context.Context, kind mind.Kind, key string, in common, d
 	reply.Evidence = first(evidenceWithChange, each(changed.Evidence, reply.tell))
 	reply.More = len(changed.Evidence) - len(reply.Evidence)
 	if len(changed.Evidence) > 0 && changed.Evidence[0].Label.Doubts() {
-		reply.Doubt = mind.AlertKind(changed.Evidence[0].Label)
+		reply.Alert = mind.AlertKind(changed.Evidence[0].Label)
 	}
 	return reply, nil
 }

@@ -25,7 +25,7 @@ func TestTheHostsModelOpensAChallenge(t *testing.T) {
 	a.refused("mind_assess", `{"key":"fee","item":1,"label":"tripped"}`, "use challenged, supported or unrelated")
 	wants(t, d.person("alerts", "--json"), "!challenged")
 
-	wants(t, a.call("mind_assess", `{"key":"fee","item":1,"label":"challenged","quote":%q}`, feeRises), `"doubt":"challenged"`)
+	wants(t, a.call("mind_assess", `{"key":"fee","item":1,"label":"challenged","quote":%q}`, feeRises), `"alert":"challenged"`)
 	wants(t, d.person("alerts", "--json"), "challenged", feeRises)
 	wants(t, a.call("mind_pending", `{}`), `"passages":[]`)
 	d.wantFee("The Paybridge fee stays at 1.9%", 1)
@@ -132,7 +132,7 @@ func TestClosedSourcesNeverLeak(t *testing.T) {
 		must(t, err)
 		return all + brief.Contents[0].Text + prompt.Messages[0].Content.(*mcp.TextContent).Text
 	}
-	wants(t, everything()+everything(), "!"+marker, `"doubt":"tripped"`)
+	wants(t, everything()+everything(), "!"+marker, `"alert":"tripped"`)
 	for _, tool := range []string{"mind_recall", "mind_why", "mind_brief", "mind_pending"} {
 		wants(t, a.call(tool, "%s", everyTool[tool]), `"withheld":`, "mindful-harness agents allow email")
 	}
@@ -162,9 +162,9 @@ func TestFileTripwiresStayInTheProject(t *testing.T) {
 		a.refused("mind_believe", believe("if_changed", name), "inside "+d.project)
 	}
 	a.call("mind_believe", "%s", believe("if_changed", "docs/**/*.md"))
-	wants(t, a.call("mind_believe", "%s", believe("if_lacks", "go.mod:go 1.22")), "!doubt")
+	wants(t, a.call("mind_believe", "%s", believe("if_lacks", "go.mod:go 1.22")), `!"alert"`)
 	d.write("go.mod", "go 1.26\n")
-	wants(t, a.call("mind_list", `{"project":true}`), `"key":"go"`, `"doubt":"tripped"`)
+	wants(t, a.call("mind_list", `{"project":true}`), `"key":"go"`, `"alert":"tripped"`)
 
 	d.project = d.home
 	d.agent().refused("mind_believe", believe("if_lacks", "diary:private"), "not started in a project")

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/fault"
@@ -20,7 +21,7 @@ const (
 )
 
 func (m *mindTools) addReading() {
-	addTool(m, "mind_recall", reads(), "Search entries and items (mail, documents) with query, or read one item.", call.recall)
+	addTool(m, "mind_recall", reads(), "Search entries and items (mail, documents) with query, or read one item by its id.", call.recall)
 	addTool(m, "mind_why", reads(), "One entry in detail: alternatives, tripwires, open doubt, evidence, history, what rests on it.", call.why)
 	addTool(m, "mind_list", reads(), "An index of open entries, those in doubt first.", call.list)
 	addTool(m, "mind_vitals", reads(), "Whether the Mind is still changing, and how well calibrated it is.",
@@ -46,11 +47,12 @@ type recallArgs struct {
 
 // A result is an entry or an item.
 type result struct {
-	*line
-	Item      int64   `json:"item,omitempty"`
-	Source    string  `json:"source,omitempty"`
-	Date      string  `json:"date"`
-	Untrusted outside `json:"untrusted,omitzero"`
+	Kind      string    `json:"kind,omitempty"`
+	ID        any       `json:"id"` // an item's id, or an entry's key
+	Entry     *line     `json:"entry,omitempty"`
+	Source    string    `json:"source,omitempty"`
+	Time      time.Time `json:"time"`
+	Untrusted outside   `json:"untrusted,omitzero"`
 }
 
 func (c call) recall(ctx context.Context, in recallArgs) (any, error) {
@@ -71,11 +73,10 @@ func (c call) recall(ctx context.Context, in recallArgs) (any, error) {
 	}
 	reply.Results, reply.More = fit(each(found, func(r app.Result) result {
 		if r.Entry != nil {
-			return result{line: new(lineOf(*r.Entry)), Date: day(r.Time)}
+			return result{Kind: r.Kind, ID: r.ID, Entry: new(lineOf(*r.Entry)), Time: r.Time}
 		}
 		reply.distrust()
-		id, _ := r.ID.(int64)
-		return result{Item: id, Source: plain.Short(r.Source, labelLength), Date: day(r.Time), Untrusted: quoted(r.Title, r.Author, r.Quote)}
+		return result{Kind: r.Kind, ID: r.ID, Source: plain.Short(r.Source, labelLength), Time: r.Time, Untrusted: quoted(r.Title, r.Author, r.Quote)}
 	}), listBudget)
 	err = reply.withhold(ctx, c.app, withheld)
 	return reply, err
@@ -91,7 +92,7 @@ func (c call) item(ctx context.Context, in recallArgs) (any, error) {
 		Next int `json:"next_offset,omitempty"`
 		notice
 	}
-	reply.result = result{Item: it.ID, Source: plain.Short(it.Source, labelLength), Date: day(it.Time), Untrusted: quoted(it.Title, it.Author, "")}
+	reply.result = result{ID: it.ID, Source: plain.Short(it.Source, labelLength), Time: it.Time, Untrusted: quoted(it.Title, it.Author, "")}
 	rest := after(in.Offset, []rune(it.Text))
 	if reply.Untrusted.Text = string(first(textPage, rest)); len(rest) > textPage {
 		reply.Next = max(in.Offset, 0) + textPage

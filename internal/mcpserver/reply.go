@@ -20,23 +20,35 @@ const (
 	mostKeys      = 10
 )
 
-// A line is an entry in an index.
+// A who is an origin without its quote, which is outside text.
+type who struct {
+	Kind mind.Actor `json:"kind"`
+}
+
+// A summary is a proposal in words.
+type summary struct {
+	Summary string `json:"summary"`
+}
+
+// A line is an entry in an index. Replies name and fill their fields as the
+// command line does, and leave out or shorten what would cost too much.
 type line struct {
 	Key          string         `json:"key"`
 	Kind         mind.Kind      `json:"kind"`
 	Value        string         `json:"value"`
 	Confidence   *float64       `json:"confidence,omitempty"`
-	Origin       mind.Actor     `json:"origin"`
-	Held         string         `json:"held,omitempty"`
-	Doubt        mind.AlertKind `json:"doubt,omitempty"`
+	Origin       who            `json:"origin"`
+	Held         bool           `json:"held,omitempty"`
+	Caveat       string         `json:"caveat,omitempty"`
+	Alert        mind.AlertKind `json:"alert,omitempty"`
 	Status       mind.Status    `json:"status,omitempty"` // unless open
 	Alternatives []string       `json:"alternatives,omitempty"`
 }
 
 func lineOf(e app.Entry) line {
-	l := line{Key: e.Key, Kind: e.Kind, Value: plain.Short(e.Value, lineLength), Confidence: e.Confidence, Origin: e.Origin.Kind, Doubt: e.Alert}
+	l := line{Key: e.Key, Kind: e.Kind, Value: plain.Short(e.Value, lineLength), Confidence: e.Confidence, Origin: who{e.Origin.Kind}, Alert: e.Alert}
 	if e.Held {
-		l.Held = "unexamined"
+		l.Held, l.Caveat = true, "unexamined"
 	}
 	if e.Status != mind.Open {
 		l.Status = e.Status
@@ -68,12 +80,13 @@ func quoted(title, author, quote string) outside {
 type finding struct {
 	Label     mind.Label  `json:"label"`
 	Rule      string      `json:"rule,omitempty"`
-	JudgedBy  mind.Actor  `json:"judged_by,omitempty"`
-	Proposes  string      `json:"proposes,omitempty"`
+	Judge     who         `json:"judge,omitzero"`
+	Proposal  summary     `json:"proposal,omitzero"`
 	Answer    mind.Action `json:"answer,omitempty"`
 	Item      int64       `json:"item,omitempty"`
 	Source    string      `json:"source,omitempty"`
-	Date      string      `json:"date"`
+	Time      time.Time   `json:"time,omitzero"`
+	FoundAt   time.Time   `json:"found_at,omitzero"` // only if it has no time
 	Withheld  bool        `json:"withheld,omitempty"`
 	Untrusted outside     `json:"untrusted,omitzero"`
 }
@@ -114,8 +127,11 @@ func (n *notice) withhold(ctx context.Context, a *app.App, results int) error {
 
 func (n *notice) tell(ev mind.Evidence) finding {
 	f := finding{
-		Label: ev.Label, Rule: plain.Short(ev.Rule, lineLength), JudgedBy: ev.Judge.Kind, Item: ev.Item,
-		Source: plain.Short(ev.Source, labelLength), Date: day(ev.When()), Withheld: ev.Withheld,
+		Label: ev.Label, Rule: plain.Short(ev.Rule, lineLength), Judge: who{ev.Judge.Kind}, Item: ev.Item,
+		Source: plain.Short(ev.Source, labelLength), Time: ev.Time, Withheld: ev.Withheld,
+	}
+	if ev.Time.IsZero() {
+		f.FoundAt = ev.FoundAt
 	}
 	if ev.Withheld {
 		n.Withheld++
@@ -126,12 +142,10 @@ func (n *notice) tell(ev mind.Evidence) finding {
 	f.Untrusted = quoted(ev.Title, ev.Author, ev.Quote)
 	f.Untrusted.Reason = plain.Short(ev.Reason, lineLength)
 	if ev.Proposal != nil {
-		f.Proposes = plain.Short(ev.Proposal.Summary, lineLength)
+		f.Proposal.Summary = plain.Short(ev.Proposal.Summary, lineLength)
 	}
 	return f
 }
-
-func day(t time.Time) string { return t.Format(time.DateOnly) }
 
 // fit returns the start of a list that keeps within a budget, but at least one
 // element, and how many it left off.

@@ -75,7 +75,7 @@ func TestRepliesKeepToABudgetAndPage(t *testing.T) {
 	a.call("mind_ingest", `{"text":"%s last words"}`, long+long)
 	for _, c := range [][2]string{{"mind_brief", `{}`}, {"mind_list", `{}`}, {"mind_recall", `{"query":"lorem k1","limit":900}`}, {"mind_why", `{"key":"k1"}`}} {
 		seen := a.call(c[0], "%s", c[1])
-		if wants(t, seen, `"held":"unexamined"`, `"confidence":0.95`, `"origin":"agent"`, `"doubt":"certainty"`); len(seen) > 8000 {
+		if wants(t, seen, `"held":true`, `"caveat":"unexamined"`, `"confidence":0.95`, `"origin":{"kind":"agent"}`, `"alert":"certainty"`); len(seen) > 8000 {
 			t.Errorf("%s gave %d bytes", c[0], len(seen))
 		}
 	}

@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
@@ -17,14 +18,14 @@ type whyArgs struct {
 
 type explanation struct {
 	line
-	Because   string    `json:"doubt_because,omitempty"`
+	OpenAlert cause     `json:"open_alert,omitzero"`
 	Framing   string    `json:"framing,omitempty"`
 	Next      string    `json:"next,omitempty"`
 	Enables   string    `json:"enables,omitempty"`
 	Answer    string    `json:"answer,omitempty"`
 	RoutedTo  string    `json:"routed_to,omitempty"`
 	Project   string    `json:"project,omitempty"`
-	Confirmed string    `json:"confirmed"`
+	Confirmed time.Time `json:"confirmed"`
 	ReviseIf  []string  `json:"revise_if,omitempty"`
 	Tripwires []string  `json:"tripwires,omitempty"`
 	Cites     []string  `json:"cites,omitempty"`
@@ -33,15 +34,19 @@ type explanation struct {
 	Resting   []string  `json:"resting_on_it,omitempty"`
 	Evidence  []finding `json:"evidence"`
 	NextPage  int       `json:"next_offset,omitempty"`
-	Revisions []step    `json:"revisions"` // newest first
+	Revisions []step    `json:"revisions"` // the latest that fit
 	Earlier   int       `json:"earlier_revisions,omitempty"`
 	notice
 }
 
+type cause struct {
+	Why string `json:"why"`
+}
+
 type step struct {
-	Date       string      `json:"date"`
+	Time       time.Time   `json:"time"`
 	Action     mind.Action `json:"action"`
-	Origin     mind.Actor  `json:"origin"`
+	Origin     who         `json:"origin"`
 	Value      string      `json:"value"`
 	Confidence *float64    `json:"confidence,omitempty"`
 	Reason     string      `json:"reason,omitempty"`
@@ -58,12 +63,12 @@ func (c call) why(ctx context.Context, in whyArgs) (any, error) {
 	}
 	reply := explanation{
 		line: lineOf(w.Entry), Framing: text(w.Framing), Next: text(w.Next), Enables: text(w.Enables), Answer: text(w.Answer),
-		RoutedTo: w.RoutedTo, Project: w.Project, Confirmed: day(w.Confirmed), ReviseIf: texts(w.ReviseIf), Tripwires: texts(w.Tripwires),
+		RoutedTo: w.RoutedTo, Project: w.Project, Confirmed: w.Confirmed, ReviseIf: texts(w.ReviseIf), Tripwires: texts(w.Tripwires),
 		Cites: texts(w.Cites), Connects: texts(w.Connects), RestsOn: texts(w.RestsOn), Resting: texts(w.Resting),
 	}
 	reply.Value, reply.Alternatives = text(w.Value), texts(w.Alternatives)
 	if w.OpenAlert != nil {
-		reply.Because = text(w.OpenAlert.Why)
+		reply.OpenAlert.Why = text(w.OpenAlert.Why)
 	}
 	evidence, more := fit(after(in.Offset, each(w.Evidence, func(ev app.Evidence) finding {
 		f := reply.tell(ev.Evidence)
@@ -75,7 +80,8 @@ func (c call) why(ctx context.Context, in whyArgs) (any, error) {
 	}
 	slices.Reverse(w.Revisions)
 	reply.Revisions, reply.Earlier = fit(each(w.Revisions, func(r app.Revision) step {
-		return step{day(r.Time), r.Action, r.Origin.Kind, plain.Short(r.Value, lineLength), r.Confidence, plain.Short(r.Reason, lineLength)}
+		return step{r.Time, r.Action, who{r.Origin.Kind}, plain.Short(r.Value, lineLength), r.Confidence, plain.Short(r.Reason, lineLength)}
 	}), listBudget/3)
+	slices.Reverse(reply.Revisions)
 	return reply, nil
 }

@@ -1,0 +1,27 @@
+package app
+
+import (
+	"context"
+
+	"github.com/mindful-harness/mindful-harness/internal/format"
+)
+
+// IngestLines stores the JSON Lines that a program has sent, as Ingest does a file of them.
+func (a *App) IngestLines(ctx context.Context, lines []byte) (Ingested, error) {
+	fed := *a
+	fed.streaming = true
+	return fed.runIngest(ctx, nil, func(yield func(work) bool) {
+		for part := range format.Bytes("body.jsonl", lines, format.Options{Zone: a.now().Location()}) {
+			parse := func() format.Result {
+				result := part.Parse()
+				for i := range result.Items {
+					result.Items[i].Location = "" // no file holds it
+				}
+				return result
+			}
+			if !yield(work{parse: parse, size: part.Size}) {
+				return
+			}
+		}
+	})
+}
