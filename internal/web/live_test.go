@@ -3,6 +3,7 @@ package web_test
 import (
 	"testing"
 
+	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/browsertest"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 )
@@ -23,5 +24,19 @@ func TestALiveUpdateKeepsFocusAndTyping(t *testing.T) {
 	}
 	if got := tab.Eval(`document.getElementById("announcer").textContent`); got != "Updated: 2 things need you" {
 		t.Errorf("announced %q", got)
+	}
+}
+
+func TestAPassageCanAnswerAQuestion(t *testing.T) {
+	r := newReader(t)
+	const answer = "Bakeries take few orders on Tuesdays because the flour comes then."
+	r.ok(r.app.Hold(r.Context(), app.Holding{Kind: mind.Question, Key: "q", Draft: mind.Draft{Value: new("Why do bakeries take few orders on Tuesdays?")}}))
+	r.receive(answer)
+	tab := browsertest.New(t)
+	tab.Open(r.server.URL + "/passages")
+	tab.Press("This answers it")
+	tab.Sees("Nothing to judge")
+	if got := r.why("q").Answer; got != answer {
+		t.Errorf("the answer is %q", got)
 	}
 }
