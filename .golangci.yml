@@ -71,6 +71,8 @@ linters:
           files:
             - "${base-path}/internal/{app,vibe,format,filewatch,private,store,config,setup,llm,distill,hands,suggest,source,credential,notify,autostart,gate}/**"
           deny:
+            - { pkg: github.com/mindful-harness/mindful-harness/internal/api, desc: app and adapters import no surface }
+            - { pkg: github.com/mindful-harness/mindful-harness/internal/daemon, desc: app and adapters import no surface }
             - { pkg: github.com/mindful-harness/mindful-harness/internal/cli, desc: app and adapters import no surface }
             - { pkg: github.com/mindful-harness/mindful-harness/internal/hook, desc: app and adapters import no surface }
             - { pkg: github.com/mindful-harness/mindful-harness/internal/mcpserver, desc: app and adapters import no surface }
