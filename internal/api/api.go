@@ -93,7 +93,7 @@ func New(o Options) http.Handler {
 		methods[path] = append(methods[path], op.method)
 	}
 	for path, allowed := range methods {
-		mux.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) {
+		mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Allow", strings.Join(allowed, ", "))
 			gate.Refuse(w, http.StatusMethodNotAllowed, "this route does not take that method", "use "+strings.Join(allowed, " or "))
 		})
