@@ -16,7 +16,7 @@ func TestALiveUpdateKeepsFocusAndTyping(t *testing.T) {
 	tab.TabTo("What would change your mind?")
 	tab.Type("a lost pilot")
 
-	r.tripped("fees", "Fees stay low")
+	r.tripped("fees")
 	r.changes <- struct{}{}
 	tab.Sees("your fee rises to 2.9%")
 	if got := tab.Eval("document.activeElement.value"); got != "a lost pilot" {

@@ -62,9 +62,9 @@ func (r reader) receive(text string) {
 	r.ok(r.app.IngestText(r.Context(), "mail", strings.NewReader(text)))
 }
 
-func (r reader) tripped(key, value string) {
+func (r reader) tripped(key string) {
 	r.Helper()
-	r.believe(key, value, mind.Draft{IfNumber: []string{"fee > 2.5%"}})
+	r.believe(key, "Fees stay low", mind.Draft{IfNumber: []string{"fee > 2.5%"}})
 	r.receive("Hello. From 1 Feb your fee rises to 2.9%.\n\n> What will the fee be?\n")
 }
 
@@ -150,7 +150,7 @@ func TestEachAnswerClosesTheAlertAndUndoReopensItOnce(t *testing.T) {
 	for _, button := range []string{"Keep", "Retire", "Snooze a week", "Dismiss"} {
 		t.Run(button, func(t *testing.T) {
 			r := newReader(t)
-			r.tripped("a/../b c+d%", "Fees stay low")
+			r.tripped("a/../b c+d%")
 			answered := r.press(r.open("/", "1 thing needs you", "your fee rises to 2.9%."), button, http.StatusOK)
 			if strings.Contains(r.open("/", "Nothing needs you"), "Undo") {
 				t.Error("the notice was shown twice")
@@ -164,7 +164,7 @@ func TestEachAnswerClosesTheAlertAndUndoReopensItOnce(t *testing.T) {
 
 func TestAStaleTabChangesNothing(t *testing.T) {
 	r := newReader(t)
-	r.tripped("fees", "Fees stay low")
+	r.tripped("fees")
 	stale := r.open("/")
 	r.believe("fees", "Fees will rise", mind.Draft{})
 	refusal := r.press(stale, "Retire", http.StatusConflict)
@@ -192,7 +192,7 @@ func TestCertaintyProposalAndSettling(t *testing.T) {
 
 func TestTheQuoteIsMarkedInItsItem(t *testing.T) {
 	r := newReader(t)
-	r.tripped("fees", "Fees stay low")
+	r.tripped("fees")
 	r.open(r.link(r.open("/"), "/item/"), "Fees stay low",
 		`<mark id="quote" tabindex="-1">From 1 Feb your fee rises to 2.9%.</mark>`, `aside" dir="auto">> What will the fee be?`)
 	r.open("/item/1?quote=never+said(", "not in this version")
@@ -250,7 +250,7 @@ func TestAlertsComeInPages(t *testing.T) {
 
 func TestBadFormsAreRefusedAndNeverLeaveTheSite(t *testing.T) {
 	r := newReader(t)
-	r.tripped("fees", "Fees stay low")
+	r.tripped("fees")
 	r.page(http.MethodPost, "/respond", url.Values{"reason": {strings.Repeat("x", 257<<10)}}, http.StatusRequestEntityTooLarge, "256 KiB")
 	r.page(http.MethodPost, "/respond", url.Values{"entry": {"fees"}, "do": {"keep"}}, http.StatusUnprocessableEntity, "which revision")
 	r.server.Client().CheckRedirect = func(next *http.Request, _ []*http.Request) error {
