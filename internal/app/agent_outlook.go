@@ -41,15 +41,15 @@ func (a *App) Outlook(ctx context.Context, folder string, lets rhythm.Alerts) (O
 				o.Waiting++
 			}
 		}
-		for _, e := range slices.Backward(s.Entries) {
+		for _, e := range slices.Backward(s.Shared) {
 			if e.Status != mind.Open {
 				continue
 			}
 			switch o.Open++; {
-			case e.Kind.Confident() && here(e) && lets != (rhythm.Alerts{}):
-				o.Project = append(o.Project, viewIn(s, e))
+			case e.Kind.Confident() && here(*e) && lets != (rhythm.Alerts{}):
+				o.Project = append(o.Project, viewIn(s, *e))
 			case lets.Curiosities && (e.Kind == mind.Curiosity || e.Kind == mind.Idea):
-				o.Threads = append(o.Threads, viewIn(s, e))
+				o.Threads = append(o.Threads, viewIn(s, *e))
 			}
 		}
 		o.Awaiting, err = a.countAwaiting(tx, s)

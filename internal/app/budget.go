@@ -97,7 +97,7 @@ func (a *App) chooseUnjudged(tx *store.Tx) ([]budget.Choice, error) {
 		return nil, err
 	}
 	var unjudged []mind.Evidence
-	for _, e := range without(s.Entries, func(e mind.Entry) bool { return !e.Watched() }) {
+	for _, e := range s.Where(mind.Entry.Watched) {
 		evidence, err := tx.Evidence(e.Key)
 		if err != nil {
 			return nil, err

@@ -24,7 +24,7 @@ func (a *App) exportMarkdown(tx *store.Tx, w io.Writer) (counts archive.Counts, 
 	out := bufio.NewWriter(w)
 	fmt.Fprint(out, "# Mind\n")
 	for _, kind := range mind.Kinds {
-		for i, e := range without(s.Entries, func(e mind.Entry) bool { return e.Kind != kind }) {
+		for i, e := range s.Where(func(e mind.Entry) bool { return e.Kind == kind }) {
 			if name := kind.Plural(); i == 0 {
 				fmt.Fprintf(out, "\n## %s%s\n", strings.ToUpper(name[:1]), name[1:])
 			}

@@ -54,7 +54,7 @@ func (p parts) caughtUp(tx *store.Tx, s mind.State, keys []string, revisions []m
 		next.turns = &turns{p.turns.since, slices.Concat(p.turns.revisions, turnsIn(revisions))}
 	}
 	if p.sketches != nil && len(revisions) > 0 {
-		next.sketches = make([]*rank.Sketch, len(s.Entries))
+		next.sketches = make([]*rank.Sketch, len(s.Shared))
 		copy(next.sketches, p.sketches)
 		for _, r := range revisions {
 			next.sketches[s.Position(r.Entry.Key)] = rank.SketchOf(searchable(&r.Entry))
@@ -140,9 +140,9 @@ func (s *snapshot) sketches() []*rank.Sketch {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.parts.sketches == nil {
-		s.parts.sketches = make([]*rank.Sketch, len(s.state.Entries))
-		for i := range s.state.Entries {
-			s.parts.sketches[i] = rank.SketchOf(searchable(&s.state.Entries[i]))
+		s.parts.sketches = make([]*rank.Sketch, len(s.state.Shared))
+		for i := range s.state.Shared {
+			s.parts.sketches[i] = rank.SketchOf(searchable(s.state.Shared[i]))
 		}
 	}
 	return s.parts.sketches

@@ -95,14 +95,14 @@ func (a *App) readEntries(p *pool, s mind.State) error {
 		}
 		sketches := all.sketches()
 		passes = func(i int) bool {
-			if len(s.Entries) < len(sketches) { // some are veiled
-				i = all.state.Position(s.Entries[i].Key)
+			if len(s.Shared) < len(sketches) { // some are veiled
+				i = all.state.Position(s.Shared[i].Key)
 			}
 			return p.query.Passes(sketches[i], &p.unread)
 		}
 	}
-	for i := range s.Entries {
-		if e := &s.Entries[i]; !passes(i) {
+	for i, e := range s.Shared {
+		if !passes(i) {
 			p.all = append(p.all, &candidate{entry: e, Reading: p.query.Read(rank.Document{Texts: searchable(e), Time: e.Born.At})})
 		}
 	}

@@ -25,8 +25,8 @@ type Portrait struct {
 // Portrait explains every entry, from one snapshot.
 func (a *App) Portrait(ctx context.Context) (Portrait, error) {
 	return survey(ctx, a, func(tx *store.Tx, s mind.State) (p Portrait, err error) {
-		p = Portrait{Now: s.Now, Alerts: s.Alerts(), Entries: make([]Why, len(s.Entries))}
-		for i, e := range s.Entries {
+		p = Portrait{Now: s.Now, Alerts: s.Alerts(), Entries: make([]Why, len(s.Shared))}
+		for i, e := range s.Shared {
 			if p.Entries[i], err = a.why(tx, s, e.Key); err != nil {
 				return p, err
 			}

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/mind"
@@ -32,7 +33,7 @@ func (a *App) Status(ctx context.Context) (Status, error) {
 		for _, kind := range mind.Kinds {
 			status.Counts[kind.Plural()], status.Open[kind.Plural()] = 0, 0
 		}
-		for _, e := range s.Entries {
+		for _, e := range s.Shared {
 			if status.Counts[e.Kind.Plural()]++; e.Status == mind.Open {
 				status.Open[e.Kind.Plural()]++
 			}
@@ -75,7 +76,7 @@ func (a *App) countAwaiting(tx *store.Tx, s mind.State) (int, error) {
 
 // awaitingIn picks the unanswered passages from a state of the past, which has all its evidence.
 func awaitingIn(s mind.State) (passages []mind.Evidence) {
-	for _, e := range s.Entries {
+	for _, e := range s.Shared {
 		passages = append(passages, without(s.Evidence(e.Key), func(ev mind.Evidence) bool {
 			return !e.Watched() || !isPassage(ev) || e.Seen.Covers(ev)
 		})...)
@@ -112,7 +113,7 @@ func (f Filter) selects(e *mind.Entry) bool {
 // List returns entries, oldest first.
 func (a *App) List(ctx context.Context, f Filter) ([]Entry, error) {
 	return survey(ctx, a, func(_ *store.Tx, s mind.State) ([]Entry, error) {
-		return viewsIn(s, without(s.Entries, func(e mind.Entry) bool { return !f.selects(&e) })), nil
+		return viewsIn(s, s.Where(func(e mind.Entry) bool { return f.selects(&e) })), nil
 	})
 }
 
@@ -120,8 +121,8 @@ func (a *App) List(ctx context.Context, f Filter) ([]Entry, error) {
 func (a *App) Browse(ctx context.Context, f Filter, offset, limit int) (entries []Entry, total int, err error) {
 	entries, err = survey(ctx, a, func(_ *store.Tx, s mind.State) ([]Entry, error) {
 		page := []Entry{}
-		for i := len(s.Entries) - 1; i >= 0; i-- {
-			if e := &s.Entries[i]; f.selects(e) {
+		for _, e := range slices.Backward(s.Shared) {
+			if f.selects(e) {
 				if total++; total > offset && len(page) < limit {
 					page = append(page, viewIn(s, *e))
 				}

@@ -155,7 +155,7 @@ func (a *App) access(tx *store.Tx) (Access, error) {
 	if err != nil {
 		return Access{}, err
 	}
-	hidden := len(present.state.Entries) - len(present.behind(v).Entries)
+	hidden := len(present.state.Shared) - len(present.behind(v).Shared)
 	return Access{Open: append([]string{}, v.open...), Sources: without(sources, v.shows), Entries: hidden}, nil
 }
 

@@ -93,8 +93,7 @@ func Compose(in Input) Brief {
 	b.addPassages(s, in.Passages, alerted)
 	b.Judge = judgeCommand(in.Unjudged, alerted)
 	strongest := 0.0
-	for i := range s.Entries {
-		e := &s.Entries[i]
+	for _, e := range s.Shared {
 		if e.Watched() {
 			b.Watching++
 		}

@@ -33,8 +33,8 @@ type Meeting struct {
 func meetingsToday(s mind.State, events []item.Item) []Meeting {
 	meetings, today := []Meeting{}, when.Midnight(s.Now)
 	var open []watch.Query
-	for i := range s.Entries {
-		if e := &s.Entries[i]; e.Kind == mind.Question && e.Status == mind.Open && !e.SnoozedUntil.After(s.Now) {
+	for _, e := range s.Shared {
+		if e.Kind == mind.Question && e.Status == mind.Open && !e.SnoozedUntil.After(s.Now) {
 			open = append(open, watch.Query{Key: e.Key, Text: e.Value, Cues: e.Cues})
 		}
 	}

@@ -19,7 +19,7 @@ func (s State) Calibration() Calibration {
 	var sums [5]Band
 	c := Calibration{Bands: []Band{}}
 	squares := 0.0
-	for _, e := range s.Entries {
+	for _, e := range s.Shared {
 		if e.Status != Settled || e.Outcome == nil {
 			continue
 		}

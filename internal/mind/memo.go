@@ -23,14 +23,14 @@ func (s State) With(entries []Entry, evidence map[string][]Evidence) State {
 	maps.Copy(s.evidence, evidence)
 	changed, relinked := slices.Collect(maps.Keys(evidence)), false
 	if len(entries) > 0 {
-		s.Entries = slices.Clone(s.Entries)
+		s.Shared = slices.Clone(s.Shared)
 	}
 	for _, e := range entries {
 		if i, known := s.byKey[e.Key]; known {
-			relinked = relinked || !slices.Equal(s.Entries[i].RestsOn, e.RestsOn)
-			s.Entries[i] = e
+			relinked = relinked || !slices.Equal(s.Shared[i].RestsOn, e.RestsOn)
+			s.Shared[i] = &e
 		} else {
-			s.Entries, relinked = append(s.Entries, e), true
+			s.Shared, relinked = append(s.Shared, &e), true
 		}
 		changed = append(changed, e.Key)
 	}
@@ -42,7 +42,7 @@ func (s State) With(entries []Entry, evidence map[string][]Evidence) State {
 	}
 	old.Lock()
 	defer old.Unlock()
-	if old.alerts == nil || len(old.stale) > len(s.Entries) {
+	if old.alerts == nil || len(old.stale) > len(s.Shared) {
 		return s
 	}
 	s.memo = &memo{alerts: old.alerts, outages: old.outages, from: old.from, until: old.until, stale: slices.Concat(old.stale, changed)}
@@ -62,8 +62,8 @@ func (s State) openAlerts() []Alert {
 	switch {
 	case m.alerts == nil || s.Now.Before(m.from) || (!m.until.IsZero() && !s.Now.Before(m.until)) || !slices.EqualFunc(m.outages, s.Outages, sameOutage):
 		m.alerts, m.outages, m.until = []Alert{}, slices.Clone(s.Outages), time.Time{}
-		for i := range s.Entries {
-			if alert, ok := m.examine(s, &s.Entries[i]); ok {
+		for _, e := range s.Shared {
+			if alert, ok := m.examine(s, e); ok {
 				m.alerts = append(m.alerts, alert)
 			}
 		}

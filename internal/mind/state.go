@@ -15,7 +15,7 @@ type Intervals map[Kind]time.Duration
 // worked out from it, so reading never changes what is stored.
 type State struct {
 	Now     time.Time
-	Entries []Entry
+	Shared  []*Entry // the entries, oldest first; other states have them too, so they never change
 	Outages []Outage
 
 	intervals  Intervals
@@ -28,7 +28,10 @@ type State struct {
 // NewState takes the entries and the evidence that can raise or quiet an alert:
 // unanswered doubts, the latest support, and arrivals. More does no harm.
 func NewState(now time.Time, entries []Entry, evidence []Evidence, intervals Intervals) State {
-	s := State{Now: now, Entries: entries, intervals: intervals, evidence: map[string][]Evidence{}, memo: &memo{}}
+	s := State{Now: now, Shared: make([]*Entry, len(entries)), intervals: intervals, evidence: map[string][]Evidence{}, memo: &memo{}}
+	for i := range entries {
+		s.Shared[i] = &entries[i]
+	}
 	s.link()
 	for _, ev := range evidence {
 		s.evidence[ev.Key] = append(s.evidence[ev.Key], ev)
@@ -37,9 +40,8 @@ func NewState(now time.Time, entries []Entry, evidence []Evidence, intervals Int
 }
 
 func (s *State) link() {
-	s.byKey, s.dependents = make(map[string]int, len(s.Entries)), map[string][]string{}
-	for i := range s.Entries {
-		e := &s.Entries[i]
+	s.byKey, s.dependents = make(map[string]int, len(s.Shared)), map[string][]string{}
+	for i, e := range s.Shared {
 		s.byKey[e.Key] = i
 		for _, base := range e.RestsOn {
 			s.dependents[base] = append(s.dependents[base], e.Key)
@@ -49,14 +51,14 @@ func (s *State) link() {
 
 // Through returns the state as it looks through two filters, which must not change what they are given.
 func (s State) Through(entries func([]Entry) []Entry, evidence func([]Evidence) []Evidence) State {
-	seen := NewState(s.Now, entries(s.Entries), nil, s.intervals)
+	seen := NewState(s.Now, entries(s.Where(func(Entry) bool { return true })), nil, s.intervals)
 	for key, all := range s.evidence {
 		seen.evidence[key] = evidence(all)
 	}
 	return seen
 }
 
-// Position returns where in Entries the entry with a known key is.
+// Position returns where in Shared the entry with a known key is.
 func (s State) Position(key string) int { return s.byKey[key] }
 
 // Entry finds an entry by its key.
@@ -65,7 +67,7 @@ func (s State) Entry(key string) (Entry, bool) {
 	if !ok {
 		return Entry{}, false
 	}
-	return s.Entries[i], true
+	return *s.Shared[i], true
 }
 
 // Evidence returns the evidence that the state was given for an entry.
@@ -156,7 +158,7 @@ func (s State) Confirmed(e Entry) time.Time {
 
 // Drifting returns the entries that are due for review, the longest overdue first.
 func (s State) Drifting() []Entry {
-	due := s.where(s.overdue)
+	due := s.Where(s.overdue)
 	slices.SortStableFunc(due, func(a, b Entry) int { return s.Due(a).Compare(s.Due(b)) })
 	return due
 }
@@ -168,13 +170,23 @@ func (s State) overdue(e Entry) bool {
 
 // Alarms returns the entries that are held with unexamined certainty.
 func (s State) Alarms() []Entry {
-	return s.where(Entry.Held)
+	return s.Where(Entry.Held)
 }
 
-func (s State) where(match func(Entry) bool) (found []Entry) {
-	for i := range s.Entries {
-		if match(s.Entries[i]) {
-			found = append(found, s.Entries[i])
+// Entries yields a copy of each entry, oldest first.
+func (s State) Entries(yield func(int, Entry) bool) {
+	for i, e := range s.Shared {
+		if !yield(i, *e) {
+			return
+		}
+	}
+}
+
+// Where returns copies of the entries that match, oldest first.
+func (s State) Where(match func(Entry) bool) (found []Entry) {
+	for _, e := range s.Shared {
+		if match(*e) {
+			found = append(found, *e)
 		}
 	}
 	return found

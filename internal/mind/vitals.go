@@ -97,8 +97,8 @@ func (s State) changesOfMind(history []Revision) (revisions, claims int) {
 // anomalies counts recent interests, and those that were pursued or that something now rests on.
 func (s State) anomalies() (noticed, probed int) {
 	since := s.Now.Add(-VitalsWindow)
-	for i := range s.Entries {
-		if e := &s.Entries[i]; e.Kind == Interest && e.NoticedAt.After(since) {
+	for _, e := range s.Shared {
+		if e.Kind == Interest && e.NoticedAt.After(since) {
 			noticed++
 			if e.Status == Pursued || len(s.dependents[e.Key]) > 0 {
 				probed++
@@ -109,8 +109,8 @@ func (s State) anomalies() (noticed, probed int) {
 }
 
 func (s State) alternatives() (n int) {
-	for i := range s.Entries {
-		if e := &s.Entries[i]; e.Kind.Conditional() {
+	for _, e := range s.Shared {
+		if e.Kind.Conditional() {
 			n += len(e.Alternatives)
 		}
 	}
@@ -118,8 +118,8 @@ func (s State) alternatives() (n int) {
 }
 
 func (s State) count(match func(*Entry) bool) (n int) {
-	for i := range s.Entries {
-		if e := &s.Entries[i]; match(e) {
+	for _, e := range s.Shared {
+		if match(e) {
 			n++
 		}
 	}

@@ -1,0 +1,133 @@
+// Command pages times each page of the web app, in one process, on a small Mind
+// and a large one. It exits with 1 if any costs over twice as much on the large.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"runtime/pprof"
+	"slices"
+	"strings"
+	"time"
+)
+
+var pages = []string{
+	"/", "/alerts", "/entry?key=k1", "/entry?key=k0", "/item/500", "/mind", "/search?q=budget+lease", "/search?q=gizmo7",
+	"/new", "/revise?key=k1", "/sources", "/hands", "/vitals", "/rhythm", "/revise?key=k0",
+}
+
+// A condition is what happens, untimed, before each view.
+type condition struct {
+	name   string
+	change func(*site, context.Context) error
+}
+
+var conditions = []condition{
+	{"nothing changed", func(*site, context.Context) error { return nil }},
+	{"after an item", (*site).ingest},
+	{"after a revision", (*site).revise},
+}
+
+func main() {
+	from := flag.String("from", "", "start the large Mind from a copy of this `store` of 100,000 items")
+	keep := flag.String("keep", "", "keep the stores in this `folder`, and reuse them")
+	runs := flag.Int("runs", 21, "how many views to take each median of")
+	only := flag.String("only", "", "time only this `page`")
+	profile := flag.String("profile", "", "write a CPU profile to this `file`, with the views labelled by size")
+	flag.Parse()
+	if *only != "" {
+		pages = []string{*only}
+	}
+	if err := run(context.Background(), *keep, *from, *profile, max(*runs, 1)); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, dir, from, profile string, runs int) (err error) {
+	if dir == "" {
+		if dir, err = os.MkdirTemp("", "pages"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(dir)
+	}
+	sites := [2]*site{{name: "small", items: 1000, beliefs: 50}, {name: "large", items: 100_000, beliefs: 2000, from: from}}
+	for _, s := range sites {
+		defer s.close()
+		if err := s.open(ctx, dir); err != nil {
+			return err
+		}
+	}
+	if profile != "" {
+		file, err := os.Create(profile)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if err := pprof.StartCPUProfile(file); err != nil {
+			return err
+		}
+		defer pprof.StopCPUProfile()
+	}
+	return compare(ctx, sites, runs)
+}
+
+func compare(ctx context.Context, sites [2]*site, runs int) error {
+	fmt.Print("| Page |")
+	for _, c := range conditions {
+		fmt.Printf(" Small, %s | Large | Ratio |", c.name)
+	}
+	fmt.Println()
+	var missed []string
+	for _, page := range pages {
+		fmt.Printf("| `%s` |", page)
+		for _, c := range conditions {
+			ms, err := medians(ctx, sites, page, c, runs)
+			if err != nil {
+				return err
+			}
+			fmt.Printf(" %.2f | %.2f | %.2f |", ms[0], ms[1], ms[1]/ms[0])
+			if ms[1] > 2*ms[0] {
+				missed = append(missed, page+" "+c.name)
+			}
+		}
+		fmt.Println()
+	}
+	if missed != nil {
+		return errors.New("missed: " + strings.Join(missed, "; "))
+	}
+	return nil
+}
+
+// medians alternates between the sites, and returns the wall time of each in milliseconds.
+func medians(ctx context.Context, sites [2]*site, page string, c condition, runs int) (ms [2]float64, err error) {
+	const warmUps, fewest, patience = 2, 3, 10 * time.Second
+	began := time.Now()
+	var times [2][]time.Duration
+	for n := 0; n < warmUps+runs && (n < warmUps+fewest || time.Since(began) < patience); n++ {
+		for i, s := range sites {
+			if err := c.change(s, ctx); err != nil {
+				return ms, err
+			}
+			response := httptest.NewRecorder()
+			pprof.Do(ctx, pprof.Labels("size", s.name), func(ctx context.Context) {
+				request := httptest.NewRequestWithContext(ctx, http.MethodGet, page, nil)
+				start := time.Now()
+				s.handler.ServeHTTP(response, request)
+				times[i] = append(times[i], time.Since(start))
+			})
+			if response.Code != http.StatusOK {
+				return ms, fmt.Errorf("%s gave status %d", page, response.Code)
+			}
+		}
+	}
+	for i := range times {
+		ms[i] = 1000 * slices.Sorted(slices.Values(times[i][warmUps:]))[(len(times[i])-warmUps)/2].Seconds()
+	}
+	return ms, nil
+}
