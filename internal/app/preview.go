@@ -74,7 +74,7 @@ func drafted(tx *store.Tx, h Holding) (mind.Entry, error) {
 		e.Alternatives, e.ReviseIf, e.Cites, e.Cues, e.From, e.IfMentions, e.IfNumber, e.IfEvent)...)
 }
 
-// show picks the quotes, and says who wrote each.
+// show picks the quotes, says who wrote each, and adds the deadlines that have passed in silence.
 func (p *Preview) show(tx *store.Tx, e mind.Entry, found []mind.Evidence) error {
 	told := map[string]bool{}
 	news := without(found, func(ev mind.Evidence) bool {
@@ -84,7 +84,7 @@ func (p *Preview) show(tx *store.Tx, e mind.Entry, found []mind.Evidence) error 
 		told[ev.Story] = true
 		return false
 	})
-	found = append(news, mind.Shortlist(without(found, func(ev mind.Evidence) bool { return !isPassage(ev) }))...)
+	found = slices.Concat(news, mind.Shortlist(without(found, func(ev mind.Evidence) bool { return !isPassage(ev) })))
 	for i := range found {
 		ev := &found[i]
 		it, err := tx.Item(ev.Item)
@@ -93,7 +93,12 @@ func (p *Preview) show(tx *store.Tx, e mind.Entry, found []mind.Evidence) error 
 		}
 		ev.ExternalID, ev.Source, ev.Title, ev.Author, ev.Time = it.ExternalID, it.Source, it.Title, it.Author, it.Time
 	}
-	found, err := arrange(tx, e, found)
+	state := mind.NewState(tx.Now, []mind.Entry{e}, found, mind.Intervals{})
+	var err error
+	if state.Outages, err = outages(tx); err != nil {
+		return err
+	}
+	found, err = arrange(tx, e, append(state.Silences(e), found...))
 	tripped := without(found, func(ev mind.Evidence) bool { return ev.Label != mind.Tripped })
 	related := found[len(tripped):]
 	p.Trips, p.Tripped, p.Related = len(tripped), tripped[:min(len(tripped), previewedTrips)], related[:min(len(related), previewedPassages)]

@@ -43,3 +43,14 @@ func TestSuggestedKeysAndOnlyNew(t *testing.T) {
 		t.Errorf("a taken key gave %v", err)
 	}
 }
+
+func TestPreviewTripsOnAMissedDeadline(t *testing.T) {
+	a := openMind(t)
+	ingestLines(t, a, map[string]string{"text": "Here it is.", "author": "ana@example.org", "time": "2026-12-15T09:00:00Z"})
+	for party, trips := range map[string]int{"ana@example.org": 0, "bo@example.org": 1} {
+		draft := mind.Draft{Expects: []mind.Expectation{{Party: party, By: testNow.AddDate(0, 0, -1)}}}
+		if p := must(a.Preview(t.Context(), Holding{Kind: mind.Belief, Draft: draft}))(t); p.Trips != trips {
+			t.Errorf("%s: got %+v", party, p)
+		}
+	}
+}

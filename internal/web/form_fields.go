@@ -9,7 +9,7 @@ import (
 // A formField is one control of the entry form.
 type formField struct {
 	Name, Label, Hint, Example string
-	Shape                      string // "lead", "lines", "short" or "", which is one line
+	Shape                      string // "lead", "lines", "short", "secret" or "", which is one line
 	Rows                       int
 	Required                   bool
 	Choices                    []formChoice
@@ -69,7 +69,7 @@ func formGroups(kind mind.Kind, revising bool) []*formGroup {
 }
 
 func formEssentials(kind mind.Kind) []*formField {
-	confidence := &formField{Name: "confidence", Label: "Confidence", Hint: "At 90% or more you are asked to examine it.", Example: "50%", Shape: "short"}
+	confidence := &formField{Name: "confidence", Label: "Confidence", Hint: "50% unless you say. At 90% or more you are asked to examine it.", Example: "70%", Shape: "short"}
 	switch kind {
 	case mind.Belief:
 		return []*formField{formTwoOrMore("alternatives", "What else could be true?", "They prefer monthly\nIt depends on their size"), confidence}
@@ -94,7 +94,7 @@ func formEssentials(kind mind.Kind) []*formField {
 }
 
 func formWatch(kind mind.Kind) []*formGroup {
-	watch := &formGroup{Legend: "What would change your mind?", Hint: "Everything that arrives is checked against these. One on each line.", Fields: []*formField{
+	watch := &formGroup{Legend: "What would change your mind?", Hint: "All that arrives is checked against each line.", Fields: []*formField{
 		formLines("if_number", "A number crosses a line", "", "fee > 2.5%"),
 		formLines("if_mentions", "A phrase appears", "", "price increase"),
 	}}
@@ -104,7 +104,7 @@ func formWatch(kind mind.Kind) []*formGroup {
 		watch.Fields = append(watch.Fields, formLines("revise_if", "Something else happens", "In your own words, for you or a model to judge.", "Their support gets worse"))
 	}
 	if kind == mind.Decision {
-		watch.Hint = "A decision needs at least one. " + watch.Hint
+		watch.Hint = "Give at least one. " + watch.Hint
 	}
 	return []*formGroup{watch, {Fold: "More tripwires: sender, event, expected word", Fields: []*formField{
 		formLines("from", "Only from this sender", "Narrows numbers and phrases to an address, a domain or a name.", "paybridge.example"),

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	entriesAtAGlance = 4 // of each kind
+	entriesAtAGlance = 5 // of each kind
 	rowsPerPage      = 25
 )
 

@@ -11,7 +11,10 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/vibe"
 )
 
-const rhythmDays = 7
+const (
+	rhythmDays   = 7
+	latestNudges = 6
+)
 
 type rhythmView struct {
 	vibe.Status
@@ -58,7 +61,7 @@ func drawRhythm(line vibe.Timeline) rhythmView {
 			view.Nudges = append(view.Nudges, nudge)
 		}
 	}
-	view.Active = activeTime(active)
+	view.Active, view.Nudges = activeTime(active), view.Nudges[:min(len(view.Nudges), latestNudges)]
 	return view
 }
 
