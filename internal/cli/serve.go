@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
+	"runtime/debug"
 
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
@@ -31,6 +33,9 @@ func (c *cli) serve() *cobra.Command {
 			"kept beside the Mind. --open logs a browser in, also to a daemon that already runs.",
 		Example: examples("serve --open", "serve --with-llm", "serve --listen 127.0.0.1:8080 --log-format json"),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(50) // it runs all day, mostly idle, so memory counts for more than speed
+			}
 			if options.Log, err = daemon.NewLog(c.stderr, logFormat); err != nil {
 				return err
 			}
