@@ -22,7 +22,7 @@ type feedSite struct {
 
 func newFeedSite(t *testing.T) *feedSite {
 	s := &feedSite{}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		s.requests.Add(1)
 		s.answer.Load().(func(http.ResponseWriter))(w)
 	}))
