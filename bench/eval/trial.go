@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/mindful-harness/mindful-harness/bench/eval/keyword"
+	"github.com/mindful-harness/mindful-harness/bench/internal/keyword"
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 )

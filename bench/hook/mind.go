@@ -6,8 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/mindful-harness/mindful-harness/bench/corpus"
 	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/corpus"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 )
 

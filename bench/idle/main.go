@@ -15,7 +15,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/bench/measure"
+	"github.com/mindful-harness/mindful-harness/internal/measure"
 )
 
 const (

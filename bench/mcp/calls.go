@@ -14,7 +14,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mindful-harness/mindful-harness/bench/corpus"
+	"github.com/mindful-harness/mindful-harness/internal/corpus"
 )
 
 type object = map[string]any

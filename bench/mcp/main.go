@@ -13,8 +13,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/bench/corpus"
-	"github.com/mindful-harness/mindful-harness/bench/measure"
+	"github.com/mindful-harness/mindful-harness/internal/corpus"
+	"github.com/mindful-harness/mindful-harness/internal/measure"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/bench/corpus"
 	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/corpus"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/vibe"
 	"github.com/mindful-harness/mindful-harness/internal/web"

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/bench/corpus"
-	"github.com/mindful-harness/mindful-harness/bench/eval/keyword"
+	"github.com/mindful-harness/mindful-harness/bench/internal/keyword"
 	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/corpus"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 )
 

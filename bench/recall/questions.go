@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
-	"github.com/mindful-harness/mindful-harness/bench/corpus"
+	"github.com/mindful-harness/mindful-harness/internal/corpus"
 	"github.com/mindful-harness/mindful-harness/internal/text"
 )
 

@@ -11,8 +11,8 @@ import (
 	"os/signal"
 	"runtime"
 
-	"github.com/mindful-harness/mindful-harness/bench/corpus"
-	"github.com/mindful-harness/mindful-harness/bench/measure"
+	"github.com/mindful-harness/mindful-harness/internal/corpus"
+	"github.com/mindful-harness/mindful-harness/internal/measure"
 )
 
 const (

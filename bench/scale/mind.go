@@ -8,8 +8,8 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"github.com/mindful-harness/mindful-harness/bench/corpus"
-	"github.com/mindful-harness/mindful-harness/bench/measure"
+	"github.com/mindful-harness/mindful-harness/internal/corpus"
+	"github.com/mindful-harness/mindful-harness/internal/measure"
 )
 
 // Every Mind holds these before it reads. Their words occur in the mail, so a

@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/mindful-harness/mindful-harness/bench/corpus"
+	"github.com/mindful-harness/mindful-harness/internal/corpus"
 )
 
 func (u user) database() *sql.DB {

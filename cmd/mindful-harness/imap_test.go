@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/bench/corpus"
+	"github.com/mindful-harness/mindful-harness/internal/corpus"
 	"github.com/mindful-harness/mindful-harness/internal/dovecottest"
 )
 

@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/mindful-harness/mindful-harness/bench/corpus"
+	"github.com/mindful-harness/mindful-harness/internal/corpus"
 )
 
 // With asProgram set, the test binary is the program itself.

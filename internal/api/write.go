@@ -42,7 +42,7 @@ func (r request) hold(ctx context.Context, in holding) (changed app.Changed, err
 		return changed, err
 	}
 	changed, err = r.app.Hold(ctx, h)
-	return changed, r.marking(ctx, err, in.Key, in.Base)
+	return changed, err
 }
 
 type response struct {
@@ -79,7 +79,7 @@ func (r request) respond(ctx context.Context, in response) (_ responded, err err
 	}
 	changed, err := r.app.Respond(ctx, wanted)
 	if err != nil {
-		return responded{}, r.marking(ctx, err, in.Key, in.Base)
+		return responded{}, err
 	}
 	return responded{changed, changed.Counterfactuals()}, nil
 }

@@ -86,7 +86,7 @@ func (t *handTry) propose(tx *store.Tx, p hands.Proposal) (HandProposal, error) 
 	if err == nil {
 		_, err = addProposal(tx, *e, proposal, t.app.origin, p.Reason)
 	}
-	if code := fault.CodeOf(err); code == fault.CodeInvalid || code == fault.CodeRefused {
+	if code := fault.CodeOf(err); code == fault.CodeInvalid || code == fault.CodeRefused || code == fault.CodeStale {
 		made.NotMade = err.Error()
 		return made, nil
 	}

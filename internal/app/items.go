@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
@@ -68,6 +69,18 @@ func (a *App) Item(ctx context.Context, ref string) (Item, error) {
 	return read(ctx, a, func(tx *store.Tx) (Item, error) {
 		it, err := a.visibleItem(tx, ref)
 		return viewItem(it), err
+	})
+}
+
+// KeysQuoting returns the keys of the entries that have evidence from an item.
+func (a *App) KeysQuoting(ctx context.Context, id int64) ([]string, error) {
+	return read(ctx, a, func(tx *store.Tx) (keys []string, err error) {
+		evidence, err := tx.EvidenceFromItem(id)
+		for _, ev := range evidence {
+			keys = append(keys, ev.Key)
+		}
+		slices.Sort(keys)
+		return slices.Compact(keys), err
 	})
 }
 

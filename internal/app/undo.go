@@ -15,29 +15,58 @@ type Undone struct {
 }
 
 // Undo reverses the latest change that has not been reversed. Both stay in history.
-func (a *App) Undo(ctx context.Context) (Undone, error) {
+func (a *App) Undo(ctx context.Context) (Undone, error) { return a.undo(ctx, nil) }
+
+// UndoChange is Undo, but only while the latest change is the one that LastChange named.
+func (a *App) UndoChange(ctx context.Context, change int64) (Undone, error) {
+	return a.undo(ctx, &change)
+}
+
+// LastChange names the change that Undo would reverse, or gives 0.
+func (a *App) LastChange(ctx context.Context) (int64, error) {
+	return read(ctx, a, func(tx *store.Tx) (int64, error) {
+		last, err := lastChange(tx)
+		return last.seq, err
+	})
+}
+
+// An undoable is a revision, or a judgement that came after it.
+type undoable struct {
+	seq       int64
+	revision  *mind.Revision
+	judgement *mind.Evidence
+}
+
+func lastChange(tx *store.Tx) (last undoable, err error) {
+	if last.revision, err = tx.LastUndoable(); err != nil {
+		return last, err
+	}
+	if last.revision != nil {
+		last.seq = last.revision.Seq
+	}
+	if last.judgement, err = tx.LastJudgement(last.seq); last.judgement != nil {
+		last.seq = last.judgement.Seq
+	}
+	return last, err
+}
+
+func (a *App) undo(ctx context.Context, only *int64) (Undone, error) {
 	if err := a.personOnly("undo a change"); err != nil {
 		return Undone{}, err
 	}
 	return write(ctx, a, func(tx *store.Tx) (Undone, error) {
-		last, err := tx.LastUndoable()
-		if err != nil {
-			return Undone{}, err
-		}
-		var after int64
-		if last != nil {
-			after = last.Seq
-		}
-		judgement, err := tx.LastJudgement(after)
+		last, err := lastChange(tx)
 		switch {
 		case err != nil:
 			return Undone{}, err
-		case judgement != nil:
-			return undoJudgement(tx, *judgement)
-		case last == nil:
+		case only != nil && *only != last.seq:
+			return Undone{}, fault.Stale("the Mind", "only the latest change can be undone, and only once")
+		case last.judgement != nil:
+			return undoJudgement(tx, *last.judgement)
+		case last.revision == nil:
 			return Undone{}, fault.Failed("there is nothing to undo", "it reverses changes to entries and judgements")
 		}
-		return a.undoRevision(tx, *last)
+		return a.undoRevision(tx, *last.revision)
 	})
 }
 

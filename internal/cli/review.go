@@ -110,7 +110,7 @@ func (c *cli) reviewAlerts(ctx context.Context, a *app.App, alerts []mind.Alert)
 		case key != "n":
 			if err = c.answerAlert(ctx, a, why, key); err == nil {
 				answered = append(answered, i)
-			} else if code := fault.CodeOf(err); code == fault.CodeInvalid || code == fault.CodeRefused {
+			} else if code := fault.CodeOf(err); code == fault.CodeInvalid || code == fault.CodeRefused || code == fault.CodeStale {
 				c.warn(err.Error())
 				i, err = i-1, nil
 			}

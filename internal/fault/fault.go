@@ -12,6 +12,7 @@ const (
 	CodeInvalid  Code = "invalid"   // wrong usage or a broken lock
 	CodeNotFound Code = "not_found" // no such entry, item or file
 	CodeRefused  Code = "refused"   // the caller may not do this
+	CodeStale    Code = "stale"     // made to a state that has since changed
 	CodeTooLarge Code = "too_large" // past a stated limit
 	CodeFailed   Code = "failed"    // anything else
 )
@@ -59,6 +60,11 @@ func NotFound(cause, remedy string) error {
 // Refused reports something that the caller may not do.
 func Refused(cause, remedy string) error {
 	return &Error{Code: CodeRefused, Cause: cause, Remedy: remedy}
+}
+
+// Stale reports a change to something that has changed since it was read.
+func Stale(what, remedy string) error {
+	return &Error{Code: CodeStale, Cause: what + " has changed since it was read", Remedy: remedy}
 }
 
 // TooLarge reports input past a stated limit.

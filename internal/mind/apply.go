@@ -124,7 +124,7 @@ func permit(current *Entry, c Change) error {
 		return fmt.Errorf("%q %w", c.Key, ErrNeedsPerson)
 	}
 	if c.Base != 0 && c.Base != current.Revision {
-		return fault.Refused(fmt.Sprintf("%q has changed since it was read", c.Key), "read it again, then repeat the change")
+		return fault.Stale(fmt.Sprintf("%q", c.Key), "read it again, then repeat the change")
 	}
 	return nil
 }

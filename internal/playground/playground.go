@@ -129,7 +129,7 @@ func (p *Page) hold(n *notebook, form url.Values, now time.Time) (outcome, error
 		Action: mind.Hold, Kind: p.form.Kind, Key: cmp.Or(p.form.Key, strings.TrimSpace(form.Get("key"))),
 		Base: p.form.Revision, Draft: draft, Reason: form.Get("reason"),
 	}, now)
-	if broken, ok := errors.AsType[*fault.Error](err); ok && broken.Code == fault.CodeRefused {
+	if broken, ok := errors.AsType[*fault.Error](err); ok && broken.Code == fault.CodeStale {
 		err = fault.Refused(broken.Cause, "press Revise on it to see it as it is now")
 	}
 	if err != nil {

@@ -73,9 +73,9 @@ func (p *Page) draw(n *notebook, out outcome, damage error, now time.Time) (map[
 	}
 	for _, kind := range mind.Kinds {
 		c := category{Kind: kind, Hint: wordsFor(kind).empty}
-		for _, e := range slices.Backward(s.Entries) {
+		for _, e := range slices.Backward(s.Shared) {
 			if e.Kind == kind {
-				c.Entries = append(c.Entries, n.describe(e, s))
+				c.Entries = append(c.Entries, n.describe(*e, s))
 			}
 		}
 		v.Categories = append(v.Categories, c)

@@ -46,7 +46,7 @@ func (s *server) answerCurrent(ctx context.Context, act answer, form url.Values)
 		return "", err
 	}
 	if form.Set("key", key); why.Revision != base { // the error page leads to the entry
-		return "", fault.Refused(quoted(why.Value)+" "+changedSinceRead, "nothing was done, so look at it again before you answer")
+		return "", fault.Stale(quoted(why.Value), "nothing was done, so look at it again before you answer")
 	}
 	return act(ctx, why.Entry, form)
 }
@@ -96,12 +96,8 @@ func (s *server) undo(w http.ResponseWriter, r *http.Request) {
 	if !s.parseForm(w, r) {
 		return
 	}
-	stamp, err := strconv.ParseInt(r.PostForm.Get("change"), 10, 64)
-	if last := s.lastChange.Load(); err != nil || last > stamp || !s.lastChange.CompareAndSwap(last, stamp+1) {
-		s.fail(w, r, fault.Refused("the Mind "+changedSinceRead, "only the latest change can be undone, and only once"))
-		return
-	}
-	undone, err := s.App.Undo(r.Context())
+	change, _ := strconv.ParseInt(r.PostForm.Get("change"), 10, 64) // 0 is no change
+	undone, err := s.App.UndoChange(r.Context(), change)
 	switch {
 	case err != nil:
 		s.fail(w, r, err)

@@ -128,7 +128,9 @@ func heldNotice(held app.Changed) string {
 // showForm draws the form with its preview, or for the script the preview alone.
 func (s *server) showForm(w http.ResponseWriter, r *http.Request, status int, f *entryForm, h app.Holding) {
 	var err error
-	if f.Preview, err = s.App.Preview(r.Context(), h); err != nil {
+	if r.Method == http.MethodGet && f.Entry != nil {
+		f.Untried = true // the search can take seconds, and the entry's page already has what it caught
+	} else if f.Preview, err = s.App.Preview(r.Context(), h); err != nil {
 		f.Preview = app.Preview{Watched: true, Problems: []string{err.Error()}}
 	}
 	if r.PostForm.Get("preview") == "alone" {

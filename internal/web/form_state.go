@@ -30,6 +30,7 @@ type entryForm struct {
 	Taken    string // the key that a new entry cannot have
 	Conflict *formConflict
 	Preview  app.Preview
+	Untried  bool // there is no preview yet
 
 	held map[string]string // by field, what the entry has now
 }

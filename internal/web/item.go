@@ -69,25 +69,16 @@ func (s *server) nearest(ctx context.Context, d *item.Distinction) (items []app.
 	return items, nil
 }
 
-// bearings returns the item's evidence on the entry that the reader came from,
-// and on those whose open alert quotes it.
+// bearings returns the item's evidence, on the entry that the reader came from first.
 func (s *server) bearings(ctx context.Context, id int64, from, back string) (found []passage, err error) {
-	alerts, err := s.App.Alerts(ctx)
+	keys, err := s.App.KeysQuoting(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	var keys []string
-	if from != "" {
-		keys = append(keys, from)
+	if at := slices.Index(keys, from); at > 0 {
+		keys[0], keys[at] = from, keys[0]
 	}
-	for _, a := range alerts {
-		for _, ev := range a.Evidence {
-			if ev.Item == id && len(keys) < bearingsShown && !slices.Contains(keys, ev.Key) {
-				keys = append(keys, ev.Key)
-			}
-		}
-	}
-	for _, key := range keys {
+	for _, key := range keys[:min(len(keys), bearingsShown)] {
 		c, err := s.card(ctx, key, back)
 		if err != nil && !isMissing(err) {
 			return nil, err

@@ -3,7 +3,6 @@ package web
 import (
 	"bytes"
 	"embed"
-	"errors"
 	"html/template"
 	"io/fs"
 	"net/http"
@@ -105,13 +104,7 @@ func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	s.render(w, r, status, "error.html", title, map[string]string{"Title": title, "Message": err.Error(), "Key": r.PostForm.Get("key")})
 }
 
-const changedSinceRead = "has changed since it was read"
-
-// isConflict reports a change that was refused for being made to an old revision.
-func isConflict(err error) bool {
-	e, ok := errors.AsType[*fault.Error](err)
-	return ok && e.Code == fault.CodeRefused && strings.HasSuffix(e.Cause, changedSinceRead)
-}
+func isConflict(err error) bool { return fault.CodeOf(err) == fault.CodeStale }
 
 func statusOf(err error) int {
 	if isConflict(err) {

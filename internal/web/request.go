@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
@@ -66,9 +65,12 @@ func (s *server) redirect(w http.ResponseWriter, r *http.Request, to, message st
 
 // changed is redirect after a change to an entry: the notice offers Undo.
 func (s *server) changed(w http.ResponseWriter, r *http.Request, to, message string) {
-	stamp := max(time.Now().UnixNano(), s.lastChange.Load()+1)
-	s.lastChange.Store(stamp)
-	leave(w, r, to, url.Values{"text": {plain.Short(message, 240)}, "undo": {strconv.FormatInt(stamp, 10)}})
+	change, err := s.App.LastChange(r.Context())
+	if err != nil {
+		s.redirect(w, r, to, message)
+		return
+	}
+	leave(w, r, to, url.Values{"text": {plain.Short(message, 240)}, "undo": {strconv.FormatInt(change, 10)}})
 }
 
 func leave(w http.ResponseWriter, r *http.Request, to string, n url.Values) {

@@ -4,7 +4,6 @@ package web
 import (
 	"net/http"
 	"sync"
-	"sync/atomic"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/fault"
@@ -21,8 +20,7 @@ type Options struct {
 
 type server struct {
 	Options
-	templates  sync.Map     // by file name, parsed at first use
-	lastChange atomic.Int64 // when a page last changed an entry, in nanoseconds
+	templates sync.Map // by file name, parsed at first use
 }
 
 // New returns the handler for every page. It must sit behind the gate.
