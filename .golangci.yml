@@ -29,7 +29,7 @@ linters:
           list-mode: lax
           files:
             - "${base-path}/belief/**"
-            - "${base-path}/internal/{fault,lock,plain,when,item,text,watch,mind,brief,rank,novelty,secret,adage,calendar,archive,legacy,rhythm,budget}/**"
+            - "${base-path}/internal/{fault,lock,plain,when,item,text,watch,mind,brief,rank,novelty,secret,adage,calendar,archive,legacy,rhythm,budget,pulse,talk}/**"
             - "!$test"
           allow:
             - net/mail # these only parse
@@ -48,9 +48,11 @@ linters:
             - github.com/mindful-harness/mindful-harness/internal/mind
             - github.com/mindful-harness/mindful-harness/internal/novelty
             - github.com/mindful-harness/mindful-harness/internal/plain
+            - github.com/mindful-harness/mindful-harness/internal/pulse
             - github.com/mindful-harness/mindful-harness/internal/rank
             - github.com/mindful-harness/mindful-harness/internal/rhythm
             - github.com/mindful-harness/mindful-harness/internal/secret
+            - github.com/mindful-harness/mindful-harness/internal/talk
             - github.com/mindful-harness/mindful-harness/internal/text
             - github.com/mindful-harness/mindful-harness/internal/watch
             - github.com/mindful-harness/mindful-harness/internal/when
@@ -103,7 +105,7 @@ linters:
       - std-error-handling
     rules:
       - linters: [forbidigo]
-        path-except: ^(belief|internal/(fault|lock|plain|when|item|text|watch|mind|brief|rank|novelty|secret|adage|calendar|archive|legacy|rhythm|budget))/
+        path-except: ^(belief|internal/(fault|lock|plain|when|item|text|watch|mind|brief|rank|novelty|secret|adage|calendar|archive|legacy|rhythm|budget|pulse|talk))/
       - linters: [forbidigo]
         path: _test\.go$
 

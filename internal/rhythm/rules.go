@@ -1,5 +1,7 @@
 package rhythm
 
+import "slices"
+
 // A RuleType says what a rule does when it fires.
 type RuleType string
 
@@ -28,6 +30,12 @@ type Rule struct {
 
 // Rules returns the built-in rules, in order of priority.
 func Rules() []Rule {
+	rules := slices.Concat(sessionRules(), bodyRules(), talkRules(), pastRules())
+	slices.SortStableFunc(rules, func(a, b Rule) int { return a.Priority - b.Priority })
+	return rules
+}
+
+func sessionRules() []Rule {
 	return []Rule{{
 		Name: cooldown, Priority: 1, Type: TypeSuppress,
 		When:       []Condition{{"minutes_since_nudge", Under, "nudges.cooldown_minutes"}},

@@ -2,6 +2,7 @@ package rhythm
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -32,7 +33,9 @@ type Key struct {
 }
 
 // Keys lists every setting.
-var Keys = []Key{
+var Keys = slices.Concat(sessionKeys, bodyKeys, talkKeys, pastKeys)
+
+var sessionKeys = []Key{
 	{Name: "nudges.time_check_minutes", Default: 45, Least: 1, Meaning: "active minutes in a mode between check-ins"},
 	{Name: "nudges.session_max_minutes", Default: 120, Least: 1, Meaning: "active minutes before cool-off is suggested"},
 	{Name: "nudges.interaction_threshold", Default: 100, Least: 1, Meaning: "interactions in one mode before a nudge"},

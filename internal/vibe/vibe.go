@@ -4,6 +4,7 @@ package vibe
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
@@ -43,7 +44,9 @@ func (v *Vibe) Now() time.Time { return v.options.Now() }
 func (v *Vibe) path(name string) string { return filepath.Join(v.options.Dir, name) }
 
 // facts lists all that rules can name. A new source of facts adds its rows here.
-func (v *Vibe) facts() []rhythm.Fact { return rhythm.SessionFacts() }
+func (v *Vibe) facts() []rhythm.Fact {
+	return slices.Concat(rhythm.SessionFacts(), v.bodyFacts(), v.talkFacts(), v.pastFacts())
+}
 
 // Status is the working state at one moment.
 type Status struct {

@@ -1,0 +1,5 @@
+package rhythm
+
+var bodyKeys = []Key{}
+
+func bodyRules() []Rule { return nil }

@@ -1,0 +1,5 @@
+package rhythm
+
+var pastKeys = []Key{}
+
+func pastRules() []Rule { return nil }

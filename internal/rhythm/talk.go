@@ -1,0 +1,5 @@
+package rhythm
+
+var talkKeys = []Key{}
+
+func talkRules() []Rule { return nil }
