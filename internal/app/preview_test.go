@@ -39,7 +39,7 @@ func TestSuggestedKeysAndOnlyNew(t *testing.T) {
 		}
 	}
 	_, err := a.Hold(t.Context(), Holding{Kind: mind.Belief, Key: "the-fee-stays-low", Base: OnlyNew, Draft: mind.Draft{Value: new("Other")}})
-	if fault.CodeOf(err) != fault.CodeRefused {
+	if fault.CodeOf(err) != fault.CodeStale {
 		t.Errorf("a taken key gave %v", err)
 	}
 }

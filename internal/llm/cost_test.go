@@ -8,7 +8,7 @@ import (
 
 func TestOnlyLoopbackIsFreeByDefault(t *testing.T) {
 	for base, want := range map[string]float64{"http://localhost:1": 0, "http://[::1]:1": 0, "https://models.invalid": 90} {
-		e, err := newEndpoint(Config{Model: "m"}, base)
+		e, err := newEndpoint(Config{Provider: OpenAI, Model: "m", BaseURL: base}, "")
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -43,7 +43,7 @@ func TestAChangeToAnOlderRevisionIsRefused(t *testing.T) {
 	e := believed(t, Human)
 	e.Revision = 2
 	_, err := Apply(&e, Change{Action: Keep, Key: "k", Origin: Origin{Kind: Human}, Base: 1}, Mark{Seq: 3, At: start})
-	if fault.CodeOf(err) != fault.CodeRefused {
+	if fault.CodeOf(err) != fault.CodeStale {
 		t.Errorf("got %v", err)
 	}
 }
