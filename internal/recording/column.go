@@ -1,0 +1,127 @@
+package recording
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/pulse"
+	"github.com/mindful-harness/mindful-harness/internal/text"
+)
+
+// A kind is what a column's name says of it.
+type kind int
+
+const (
+	namesNothing kind = iota
+	namesIntervals
+	namesRate
+	namesSummary
+	namesSignal
+)
+
+func kindOf(name string) kind {
+	name = strings.NewReplacer("r-r", "rr", "r_r", "rr").Replace(strings.ToLower(name))
+	words := strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })
+	has := func(list string) bool {
+		return slices.ContainsFunc(words, func(w string) bool { return text.Among(w, list) })
+	}
+	switch {
+	case has("avnn sdnn rmssd pnn meanrr meannn mean avg average"):
+		return namesSummary
+	case has("rr rri rrs rrms ibi nn nni ppi pp interval intervals rrinterval rrintervals interbeat"):
+		return namesIntervals
+	case has("hr bpm heartrate"):
+		return namesRate
+	case has("ecg ppg acc mg uv"):
+		return namesSignal
+	}
+	return namesNothing
+}
+
+type column struct {
+	index  int
+	kind   kind
+	values []float64
+	median float64
+	scale  float64 // to milliseconds; 0 if the values are not the size of intervals
+}
+
+func (t table) column(index int) column {
+	c := column{index: index, kind: kindOf(row{cells: t.header}.cell(index))}
+	for _, r := range t.rows {
+		if value := number(r.cell(index)); !math.IsNaN(value) {
+			c.values = append(c.values, value)
+		}
+	}
+	if len(c.values) < fewestIntervals {
+		return c
+	}
+	c.median = slices.Sorted(slices.Values(c.values))[len(c.values)/2]
+	for _, scale := range []float64{1, 1000} {
+		if ms := c.median * scale; ms >= pulse.Shortest && ms <= pulse.Longest {
+			c.scale = scale
+		}
+	}
+	return c
+}
+
+// rises reports a column that almost never falls: a clock, a counter or a constant.
+func (c column) rises() bool {
+	return 50*c.count(func(a, b float64) bool { return b < a }) < len(c.values)
+}
+
+func (c column) count(holds func(previous, next float64) bool) (n int) {
+	for i := 1; i < len(c.values); i++ {
+		if holds(c.values[i-1], c.values[i]) {
+			n++
+		}
+	}
+	return n
+}
+
+// beatsLike reports whether most values are near the one before, as a heart's
+// are. Small whole numbers are flags or counts, never seconds.
+func (c column) beatsLike() bool {
+	near := c.count(func(a, b float64) bool { return math.Abs(b-a) < a/4 })
+	fractions := c.count(func(_, b float64) bool { return b != math.Trunc(b) })
+	return 2*near >= len(c.values) && (c.scale == 1 || fractions > 0)
+}
+
+// intervalColumn finds the column named as intervals, or else the only one that looks like them.
+func (t table) intervalColumn() (column, error) {
+	width := min(max(len(t.rows[0].cells), len(t.rows[len(t.rows)/2].cells), len(t.header)), widestRow)
+	var named, likely []column
+	var rates, summaries, misfit bool
+	for i := range width {
+		c := t.column(i)
+		summaries = summaries || c.kind == namesSummary && width > 1
+		rates = rates || c.kind == namesRate && c.scale == 0 || width <= 2 && c.median >= 30 && c.median <= 220 && !c.rises()
+		switch {
+		case c.scale == 0:
+			misfit = misfit || c.kind == namesIntervals
+		case c.kind == namesIntervals:
+			named = append(named, c)
+		case c.kind == namesSignal || !c.beatsLike():
+		case width == 1 && c.count(func(a, b float64) bool { return b > a }) < len(c.values)-1, !c.rises():
+			likely = append(likely, c)
+		}
+	}
+	if len(named) > 0 || summaries || misfit {
+		likely = named
+	}
+	switch {
+	case len(likely) == 1:
+		return likely[0], nil
+	case len(likely) > 1:
+		return column{}, fault.Invalid(fmt.Sprintf("is ambiguous: columns %d and %d could both be the intervals", likely[0].index+1, likely[1].index+1), "name only one of them RR in a header line")
+	case summaries:
+		return column{}, notRecording("it holds summary figures, not single beats")
+	case rates:
+		return column{}, notRecording("it seems to hold heart rates, from which variability cannot be worked out")
+	}
+	return column{}, notRecording(fmt.Sprintf("no column holds intervals of %d to %d ms", pulse.Shortest, pulse.Longest))
+}
