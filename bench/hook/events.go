@@ -37,8 +37,12 @@ func (b *bench) compare(ctx context.Context, title string) error {
 	trials := b.trials()
 	costs := make([][]measure.Cost, len(trials))
 	for run := range b.runs {
+		session := fmt.Sprint(title, run)
+		if err := b.converse(session); err != nil {
+			return err
+		}
 		for i, t := range trials {
-			cost, err := b.once(ctx, t, fmt.Sprint(title, run))
+			cost, err := b.once(ctx, t, session)
 			if err != nil {
 				return fmt.Errorf("%s: %w", t.name, err)
 			}
@@ -71,7 +75,8 @@ func (b *bench) once(ctx context.Context, t trial, session string) (cost measure
 	}
 	event, err := json.Marshal(map[string]any{
 		"hook_event_name": t.event, "session_id": session, "cwd": b.project(0),
-		"prompt": t.prompt, "tool_name": t.tool, "tool_input": map[string]string{"file_path": file},
+		"prompt": t.prompt, "last_assistant_message": reply(0),
+		"tool_name": t.tool, "tool_input": map[string]string{"file_path": file},
 	})
 	if err != nil {
 		return cost, err

@@ -23,7 +23,7 @@ const mostRatio = 2
 type bench struct {
 	items, projects, runs int
 	from, dir, binary     string
-	missed                bool
+	conversation, missed  bool
 }
 
 func main() {
@@ -33,6 +33,7 @@ func main() {
 	flag.IntVar(&b.projects, "projects", 20, "projects, with 50 entries each, from 1 to 100")
 	flag.IntVar(&b.runs, "runs", 31, "timed runs of each event")
 	flag.StringVar(&b.dir, "keep", "", "work in this new `folder` and keep it")
+	flag.BoolVar(&b.conversation, "conversation", false, "turn conversation signals on, with a full window of turns")
 	flag.Parse()
 	if flag.NArg() > 0 || b.items < 1 || b.runs < 1 || b.projects < 1 || b.projects > 100 {
 		flag.Usage()

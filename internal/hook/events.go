@@ -59,6 +59,7 @@ func (c *call) promptSubmit(ctx context.Context) string {
 			status.Mode = recall(c.Session).Mode
 		}
 	}
+	c.ok(c.vibe.Asked(c.Session, c.Prompt, status.Intent))
 	if status.BreakNote != "" {
 		c.aside = "Your note from the break: " + plain.Line(status.BreakNote)
 	}
@@ -147,6 +148,7 @@ func (c *call) tell(m *message, compose func(*session)) string {
 }
 
 func (c *call) stop() string {
+	c.ok(c.vibe.Answered(c.Session, c.Reply))
 	nudge, err := c.vibe.PushedNudge()
 	if !c.ok(err) || nudge == nil {
 		return ""

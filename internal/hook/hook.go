@@ -31,6 +31,7 @@ type event struct {
 	Session string `json:"session_id"`
 	Cwd     string `json:"cwd"`
 	Prompt  string `json:"prompt"`
+	Reply   string `json:"last_assistant_message"`
 	Tool    string `json:"tool_name"`
 	// Input is raw because another tool may use the same names for other types.
 	Input json.RawMessage `json:"tool_input"`
@@ -154,6 +155,7 @@ func (c *call) respond(ctx context.Context) string {
 		return c.reply("")
 	case "SessionEnd":
 		c.ok(forgetSession(c.Session))
+		c.ok(c.vibe.EndConversation(c.Session))
 	}
 	return ""
 }

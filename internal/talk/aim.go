@@ -22,10 +22,10 @@ func bearing(turn Turn, before []Turn, aim Terms) Bearing {
 	if len(aim) == 0 || turn.Approval || len(turn.Person) == 0 {
 		return unjudged
 	}
-	var ground []Terms
+	var ground, asked []Terms
 	for _, earlier := range before {
 		if earlier.Bearing == toward || earlier.Approval && earlier.Agent.shared(aim) > 0 {
-			ground = append(ground, earlier.Person, earlier.Agent)
+			ground, asked = append(ground, earlier.Person, earlier.Agent), append(asked, earlier.Person)
 		}
 	}
 	added := turn.Agent.without(turn.Person)
@@ -35,12 +35,13 @@ func bearing(turn Turn, before []Turn, aim Terms) Bearing {
 	var follows bool
 	switch {
 	case turn.Aside:
-	case strayed > 0: // a stray word in common does not end a digression
-		follows = named > 0 || echoed > 1 || known > 1 && 3*known >= all || strayed == 1 && echoed > 0
+	case strayed > 1 || strayed == 1 && before[len(before)-1].Aside: // a stray word in common does not end a digression
+		follows = named > 0 || echoed > 1 || known > 1 && 3*known >= all
 	case ground == nil: // the first thing asked for under an aim is taken to serve it
-		follows = true
+		follows = strayed == 0 || named+echoed > 0
 	default:
-		follows = named+echoed > 0 || known > 1 && 6*known >= all || turn.Person.shared(ground[len(ground)-2:]...) > 0
+		picksUp := turn.Person.shared(ground[len(ground)-1])+turn.Person.shared(asked...)+added.shared(asked...) > 0
+		follows = named+echoed > 0 || known > 1 && 6*known >= all || picksUp
 	}
 	switch {
 	case follows:

@@ -46,18 +46,26 @@ func (c Conversation) Repetition() (percent, advances float64, known bool) {
 	return repeated.percent(), advances, true
 }
 
-// Echo is the percentage of each side's latest terms that the other had just used, whichever is less.
-func (c Conversation) Echo() (percent float64, known bool) {
+// Echo gives the percentage of each side's latest terms that the other had just
+// used, whichever is less, and how many of those turns took up a term new to both.
+func (c Conversation) Echo() (percent, openings float64, known bool) {
 	turns := slices.DeleteFunc(c.substantial(), func(t Turn) bool { return !t.Answered })
 	if len(turns) < echoSpan+2 {
-		return 0, false
+		return 0, 0, false
 	}
+	var said []Terms
 	var person, agent share
-	for i := len(turns) - echoSpan; i < len(turns); i++ {
-		person.add(turns[i].Person, turns[i-1].Agent, turns[i-2].Agent)
-		agent.add(turns[i].Agent, turns[i].Person, turns[i-1].Person)
+	for i, turn := range turns {
+		if i >= len(turns)-echoSpan {
+			person.add(turn.Person, turns[i-1].Agent, turns[i-2].Agent)
+			agent.add(turn.Agent, turn.Person, turns[i-1].Person)
+			if turn.Person.without(said...).shared(turn.Agent) > 0 {
+				openings++
+			}
+		}
+		said = append(said, turn.Person, turn.Agent)
 	}
-	return min(person.percent(), agent.percent()), true
+	return min(person.percent(), agent.percent()), openings, true
 }
 
 type share struct{ part, whole int }

@@ -25,7 +25,14 @@ func (v *Vibe) talkFacts() []rhythm.Fact {
 	return []rhythm.Fact{
 		fact("turns_off_intent", func(c talk.Conversation, s rhythm.State) (float64, bool) { return c.TurnsAway(s.Intent) }),
 		fact("approvals_in_a_row", func(c talk.Conversation, _ rhythm.State) (float64, bool) { return c.Approvals(), true }),
-		fact("echo_percent", func(c talk.Conversation, _ rhythm.State) (float64, bool) { return c.Echo() }),
+		fact("echo_percent", func(c talk.Conversation, _ rhythm.State) (float64, bool) {
+			percent, _, known := c.Echo()
+			return percent, known
+		}),
+		fact("recent_openings", func(c talk.Conversation, _ rhythm.State) (float64, bool) {
+			_, openings, known := c.Echo()
+			return openings, known
+		}),
 		fact("repeat_percent", func(c talk.Conversation, _ rhythm.State) (float64, bool) {
 			percent, _, known := c.Repetition()
 			return percent, known
