@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"maps"
 	"os"
 	"slices"
 	"sync"
@@ -74,17 +73,21 @@ func (v *Vibe) Pulse() (Reading, bool) {
 	return b.Reading, true
 }
 
-// Pulses returns good readings, at most one a minute and oldest first. A replay never hides a live one.
+// Pulses returns good readings, about one a minute and oldest first. A replay never hides a live one.
 func (v *Vibe) Pulses(since time.Time) ([]Reading, error) {
 	logged, _, err := readLines[Reading](v.path(pulseLogFile))
-	byMinute := map[int64]Reading{}
+	slices.SortStableFunc(logged, func(a, b Reading) int { return a.At.Compare(b.At) })
+	var kept []Reading
 	for _, r := range logged {
-		minute := r.At.Unix() / 60
-		if held, taken := byMinute[minute]; !r.At.Before(since) && (!taken || held.Replayed || !r.Replayed) {
-			byMinute[minute] = r
+		switch last := len(kept) - 1; {
+		case r.At.Before(since):
+		case last < 0 || r.At.Sub(kept[last].At) >= 45*time.Second:
+			kept = append(kept, r)
+		case kept[last].Replayed && !r.Replayed:
+			kept[last] = r
 		}
 	}
-	return slices.SortedFunc(maps.Values(byMinute), func(a, b Reading) int { return a.At.Compare(b.At) }), err
+	return kept, err
 }
 
 // logPulses adds to the history, and drops its older half when it is full.
