@@ -53,8 +53,8 @@ func TestConversationsAreApartAndGoStale(t *testing.T) {
 func TestTheCooldownDefeatsAConversationNudge(t *testing.T) {
 	d := talkingDesk(t)
 	d.converse("a", "yes", "ok", "go on", "lgtm", "sure")
-	d.expect(5, 0, "bare_approvals")
-	if !slices.ContainsFunc(d.expect(5, 0, "").Why.Trace, func(e rhythm.Evaluation) bool {
+	d.expect(4, 0, "bare_approvals")
+	if !slices.ContainsFunc(d.expect(4, 0, "").Why.Trace, func(e rhythm.Evaluation) bool {
 		return e.Rule == "bare_approvals" && e.DefeatedBy == "cooldown_suppression"
 	}) {
 		t.Error("the trace does not show the defeat")
