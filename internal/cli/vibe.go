@@ -30,7 +30,7 @@ func (c *cli) vibe() *cobra.Command {
 		}),
 	}
 	cmd.AddCommand(c.vibeMode(), c.vibeCheck(), c.vibeNudge(), c.vibeBreak(), c.vibeSnooze(),
-		c.vibeHistory(), c.vibeReport(), c.vibeExport(), c.vibeConfigure())
+		c.vibeHistory(), c.vibeReport(), c.vibeExport(), c.vibeConfigure(), c.vibeErase())
 	return cmd
 }
 

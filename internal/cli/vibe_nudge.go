@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mindful-harness/mindful-harness/internal/rhythm"
 	"github.com/mindful-harness/mindful-harness/internal/vibe"
 	"github.com/mindful-harness/mindful-harness/internal/when"
 )
@@ -60,6 +62,9 @@ func (p *page) nudge(check vibe.Check) {
 func (p *page) nudgeTrace(why vibe.Why, now time.Time) {
 	p.gap()
 	for _, e := range why.Trace {
+		if !e.Fired && strings.HasSuffix(e.Rule, rhythm.BackOff) {
+			continue // every nudge has one, and they would bury the rest
+		}
 		outcome := "did not fire"
 		if e.Defeated {
 			outcome = "fired, and was defeated by " + e.DefeatedBy

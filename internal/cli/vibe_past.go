@@ -2,8 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -14,8 +12,6 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/vibe"
 	"github.com/mindful-harness/mindful-harness/internal/when"
 )
-
-const longestDayBar = 24
 
 func (c *cli) vibeHistory() *cobra.Command {
 	var limit int
@@ -68,52 +64,6 @@ func timeByMode[N int | float64](minutes map[rhythm.Mode]N) string {
 		}
 	}
 	return strings.Join(parts, ", ")
-}
-
-func (c *cli) vibeReport() *cobra.Command {
-	return &cobra.Command{
-		Use: "report", Short: "Sum up the last seven days", Args: takes(0, 0),
-		Example: examples("vibe report"),
-		RunE: c.withVibe(func(v *vibe.Vibe, _ []string) error {
-			report, err := v.Report()
-			if err != nil {
-				return err
-			}
-			return c.vibeResult(report, report.Warnings, func(p *page) { p.workWeek(report.Week) })
-		}),
-	}
-}
-
-func (p *page) workWeek(week rhythm.Week) {
-	if week.Sessions == 0 {
-		p.line("No work was seen in the last seven days. Prompts count once the hooks are set up:")
-		p.next(plain.Command("setup", "claude-code"))
-		return
-	}
-	p.heading("The last seven days", fmt.Sprintf("%s active in %s", workTime(week.ActiveMinutes), plain.Count(week.Sessions, "session")))
-	busiest := 1
-	for _, day := range week.Days {
-		busiest = max(busiest, day.ActiveMinutes)
-	}
-	var rows [][]string
-	for _, day := range week.Days {
-		date, _ := time.Parse(time.DateOnly, day.Date) // WeekOf wrote it
-		row := []string{date.Format("Mon _2 Jan"), "-", ""}
-		if day.Sessions > 0 {
-			row[1], row[2] = workTime(day.ActiveMinutes), strings.Repeat("█", (day.ActiveMinutes*longestDayBar+busiest-1)/busiest)
-		}
-		rows = append(rows, row)
-	}
-	p.table(indent, rows)
-	p.gap()
-	p.detail("Longest session:", workTime(week.LongestMinutes))
-	p.detail("Modes:", timeByMode(week.TimeInMode))
-	p.detail("Changes of mode:", fmt.Sprint(week.Switches))
-	var nudges []string
-	for _, rule := range slices.Sorted(maps.Keys(week.Nudges)) {
-		nudges = append(nudges, fmt.Sprintf("%d from %s", week.Nudges[rule], rule))
-	}
-	p.detail("Nudges:", strings.Join(nudges, ", "))
 }
 
 func (c *cli) vibeExport() *cobra.Command {

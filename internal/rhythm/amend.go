@@ -29,8 +29,14 @@ func Amend(written []json.RawMessage, facts []Fact) (rules []Rule, refused []err
 	}
 	// Refusing one rule can leave another without its defeater, so look again after each.
 	for {
-		rules = slices.DeleteFunc(Rules(), func(r Rule) bool { return index(own, r.Name) >= 0 })
-		rules = append(rules, own...)
+		rules = Rules()
+		for _, r := range own {
+			if i := index(rules, r.Name); i >= 0 && rules[i].Priority == r.Priority {
+				rules[i] = r // it keeps its place among its equals
+			} else {
+				rules = append(slices.DeleteFunc(rules, func(old Rule) bool { return old.Name == r.Name }), r)
+			}
+		}
 		slices.SortStableFunc(rules, func(a, b Rule) int { return cmp.Compare(a.Priority, b.Priority) })
 		bad := slices.IndexFunc(own, func(r Rule) bool { return r.check(rules, facts) != nil })
 		if bad < 0 {

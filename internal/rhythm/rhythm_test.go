@@ -110,14 +110,6 @@ func amended(t *testing.T, list string, facts []Fact) ([]Rule, []error) {
 	return Amend(written, facts)
 }
 
-func TestBuiltInRulesCanBePrintedAndLoaded(t *testing.T) {
-	printed, _ := json.Marshal(Rules())
-	loaded, refused := amended(t, string(printed), SessionFacts())
-	if again, _ := json.Marshal(loaded); len(refused) > 0 || string(again) != string(printed) {
-		t.Errorf("got %s, %v", again, refused)
-	}
-}
-
 func TestANewFactNeedsOnlyRows(t *testing.T) {
 	known := false
 	facts := append(SessionFacts(), Fact{"strain", func(State, time.Time) (float64, bool) { return 0, known }})

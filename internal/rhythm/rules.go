@@ -30,7 +30,7 @@ type Rule struct {
 
 // Rules returns the built-in rules, in order of priority.
 func Rules() []Rule {
-	rules := slices.Concat(sessionRules(), bodyRules(), talkRules(), pastRules())
+	rules := withBackOff(slices.Concat(sessionRules(), bodyRules(), talkRules(), pastRules()))
 	slices.SortStableFunc(rules, func(a, b Rule) int { return a.Priority - b.Priority })
 	return rules
 }
@@ -50,7 +50,7 @@ func sessionRules() []Rule {
 	}, {
 		Name: "mode_duration", Priority: 3, Type: TypeNudge, CheckIn: true,
 		When:       []Condition{{"minutes_since_check_in", AtLeast, "nudges.time_check_minutes"}},
-		DefeatedBy: []string{cooldown, "session_duration"},
+		DefeatedBy: []string{cooldown, "session_duration", "steady_pulse"},
 		Message:    "{mode_minutes} minutes in explore. Which thread has earned a closer look?",
 		ByMode: map[Mode]string{
 			Build:     "{mode_minutes} minutes in build. Is this still the thing you set out to make?",

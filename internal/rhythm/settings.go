@@ -1,6 +1,7 @@
 package rhythm
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -27,8 +28,9 @@ type Key struct {
 	Name     string
 	Default  float64
 	Least    float64
-	Flag     bool // true or false, held as 1 or 0
-	Personal bool // a project's file may not set it
+	Most     float64 // if not largestSetting
+	Flag     bool    // true or false, held as 1 or 0
+	Personal bool    // a project's file may not set it
 	Meaning  string
 }
 
@@ -73,10 +75,11 @@ func (k Key) Parse(text string) (float64, error) {
 		}
 		return 0, fault.Invalid(k.Name+" cannot take that value", "give true or false")
 	}
-	if n, err := strconv.ParseFloat(text, 64); err == nil && n >= k.Least && n <= largestSetting {
+	most := cmp.Or(k.Most, largestSetting)
+	if n, err := strconv.ParseFloat(text, 64); err == nil && n >= k.Least && n <= most {
 		return n, nil
 	}
-	return 0, fault.Invalid(k.Name+" cannot take that value", fmt.Sprintf("give a number from %v to %d", k.Least, largestSetting))
+	return 0, fault.Invalid(k.Name+" cannot take that value", fmt.Sprintf("give a number from %v to %v", k.Least, most))
 }
 
 // Typed returns a value of the setting as a bool or a number.

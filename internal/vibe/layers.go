@@ -89,8 +89,6 @@ func (c *configuration) read(v *Vibe, layer, path string) {
 			c.amend(flat[name], v.facts(), complain)
 		case name == "rules", key.Personal && layer == fromProject:
 			complain(mention(name) + " is ignored here; only you can set it, in " + v.path(configFile))
-		case name == "temporal.late_night_start", name == "temporal.late_night_end":
-			complain(name + " is a Vibe Harness setting that no rule here uses")
 		case !known:
 			complain(mention(name) + " is not a setting, and is ignored; `vibe configure` lists them")
 		default:

@@ -59,6 +59,9 @@ type traceLine struct {
 }
 
 func (t *turn) govern() (*Nudge, []rhythm.Evaluation, error) {
+	if err := t.keepPast(); err != nil {
+		return nil, nil, err
+	}
 	nudge, trace := t.Govern(t.config.rules, t.vibe.facts(), t.now, t.config.values)
 	return nudge, trace, appendLine(t.vibe.path(traceFile), traceLine{t.Session.ID, stamp(t.now), trace})
 }

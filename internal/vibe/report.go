@@ -6,10 +6,11 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/rhythm"
 )
 
-// A Report is the last seven days.
+// A Report is the last seven days, and what has been learned from history.
 type Report struct {
 	rhythm.Week
-	Warnings []string `json:"warnings,omitempty"`
+	Learned  *rhythm.Habits `json:"learned"` // null while history is off
+	Warnings []string       `json:"warnings,omitempty"`
 }
 
 // Report sums up the last seven days. It records nothing.
@@ -20,5 +21,12 @@ func (v *Vibe) Report() (Report, error) {
 	}
 	sessions, unreadable, err := readLines[rhythm.Session](v.path(recordsFile))
 	warnings := slices.Concat(t.status().Warnings, skipped(v.path(recordsFile), unreadable))
-	return Report{rhythm.WeekOf(append(sessions, t.Session), t.now), warnings}, err
+	report := Report{Week: rhythm.WeekOf(append(sessions, t.Session), t.now), Warnings: warnings}
+	if past, _ := v.past(t.config.values); past != nil {
+		if t.Session.Open() && !t.running() { // over, though nothing has closed it yet
+			past.Add(t.Session, t.config.values)
+		}
+		report.Learned = new(past.Habits(t.Session, t.now, t.config.values))
+	}
+	return report, err
 }

@@ -166,7 +166,10 @@ func (t *turn) end() error {
 			t.Notice = fmt.Sprint("the last session was not exported: ", err)
 		}
 	}
-	return appendLine(t.vibe.path(recordsFile), t.Session)
+	if err := appendLine(t.vibe.path(recordsFile), t.Session); err != nil {
+		return err
+	}
+	return t.learn()
 }
 
 func newID() string {

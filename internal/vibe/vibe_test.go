@@ -3,6 +3,7 @@ package vibe
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -54,6 +55,10 @@ func (d *desk) expect(active, away int, rule string) Check {
 	return check
 }
 
+func traced(check Check, rule string) rhythm.Evaluation {
+	return check.Why.Trace[slices.IndexFunc(check.Why.Trace, func(e rhythm.Evaluation) bool { return e.Rule == rule })]
+}
+
 func TestWorkSpreadOverTenHoursRaisesNoSessionNudge(t *testing.T) {
 	d := newDesk(t)
 	d.work(5)
@@ -61,8 +66,8 @@ func TestWorkSpreadOverTenHoursRaisesNoSessionNudge(t *testing.T) {
 		d.wait(70)
 		d.work(5)
 	}
-	if check := d.expect(45, 560, "mode_duration"); check.Why.Trace[1].Fired {
-		t.Errorf("got %+v", check.Why.Trace[1])
+	if check := d.expect(45, 560, "mode_duration"); traced(check, "session_duration").Fired {
+		t.Errorf("got %+v", check.Why.Trace)
 	}
 }
 
@@ -82,7 +87,7 @@ func TestALongSessionAndTheNextMorning(t *testing.T) {
 		t.Errorf("got %q", check.Nudge.Message)
 	}
 	d.wait(14)
-	if e := d.expect(144, 0, "").Why.Trace[1]; !e.Fired || !e.Defeated || e.DefeatedBy != "cooldown_suppression" {
+	if e := traced(d.expect(144, 0, ""), "session_duration"); !e.Fired || !e.Defeated || e.DefeatedBy != "cooldown_suppression" {
 		t.Errorf("inside the cooldown, got %+v", e)
 	}
 	d.wait(1)
