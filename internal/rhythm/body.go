@@ -17,7 +17,8 @@ var bodyKeys = []Key{
 	{Name: pulseTrendMinutes, Default: 60, Least: 1, Personal: true, Meaning: "earlier minutes that the trend looks back on"},
 	{Name: pulseNoisePercent, Default: 5, Personal: true, Meaning: "percent of rejected beats above which a signal is noisy"},
 	{Name: "pulse.trend_percent", Default: 10, Meaning: "a change in variability that counts as a rise or a fall"},
-	{Name: "pulse.low_rmssd_percent", Default: 70, Meaning: "percent of baseline variability that is low"},
+	{Name: "pulse.low_rmssd_percent", Default: 60, Meaning: "percent of baseline variability that is low"},
+	{Name: "pulse.dip_rmssd_percent", Default: 75, Meaning: "percent of baseline variability that is a dip to recover from"},
 	{Name: "pulse.usual_rmssd_percent", Default: 90, Meaning: "percent of baseline variability that is steady or recovered"},
 	{Name: "pulse.usual_rate_percent", Default: 110, Meaning: "percent of baseline heart rate that is still steady or recovered"},
 	{Name: "pulse.settled_rmssd_percent", Default: 120, Meaning: "percent of baseline variability that is settled"},
@@ -55,7 +56,7 @@ func bodyRules() []Rule {
 		Message:    "Your pulse has settled while you explored. Is it time to commit to one thread?",
 	}, {
 		Name: "recovered_pulse", Priority: 4, Type: TypeNudge,
-		When:       []Condition{{"in_cool_off", Equals, "1"}, usualRMSSD, usualRate, rising},
+		When:       []Condition{{"in_cool_off", Equals, "1"}, usualRMSSD, usualRate, rising, {"rmssd_lowest_percent", AtMost, "pulse.dip_rmssd_percent"}},
 		DefeatedBy: []string{cooldown, "session_duration"},
 		Message:    "Your heart-rate variability is back to {rmssd_percent}% of your baseline. Return to work if you feel ready.",
 	}}

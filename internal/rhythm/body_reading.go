@@ -25,6 +25,7 @@ type Reading struct {
 	RMSSD     float64   `json:"rmssd_ms"`
 	Coherence float64   `json:"coherence"`
 	Trend     float64   `json:"trend_percent"`     // RMSSD against the earlier minutes
+	Lowest    float64   `json:"lowest_rmssd_ms"`   // of this and the earlier minutes
 	Baseline  Baseline  `json:"baseline,omitzero"` // zero until it is learned
 	Replayed  bool      `json:"replayed,omitempty"`
 }
@@ -53,7 +54,8 @@ func (b Baseline) learned(settings Settings) bool {
 }
 
 func (b *Baseline) learn(r Reading, settings Settings) {
-	weight := 1 / float64(b.Minutes+1)
+	// Until the window is full, each reading holds all the beats of the one before, and replaces it.
+	weight := 1 / max(float64(b.Minutes+2)-settings[pulseWindowMinutes], 1)
 	if b.learned(settings) {
 		weight = 1 / float64(min(b.Minutes+baselineInertia, baselineMemory))
 	}
@@ -83,6 +85,7 @@ func BodyFacts(present func() (Reading, bool)) []Fact {
 		fact("rmssd_fall_percent", func(r Reading) float64 { return max(-r.Trend, 0) }),
 		fact("heart_rate_percent", func(r Reading) float64 { return 100 * r.HeartRate / r.Baseline.HeartRate }),
 		fact("rmssd_percent", func(r Reading) float64 { return 100 * r.RMSSD / r.Baseline.RMSSD }),
+		fact("rmssd_lowest_percent", func(r Reading) float64 { return 100 * r.Lowest / r.Baseline.RMSSD }),
 		fact("coherence_percent", func(r Reading) float64 { return 100 * r.Coherence / r.Baseline.Coherence }),
 	}
 }

@@ -85,20 +85,20 @@ func (t *Tracker) Reading(at time.Time, baseline Baseline, settings Settings) Re
 		r.Signal = SignalNoisy
 	default:
 		r.Signal, r.HeartRate, r.RMSSD, r.Coherence = SignalGood, s.MeanHR, s.RMSSD, s.Coherence
-		r.Trend = t.trend(s.RMSSD)
+		r.Trend, r.Lowest = t.lookBack(s.RMSSD)
 	}
 	return r
 }
 
-func (t *Tracker) trend(rmssd float64) float64 {
-	var total float64
+func (t *Tracker) lookBack(rmssd float64) (trend, lowest float64) {
+	total, lowest := 0.0, rmssd
 	for _, r := range t.earlier {
-		total += r.RMSSD
+		total, lowest = total+r.RMSSD, min(lowest, r.RMSSD)
 	}
 	if total == 0 {
-		return 0
+		return 0, lowest
 	}
-	return 100 * (rmssd*float64(len(t.earlier))/total - 1)
+	return 100 * (rmssd*float64(len(t.earlier))/total - 1), lowest
 }
 
 func totalMS(values []float64) (total float64) {

@@ -19,7 +19,7 @@ const (
 	pulseLogFile = "pulse-history.jsonl"
 
 	largestPulse    = 64 << 10
-	largestPulseLog = 4 << 20 // some 300 hours
+	largestPulseLog = 4 << 20 // over 300 hours
 )
 
 // A Reading is the heart over the last few minutes.
