@@ -67,12 +67,25 @@ func (p *page) workWeek(week rhythm.Week) {
 	p.detail("Nudges:", strings.Join(nudges, ", "))
 }
 
-func ruleInWords(rule string) string { return strings.ReplaceAll(rule, "_", " ") }
+func ruleInWords(rule string) string {
+	switch rule {
+	case "session_duration":
+		return "time to cool off"
+	case "mode_duration":
+		return "check-in"
+	case "interaction_count":
+		return "many interactions"
+	case "past_usual_length":
+		return "longer than usual"
+	}
+	return strings.ReplaceAll(rule, "_", " ")
+}
 
 func (p *page) habits(h *rhythm.Habits, now time.Time) {
 	if h == nil {
-		p.line("Learning from your history is off. It finds your usual session length and hours, notices late nights, and rests the nudges that you ignore. To turn it on:")
+		p.line("Learning from your history is off. To turn it on:")
 		p.next(plain.Command("vibe configure", rhythm.HistoryEnabled, "true"))
+		p.aside("It finds your usual hours and session length, notices late nights, and rests nudges that you ignore.")
 		return
 	}
 	if h.SessionsNeeded > 0 {
@@ -85,13 +98,13 @@ func (p *page) habits(h *rhythm.Habits, now time.Time) {
 		p.detail("", "You mostly work "+hourRanges(h.UsualHours)+".")
 	}
 	if h.LateSessions > 0 {
-		p.detail("", plain.Count(h.LateSessions, "session")+" took in late-night hours.")
+		p.detail("", "You worked late at night in "+plain.Count(h.LateSessions, "session")+".")
 	}
 	for _, s := range h.Sequences {
-		p.detail("", fmt.Sprintf("Going from %s to %s led to a long session %d times in %d.", s.From, s.To, s.Long, s.Sessions))
+		p.detail("", fmt.Sprintf("Going from %s to %s came before a long session %d of %s.", s.From, s.To, s.Long, plain.Count(s.Sessions, "time")))
 	}
 	for _, rest := range h.Resting {
-		p.detail("", fmt.Sprintf("The %s nudge rests until %s: you carried on past it in %s in a row.",
+		p.detail("", fmt.Sprintf("The %q nudge is resting until %s, after %s in a row went on past it.",
 			ruleInWords(rest.Rule), when.Date(rest.Until, now), plain.Count(rest.Ignored, "session")))
 	}
 }
