@@ -1,8 +1,10 @@
 package vibe
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
 	"sync"
 	"time"
 
@@ -99,8 +101,13 @@ func (v *Vibe) Replay(ctx context.Context, intervals []float64, speed float64, e
 		packets[i] = timedPacket{at, pulse.Encode(p)}
 		at = at.Add(-time.Duration(intervals[i] * float64(time.Millisecond)))
 	}
-	if speed == 0 && len(packets) > 0 {
-		return h.take(packets)
+	if speed == 0 {
+		for batch := range slices.Chunk(packets, 5000) { // so that a long recording does not keep the lock
+			if last, err = h.take(batch); err != nil || ctx.Err() != nil {
+				break
+			}
+		}
+		return last, cmp.Or(err, ctx.Err())
 	}
 	began := time.Now()
 	for _, p := range packets {
