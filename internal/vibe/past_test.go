@@ -43,10 +43,10 @@ func TestFourWeeksOfHistory(t *testing.T) {
 	var checkIns []int
 	for day := 1; day <= 28; day++ {
 		var heard map[string]int
-		switch {
-		case day%7 == 5 || day%7 == 6:
+		switch day % 7 {
+		case 5, 6:
 			continue
-		case day%7 == 3:
+		case 3:
 			heard = d.sitting(day, 9, 115, "think-with", "build")
 		default:
 			heard = d.sitting(day, 9, 65+day%3*5, "explore", "build")
