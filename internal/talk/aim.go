@@ -48,6 +48,8 @@ func bearing(turn Turn, before []Turn, aim Terms) Bearing {
 		return toward
 	case turn.Chore && !turn.Aside:
 		return unjudged
+	case strayed == 0 && !turn.Aside && !turn.Widens:
+		return unjudged // the steps of one job often share no word, so new words alone start no digression
 	}
 	return away
 }

@@ -24,6 +24,7 @@ type Turn struct {
 	Answered bool      `json:"answered,omitempty"`
 	Approval bool      `json:"approval,omitempty"` // the prompt only says yes
 	Aside    bool      `json:"aside,omitempty"`    // it announces a change of subject
+	Widens   bool      `json:"widens,omitempty"`   // it is worded as more scope
 	Chore    bool      `json:"chore,omitempty"`    // it names a step that shipping anything takes
 	Bearing  Bearing   `json:"bearing,omitempty"`
 }
@@ -38,7 +39,8 @@ func (c *Conversation) Prompt(prompt, aim string, now time.Time) {
 	}
 	words := read(prompt)
 	c.Turns = append(last(c.Turns, Window-1), Turn{
-		At: now, Person: c.hash(words), Approval: approves(prompt, words), Aside: turnsAside(words), Chore: namesChore(words),
+		At: now, Person: c.hash(words), Approval: approves(prompt, words),
+		Aside: turnsAside(words), Widens: widens(words), Chore: namesChore(words),
 	})
 	c.judge()
 }

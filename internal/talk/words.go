@@ -31,7 +31,7 @@ var (
 		lgtm sgtm go continue proceed carry keep next approve agree accept confirm do ship merge apply works
 		thanks thank thx ty awesome excellent absolutely definitely`)
 	aroundAssent = listOf(`on ahead it that this thats please pls look sound seem to me for going all with then and so
-		you is be just lets let us s one too very also again whatever think`)
+		you is be just lets let us s one too very also again whatever think thing them those these both`)
 	// everyday words turn up whatever the subject is.
 	everyday = listOf(`add make use get set put take give let lets need want try like look see show tell say know think
 		feel seem sound mean guess wonder maybe actually honestly basically probably exactly instead now new old one two
@@ -41,6 +41,9 @@ var (
 		sorry today earlier before mention suggest recommend depend either pass fail`)
 	chores = listOf(`test changelog release deploy commit merge push tag version bump lint ci pr review staging
 		production prod rollback publish ship`)
+	// widening words rework what already works, or open a new enquiry.
+	widening = listOf(`refactor rewrite redesign restructure reorganize rename migrate convert replace switch upgrade modernize
+		overhaul brainstorm explore experiment prototype sketch compare research explain wonder imagine idea someday curious`)
 )
 
 func namesSubject(word text.Token) bool {
@@ -62,14 +65,23 @@ func approves(prompt string, words []text.Token) bool {
 		!slices.ContainsFunc(words, func(word text.Token) bool { return !assent.has(word) && !aroundAssent.has(word) })
 }
 
+// widens reports whether a prompt is worded as more scope, and not as a step toward finishing.
+func widens(words []text.Token) bool {
+	return slices.ContainsFunc(words, widening.has) || opensWith(words,
+		" could we ", " can we ", " should we ", " what about ", " what if we ", " how about ", " why not ", " would be ", " might as well ", " also ")
+}
+
 // turnsAside reports whether a prompt opens the way that people announce another subject.
 func turnsAside(words []text.Token) bool {
+	return opensWith(words,
+		" by the way ", " btw ", " unrelated ", " side note ", " off topic ", " tangent ", " reminds me ", " speaking of ",
+		" while we", " while you", " while i ", " while im ", " while i'm ", " random thought ", " separately ")
+}
+
+func opensWith(words []text.Token, phrases ...string) bool {
 	opening := " "
 	for _, word := range words[:min(len(words), 10)] {
 		opening += word.Word + " "
 	}
-	return slices.ContainsFunc([]string{
-		" by the way ", " btw ", " unrelated ", " side note ", " off topic ", " tangent ", " reminds me ", " speaking of ",
-		" while we", " while you", " while i ", " while im ", " while i'm ", " random thought ", " separately ",
-	}, func(phrase string) bool { return strings.Contains(opening, phrase) })
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(opening, phrase) })
 }
