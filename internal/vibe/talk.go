@@ -1,6 +1,7 @@
 package vibe
 
 import (
+	"bytes"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
@@ -84,10 +85,35 @@ func (v *Vibe) noteTalk(conversation string, note func(*talk.Conversation, time.
 		}
 		v.pruneTalks(now)
 	}
-	if err := replace(path, storedTalk{talkVersion, c}); err != nil {
+	if err := overwrite(path, storedTalk{talkVersion, c}); err != nil {
 		return err
 	}
 	return private.Explain(os.Chtimes(path, now, now)) // so that the latest is found without reading them all
+}
+
+// overwrite writes in place, and blanks what is left of the old content: renaming
+// over a file, or emptying it, makes some file systems wait for the disk.
+func overwrite(path string, s storedTalk) error {
+	data, err := json.Marshal(s)
+	if err != nil {
+		return err
+	}
+	info, err := private.Inspect(path)
+	if err != nil {
+		return err
+	}
+	flags := os.O_WRONLY | os.O_CREATE
+	if info != nil && info.Size() > largestTalk {
+		flags |= os.O_TRUNC
+	} else if info != nil {
+		data = append(data, bytes.Repeat([]byte{' '}, max(0, int(info.Size())-len(data)))...)
+	}
+	file, err := os.OpenFile(path, flags, private.FileMode)
+	if err != nil {
+		return private.Explain(err)
+	}
+	_, err = file.Write(data)
+	return private.Explain(errors.Join(err, file.Close()))
 }
 
 // readTalk takes a damaged file for a missing one: a few turns are no loss.

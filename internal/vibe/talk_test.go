@@ -64,7 +64,7 @@ func TestTheCooldownDefeatsAConversationNudge(t *testing.T) {
 func TestANewAimEndsDrift(t *testing.T) {
 	d := talkingDesk(t)
 	must(d.SetMode("build", "invoice export"))
-	d.converse("a", "Export invoices", "Restyle the sidebar", "Draw a logo")
+	d.converse("a", "Export invoices", "By the way, restyle the sidebar", "Draw a logo")
 	d.wantTalkFact("turns_off_intent", "2")
 	must(d.SetMode("build", "a logo"))
 	d.wantTalkFact("turns_off_intent", "unknown")
@@ -82,7 +82,7 @@ func TestConversationsAreSaltedBoundedAndErased(t *testing.T) {
 	if len(d.talkFiles()) != mostTalks || slices.Equal(a.Turns[0].Person, b.Turns[0].Person) {
 		t.Errorf("%d are kept, and one word is %v and %v", len(d.talkFiles()), a.Turns[0].Person, b.Turns[0].Person)
 	}
-	must(0, os.WriteFile(d.talkPath("10"), []byte("{damaged"), 0o600))
+	must(0, os.WriteFile(d.talkPath("10"), []byte(strings.Repeat("{damaged", 100)), 0o600))
 	d.converse("10", "yes")
 	d.wantTalkFact("approvals_in_a_row", "1")
 	must(0, d.eraseTalk())
