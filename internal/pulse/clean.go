@@ -21,7 +21,9 @@ const (
 	leastStray   = 0.25
 	mostStray    = 0.55
 
-	fragmentShare = 0.7 // one part of a split interval is under this share of the level
+	// These are shares of an interval.
+	gentleStep  = 0.15
+	leastZigzag = 0.08
 )
 
 type beat struct {
@@ -29,75 +31,73 @@ type beat struct {
 	dropped bool
 }
 
-// clean rejoins intervals that a false beat split, and marks those that stray
-// too far from their neighbours, as a missed or premature beat does.
+// A series is intervals after rejoining, with what is needed to judge each.
+type series struct {
+	ms     []float64
+	mended map[int]bool
+	levels []float64
+	steps  []float64 // the size of each change from one interval to the next
+}
+
+// clean rejoins intervals that a false beat split, and marks those that a
+// missed, premature or misplaced beat has spoilt.
 func clean(intervals []float64) []beat {
-	joined := rejoin(intervals)
-	steps := make([]float64, max(len(joined)-1, 0))
-	for i := range steps {
-		steps[i] = math.Abs(joined[i+1] - joined[i])
+	var s series
+	s.ms, s.mended = rejoin(intervals)
+	for i, ms := range s.ms {
+		s.levels = append(s.levels, medianAround(s.ms, i, levelReach))
+		if i > 0 {
+			s.steps = append(s.steps, math.Abs(ms-s.ms[i-1]))
+		}
 	}
-	beats := make([]beat, len(joined))
-	for i, ms := range joined {
-		level := medianAround(joined, i, levelReach)
-		stray := math.Abs(ms - level)
-		sound := stray <= leastStray*level ||
-			stray <= mostStray*level && stray <= allowedSteps*medianAround(steps, i, swingReach)
-		beats[i] = beat{ms: ms, dropped: !sound || ms < Shortest || ms > Longest}
+	beats := make([]beat, len(s.ms))
+	for i, ms := range s.ms {
+		beats[i] = beat{ms: ms, dropped: ms < Shortest || ms > Longest || !s.sound(i) || s.misplaced(i-1) || s.misplaced(i)}
 	}
 	return beats
 }
 
-// rejoin adds each fragment to the neighbour with which it makes a likely
-// interval. That restores the true interval, so nothing is invented.
-func rejoin(intervals []float64) []float64 {
-	out := make([]float64, 0, len(intervals))
-	for i := 0; i < len(intervals); i++ {
-		ms, level := intervals[i], medianAround(intervals, i, levelReach)
-		if ms >= fragmentShare*level {
-			out = append(out, ms)
-			continue
+func (s series) sound(i int) bool {
+	inner := s.has(i-1) && s.has(i+1)
+	switch {
+	case inner && (s.mended[i] || s.short(i-1) || s.short(i+1)):
+		// It may hold part of another interval, so nearness to the level is not enough.
+		onSlope := (s.ms[i]-s.ms[i-1])*(s.ms[i+1]-s.ms[i]) >= 0 && s.follows(i, i-1) && s.near(i+1, leastStray)
+		if onSlope {
+			return true
 		}
-		// A neighbour that is absent or itself an artefact counts as the level.
-		near := func(series []float64, at int) float64 {
-			if at < 0 || at >= len(series) || math.Abs(series[at]-level) > mostStray*level {
-				return level
-			}
-			return series[at]
-		}
-		last := len(out) - 1
-		before, after := near(out, last-1), near(intervals, i+2)
-		backward, forward := math.Inf(1), math.Inf(1)
-		fits := func(sum float64) bool { return math.Abs(sum-level) < min(mostStray*level, level-ms) }
-		previous, next := level, level
-		if last >= 0 {
-			previous = out[last]
-		}
-		if i+1 < len(intervals) {
-			next = intervals[i+1]
-		}
-		if last >= 0 && fits(previous+ms) {
-			backward = roughness(before, previous+ms, next, after)
-		}
-		if i+1 < len(intervals) && fits(ms+next) {
-			forward = roughness(before, previous, ms+next, after)
-		}
-		switch {
-		case backward < forward:
-			out[last] += ms
-		case !math.IsInf(forward, 1):
-			out = append(out, ms+next)
-			i++
-		default:
-			out = append(out, ms)
-		}
+	case s.near(i, leastStray) || s.follows(i, i-1) || s.follows(i, i+1):
+		return true
 	}
-	return out
+	return s.near(i, mostStray) && math.Abs(s.ms[i]-s.levels[i]) <= s.allowance(i)
 }
 
-func roughness(a, b, c, d float64) float64 {
-	return math.Abs(b-a) + math.Abs(c-b) + math.Abs(d-c)
+// misplaced reports a beat out of place between intervals i and i+1: what one
+// lacks the other has, which makes a zigzag far larger than the usual step.
+func (s series) misplaced(i int) bool {
+	if !s.has(i-1) || !s.has(i+2) {
+		return false
+	}
+	jump := s.ms[i+1] - s.ms[i]
+	// The steps either side go about half as far the other way, unless an artefact hides one.
+	opposes := func(step float64) bool { return -step/jump > 0.2 && -step/jump < 0.8 }
+	before, after := opposes(s.ms[i]-s.ms[i-1]), opposes(s.ms[i+2]-s.ms[i+1])
+	zigzag := before && after || before && !s.near(i+2, leastStray) || after && !s.near(i-1, leastStray)
+	return zigzag && math.Abs(jump) > max(s.allowance(i), leastZigzag*s.levels[i])
 }
+
+// follows reports a gentle step from a sound neighbour, as in a steep rise or fall that the level lags.
+func (s series) follows(i, neighbour int) bool {
+	return s.near(neighbour, leastStray) && math.Abs(s.ms[i]-s.ms[neighbour]) <= gentleStep*s.ms[neighbour]
+}
+
+func (s series) near(i int, share float64) bool {
+	return s.has(i) && math.Abs(s.ms[i]-s.levels[i]) <= share*s.levels[i]
+}
+
+func (s series) allowance(i int) float64 { return allowedSteps * medianAround(s.steps, i, swingReach) }
+func (s series) short(i int) bool        { return s.ms[i] < (1-leastStray)*s.levels[i] }
+func (s series) has(i int) bool          { return i >= 0 && i < len(s.ms) }
 
 func medianAround(values []float64, i, reach int) float64 {
 	var room [2*swingReach + 1]float64

@@ -21,6 +21,7 @@ const (
 	namesRate
 	namesSummary
 	namesSignal
+	namesOther
 )
 
 func kindOf(name string) kind {
@@ -34,12 +35,16 @@ func kindOf(name string) kind {
 		return namesSummary
 	case has("rr rri rrs rrms ibi nn nni ppi pp interval intervals rrinterval rrintervals interbeat"):
 		return namesIntervals
-	case has("hr bpm heartrate"):
+	case has("hr bpm heartrate rate"):
 		return namesRate
-	case has("ecg ppg acc mg uv"):
+	case has("ecg ppg acc mg uv μv"):
 		return namesSignal
+	case has("hrv"):
+		return namesOther
+	case len(words) == 0 || has("ms msec milliseconds s sec seconds value values duration beat beats"):
+		return namesNothing
 	}
-	return namesNothing
+	return namesOther
 }
 
 type column struct {
@@ -83,12 +88,12 @@ func (c column) count(holds func(previous, next float64) bool) (n int) {
 	return n
 }
 
-// beatsLike reports whether most values are near the one before, as a heart's
+// beatsLike reports whether values are often near the one before, as a heart's
 // are. Small whole numbers are flags or counts, never seconds.
 func (c column) beatsLike() bool {
 	near := c.count(func(a, b float64) bool { return math.Abs(b-a) < a/4 })
 	fractions := c.count(func(_, b float64) bool { return b != math.Trunc(b) })
-	return 2*near >= len(c.values) && (c.scale == 1 || fractions > 0)
+	return 4*near >= len(c.values) && (c.scale == 1 || fractions > 0)
 }
 
 // intervalColumn finds the column named as intervals, or else the only one that looks like them.
@@ -99,13 +104,14 @@ func (t table) intervalColumn() (column, error) {
 	for i := range width {
 		c := t.column(i)
 		summaries = summaries || c.kind == namesSummary && width > 1
-		rates = rates || c.kind == namesRate && c.scale == 0 || width <= 2 && c.median >= 30 && c.median <= 220 && !c.rises()
+		rates = rates || c.kind == namesRate || width <= 2 && c.median >= 30 && c.median <= 220 && !c.rises()
 		switch {
 		case c.scale == 0:
 			misfit = misfit || c.kind == namesIntervals
 		case c.kind == namesIntervals:
 			named = append(named, c)
 		case c.kind == namesSignal || !c.beatsLike():
+		case c.kind != namesNothing && width > 1: // named as something else; over one column, the words may be a title
 		case width == 1 && c.count(func(a, b float64) bool { return b > a }) < len(c.values)-1, !c.rises():
 			likely = append(likely, c)
 		}
@@ -123,5 +129,5 @@ func (t table) intervalColumn() (column, error) {
 	case rates:
 		return column{}, notRecording("it seems to hold heart rates, from which variability cannot be worked out")
 	}
-	return column{}, notRecording(fmt.Sprintf("no column holds intervals of %d to %d ms", pulse.Shortest, pulse.Longest))
+	return column{}, fault.Invalid(fmt.Sprintf("is not a recording of heartbeats: no column can be told to hold intervals of %d to %d ms", pulse.Shortest, pulse.Longest), "if one does, name it RR in a header line")
 }

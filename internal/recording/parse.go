@@ -20,14 +20,15 @@ func notRecording(why string) error {
 	return fault.Invalid("is not a recording of heartbeats: "+why, exportRemedy)
 }
 
-func parse(text string) ([]float64, error) {
-	if strings.Contains(text, "\x00") {
+func parse(content string) ([]float64, error) {
+	if strings.Contains(content, "\x00") {
 		return nil, notRecording("it is not text")
 	}
-	lines := polarSection(linesOf(text))
+	lines := polarSection(linesOf(content))
 	if len(lines) == 0 {
 		return nil, notRecording("it is empty")
 	}
+	lines = unfolded(lines)
 	separator := separatorOf(lines)
 	if separator == ',' && hasDecimalCommas(lines) {
 		separator = wholeLine
@@ -56,13 +57,26 @@ func polarSection(lines []line) []line {
 	return lines
 }
 
+// unfolded turns a list of values on the last and only line of numbers into a column.
+func unfolded(lines []line) []line {
+	const fewestInList = 10
+	last := lines[len(lines)-1]
+	separator := separatorOf([]line{last})
+	cells := split(last.text, separator)
+	if len(lines) > 2 || len(cells) < fewestInList || len(tableOf(lines, separator).rows) != 1 {
+		return lines
+	}
+	lines = nil
+	for _, cell := range cells {
+		lines = append(lines, line{last.number, cell})
+	}
+	return lines
+}
+
 // hasDecimalCommas tells "0,812" and "812,5" from two columns such as "17,812"
 // and "812,74": in those, the first keeps rising or the second is its heart rate.
 func hasDecimalCommas(lines []line) bool {
 	t := tableOf(lines, ',')
-	if len(t.header) == 2 && (kindOf(t.header[0]) == namesIntervals || kindOf(t.header[1]) == namesIntervals) && t.header[1] != "ms" && t.header[1] != "s" {
-		return false
-	}
 	var pairs, rates int
 	for _, r := range t.rows {
 		if math.IsNaN(number(r.cell(0))) {
@@ -77,7 +91,8 @@ func hasDecimalCommas(lines []line) bool {
 		}
 	}
 	first := t.column(0)
-	return pairs > 0 && 10*rates < 8*pairs && (first.median < 2 || !first.rises())
+	wholeSeconds, wholeMilliseconds := first.median < 2, first.scale == 1 && !first.rises()
+	return pairs > 0 && 10*rates < 8*pairs && (wholeSeconds || wholeMilliseconds)
 }
 
 // intervals reads a column whole. A damaged line is refused rather than passed

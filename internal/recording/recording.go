@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 )
@@ -72,7 +73,7 @@ func decode(name string, data []byte) (Recording, error) {
 	if err != nil {
 		return Recording{}, unreadable(name, err)
 	}
-	intervals, err := parse(string(text))
+	intervals, err := parse(norm.NFKC.String(string(text)))
 	if unclear, ok := errors.AsType[*fault.Error](err); ok {
 		return Recording{}, fault.Invalid(name+" "+unclear.Cause, unclear.Remedy)
 	}

@@ -1,103 +1,11 @@
 package recording
 
 import (
-	"encoding/csv"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 )
-
-const (
-	sampledLines = 200
-	widestRow    = 64
-)
-
-type line struct {
-	number int
-	text   string
-}
-
-// linesOf leaves out lines with neither letters nor digits.
-func linesOf(text string) (lines []line) {
-	number := 0
-	for s := range strings.SplitSeq(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
-		number++
-		if strings.ContainsFunc(s, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
-			lines = append(lines, line{number, s})
-		}
-	}
-	return lines
-}
-
-// separatorOf returns the separator on most lines. The comma comes late,
-// because beside another separator it is a decimal mark.
-func separatorOf(lines []line) rune {
-	sample := lines[len(lines)/2:]
-	sample = sample[:min(len(sample), sampledLines)]
-	mostly := func(has func(string) bool) bool {
-		count := 0
-		for _, l := range sample {
-			if has(l.text) {
-				count++
-			}
-		}
-		return 2*count > len(sample)
-	}
-	for _, separator := range ";\t|" {
-		if mostly(func(s string) bool { return strings.ContainsRune(s, separator) }) {
-			return separator
-		}
-	}
-	spaced := mostly(func(s string) bool {
-		fields := strings.Fields(s)
-		return len(fields) > 1 && !slices.ContainsFunc(fields, func(f string) bool { return math.IsNaN(number(f)) })
-	})
-	if !spaced && mostly(func(s string) bool { return strings.Contains(s, ",") }) {
-		return ','
-	}
-	return ' '
-}
-
-// wholeLine is the separator of a file with one column.
-const wholeLine = '\n'
-
-func split(text string, separator rune) []string {
-	var cells []string
-	switch {
-	case separator == wholeLine:
-		cells = []string{text}
-	case separator == ' ':
-		cells = strings.Fields(text)
-	case strings.Contains(text, `"`):
-		r := csv.NewReader(strings.NewReader(text))
-		r.Comma, r.LazyQuotes, r.TrimLeadingSpace = separator, true, separator != '\t'
-		cells, _ = r.Read() // with lazy quotes, any one line can be read
-	default:
-		cells = strings.Split(text, string(separator))
-	}
-	for i, cell := range cells {
-		cells[i] = strings.Trim(cell, " \t\u00a0\"'")
-	}
-	return cells
-}
-
-// number reads a decimal point or comma, and gives NaN for anything else.
-// Where both occur, the first groups thousands.
-func number(cell string) float64 {
-	if cell == "" || !strings.ContainsAny(cell[len(cell)-1:], "0123456789") {
-		return math.NaN()
-	}
-	if comma, point := strings.Index(cell, ","), strings.Index(cell, "."); comma > 0 && point > 0 && max(comma, point)-min(comma, point) == 4 {
-		cell = cell[:min(comma, point)] + cell[min(comma, point)+1:]
-	}
-	value, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
-	if err != nil || math.Abs(value) > 1e20 {
-		return math.NaN()
-	}
-	return value
-}
 
 // A table is the rows that hold numbers, and the header above them.
 type table struct {
@@ -117,16 +25,24 @@ func (r row) cell(column int) string {
 	return ""
 }
 
-// tableOf starts at the first line shaped like the middle one, which passes over titles.
+// tableOf starts at the first line shaped like a late row of numbers, which passes over titles.
 func tableOf(lines []line, separator rune) (t table) {
 	isNumber := func(cell string) bool { return !math.IsNaN(number(cell)) }
 	isWord := func(cell string) bool { return !isNumber(cell) && strings.ContainsFunc(cell, unicode.IsLetter) }
-	model := row{cells: split(lines[len(lines)*2/3].text, separator)}
+	hasDigit := func(cell string) bool { return strings.ContainsFunc(cell, unicode.IsDigit) }
+	var model row
+	for _, l := range slices.Backward(lines[:min(len(lines), len(lines)*2/3+2)]) {
+		if model.cells = split(l.text, separator); slices.ContainsFunc(model.cells, isNumber) {
+			break
+		}
+	}
 	for _, l := range lines {
 		r := row{l.number, split(l.text, separator)}
 		comment := strings.HasPrefix(l.text, "#")
 		if t.rows != nil {
-			if !comment && !slices.Equal(r.cells, t.header) {
+			// A word in place of the time marks a total or a note.
+			labelled := len(model.cells) > 1 && hasDigit(model.cell(0)) && isWord(r.cell(0)) && !hasDigit(r.cell(0))
+			if !comment && !slices.Equal(r.cells, t.header) && (!labelled || kindOf(row{cells: t.header}.cell(0)) == namesIntervals) {
 				t.rows = append(t.rows, r)
 			}
 			continue
@@ -135,16 +51,19 @@ func tableOf(lines []line, separator rune) (t table) {
 		for i, cell := range r.cells {
 			data = data && (!isWord(cell) || isWord(model.cell(i)))
 		}
+		underHeader := len(t.header) > 1 && slices.ContainsFunc(t.header, func(name string) bool { return kindOf(name) == namesIntervals })
 		switch {
-		case data:
+		case data, underHeader && strings.IndexFunc(r.cell(0), unicode.IsDigit) == 0: // even a damaged row
 			t.rows = []row{r}
 		case len(model.cells) == 1:
 			t.header = []string{strings.Join(r.cells, " ")}
+		case separator == ' ':
+			// Spaces in names or dates put the header out of step with the columns.
+			if t.header = withUnitsJoined(r.cells); len(t.header) != len(model.cells) {
+				t.header = nil
+			}
 		case len(r.cells) > 1:
 			t.header = r.cells
-			if separator == ' ' {
-				t.header = withUnitsJoined(r.cells)
-			}
 		}
 	}
 	return t
