@@ -31,7 +31,7 @@ func tableOf(lines []line, separator rune) (t table) {
 	isWord := func(cell string) bool { return !isNumber(cell) && strings.ContainsFunc(cell, unicode.IsLetter) }
 	hasDigit := func(cell string) bool { return strings.ContainsFunc(cell, unicode.IsDigit) }
 	var model row
-	for _, l := range slices.Backward(lines[:min(len(lines), len(lines)*2/3+2)]) {
+	for _, l := range slices.Backward(lines[:len(lines)*2/3+1]) {
 		if model.cells = split(l.text, separator); slices.ContainsFunc(model.cells, isNumber) {
 			break
 		}
