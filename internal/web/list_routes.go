@@ -22,6 +22,7 @@ func (s *server) moreRoutes(mux *http.ServeMux) {
 		"GET /hands/{id}":      s.trailPage,
 		"GET /vitals":          s.vitalsPage,
 		"GET /rhythm":          s.rhythmPage,
+		"POST /rhythm/heart":   s.hearStrap,
 		"POST /rhythm":         s.switchMode,
 	} {
 		mux.HandleFunc(pattern, handler)

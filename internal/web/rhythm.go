@@ -23,6 +23,9 @@ type rhythmView struct {
 	Hours  []rhythmMark
 	Nudges []rhythm.Given // the latest first
 	Active string         // empty if there was no work
+
+	Heart    []variabilityDay
+	HeartTop float64
 }
 
 type rhythmDay struct {
@@ -42,11 +45,17 @@ func (s *server) rhythmPage(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		line, err = v.Timeline(rhythmDays)
 	}
+	var readings []vibe.Reading
+	if err == nil {
+		readings, err = v.Pulses(line.Days[0].Start)
+	}
 	if err != nil {
 		s.fail(w, r, err)
 		return
 	}
-	s.render(w, r, http.StatusOK, "rhythm.html", "Rhythm", drawRhythm(line))
+	view := drawRhythm(line)
+	view.Heart, view.HeartTop = drawVariability(readings, v.Now().Location())
+	s.render(w, r, http.StatusOK, "rhythm.html", "Rhythm", view)
 }
 
 func drawRhythm(line vibe.Timeline) rhythmView {

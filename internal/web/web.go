@@ -20,6 +20,7 @@ type Options struct {
 
 type server struct {
 	Options
+	strap     strap
 	templates sync.Map // by file name, parsed at first use
 }
 
