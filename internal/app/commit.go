@@ -90,12 +90,12 @@ func (r *ingestRun) put(tx *store.Tx, m matched, total *Ingested, found map[stri
 	if err := r.noticer.add(tx, m, comparison); err != nil {
 		return err
 	}
-	r.stored = append(r.stored, m.Item)
+	if r.distiller != nil {
+		r.stored = append(r.stored, m.Item)
+	}
 	evidence := asEvidence(m.findings, m.ID)
-	for i := range evidence {
-		ev := &evidence[i]
-		ev.ExternalID, ev.Source, ev.Title, ev.Author, ev.Time = m.ExternalID, m.Source, m.Title, m.Author, m.Time
-		ev.FoundAt, ev.OfEvent = tx.Now, m.Event != nil
+	for i, ev := range evidence {
+		evidence[i] = foundIn(ev, m.Item, tx.Now)
 	}
 	if outcome == store.Added {
 		total.Added++

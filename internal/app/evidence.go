@@ -3,7 +3,9 @@ package app
 import (
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/item"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/rank"
 	"github.com/mindful-harness/mindful-harness/internal/store"
@@ -26,6 +28,13 @@ func asEvidence(findings []watch.Finding, item int64) []mind.Evidence {
 		evidence[i] = ev
 	}
 	return evidence
+}
+
+// foundIn says of ev which item it quotes, and when that was found.
+func foundIn(ev mind.Evidence, it item.Item, now time.Time) mind.Evidence {
+	ev.Item, ev.ExternalID, ev.Source, ev.Title, ev.Author, ev.Time = it.ID, it.ExternalID, it.Source, it.Title, it.Author, it.Time
+	ev.FoundAt, ev.OfEvent = now, it.Event != nil
+	return ev
 }
 
 // isPassage reports whether ev is related by its wording alone.

@@ -68,11 +68,9 @@ func judge(tx *store.Tx, j Judgement, by mind.Origin) (ev mind.Evidence, err err
 	if err != nil {
 		return ev, err
 	}
-	ev = mind.Evidence{
+	ev = foundIn(mind.Evidence{
 		Key: e.Key, Label: j.Label, Quote: quote, Story: watch.Story(quote), Score: 1, Judge: by, Reason: secret.Mask(strings.TrimSpace(j.Reason)),
-		FoundAt: tx.Now, Item: it.ID, ExternalID: it.ExternalID, Source: it.Source, Title: it.Title, Author: it.Author, Time: it.Time,
-		OfEvent: it.Event != nil,
-	}
+	}, it, tx.Now)
 	if j.Revision != nil && j.Label == mind.Challenged {
 		if ev.Proposal, err = propose(tx, e, *j.Revision); err != nil {
 			return ev, err

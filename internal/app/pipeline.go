@@ -82,7 +82,7 @@ type ingestRun struct {
 	memory   *semaphore.Weighted
 	total    Ingested
 	noticer  noticer
-	stored   []item.Item // in the present batch
+	stored   []item.Item // in the present batch, for the budget to choose from
 }
 
 func (a *App) runIngest(ctx context.Context, progress func(Ingested), parts iter.Seq[work]) (Ingested, error) {

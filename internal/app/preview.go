@@ -69,7 +69,7 @@ func drafted(tx *store.Tx, h Holding) (mind.Entry, error) {
 	if held != nil && held.Status != mind.Undone && h.Base != OnlyNew {
 		e.Content = held.Content
 	}
-	e.Content = secret.MaskAll(h.Draft).Preview(e.Content, tx.Now)
+	e.Content = secret.MaskAll(h.Draft).Over(e.Content, tx.Now)
 	return e, mind.CheckText(slices.Concat([]string{e.Key, e.Value, e.Framing},
 		e.Alternatives, e.ReviseIf, e.Cites, e.Cues, e.From, e.IfMentions, e.IfNumber, e.IfEvent)...)
 }

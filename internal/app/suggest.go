@@ -21,7 +21,7 @@ func (a *App) Suggest(ctx context.Context, h Holding, model string) (s suggest.S
 		if e != nil && e.Status != mind.Undone {
 			c = e.Content
 		}
-		return secret.MaskAll(h.Draft).Preview(c, tx.Now), err
+		return secret.MaskAll(h.Draft).Over(c, tx.Now), err
 	})
 	if err == nil && c.Value == "" {
 		err = fault.Invalid("there is nothing to make suggestions for", "give the value as well as the key")

@@ -35,15 +35,14 @@ func (p *page) channels(channels []app.Channel, now time.Time) {
 	if len(channels) == 0 {
 		p.line("There is no channel yet; see `mindful-harness notify add --help`.")
 	}
-	moment := func(at time.Time) string { return when.Day(at, now) + at.In(now.Location()).Format(" 15:04") }
 	for _, c := range channels {
 		p.channel(c)
 		if !c.LastSent.IsZero() {
-			p.detail("Last sent:", moment(c.LastSent))
+			p.detail("Last sent:", when.Moment(c.LastSent, now))
 		}
 		if c.Failures > 0 {
 			p.detail("Failed "+plain.Count(c.Failures, "time")+":", c.Cause)
-			p.detail("Next try:", moment(c.RetryAt))
+			p.detail("Next try:", when.Moment(c.RetryAt, now))
 		}
 	}
 }

@@ -40,7 +40,7 @@ func (p *page) sources(sources []app.Source, now time.Time) {
 	for _, s := range sources {
 		read := "never read"
 		if !s.LastRead.IsZero() {
-			read = "read " + when.Day(s.LastRead, now) + s.LastRead.In(now.Location()).Format(" 15:04")
+			read = "read " + when.Moment(s.LastRead, now)
 		}
 		rows = append(rows, []string{s.Name, string(s.Kind), s.State, read, s.Location})
 	}

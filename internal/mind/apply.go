@@ -137,7 +137,7 @@ func hold(e Entry, c Change, at Mark) (Entry, Action, error) {
 		return e, action, fault.Invalid(
 			fmt.Sprintf("the key %q already names %s", c.Key, e.Kind.One()), "choose another key")
 	}
-	content := c.Draft.over(e.Content, at.At)
+	content := c.Draft.Over(e.Content, at.At)
 	if err := CheckText(content.texts()...); err != nil {
 		return e, action, err
 	}

@@ -46,11 +46,8 @@ type Expectation struct {
 	By    time.Time `json:"by"`
 }
 
-// Preview returns c as the draft would leave it, unchecked.
-func (d Draft) Preview(c Content, now time.Time) Content { return d.over(c, now) }
-
-// over returns c with the draft's fields set.
-func (d Draft) over(c Content, now time.Time) Content {
+// Over returns c with the draft's fields set, unchecked.
+func (d Draft) Over(c Content, now time.Time) Content {
 	setText(&c.Value, d.Value)
 	setText(&c.Framing, d.Framing)
 	setText(&c.Next, d.Next)

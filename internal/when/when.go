@@ -155,6 +155,9 @@ func namedDay(s string, today time.Time, toward Direction) (time.Time, bool) {
 	return today, false
 }
 
+// Moment names the day of t as Day does, with its time on now's clock.
+func Moment(t, now time.Time) string { return Day(t, now) + t.In(now.Location()).Format(" 15:04") }
+
 // Midnight returns the start of t's day, in its zone.
 func Midnight(t time.Time) time.Time {
 	return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, t.Location())
