@@ -29,7 +29,7 @@ linters:
           list-mode: lax
           files:
             - "${base-path}/belief/**"
-            - "${base-path}/internal/{fault,lock,plain,when,item,text,watch,mind,brief,rank,novelty,secret,adage,calendar,archive,legacy,rhythm,budget,pulse,talk}/**"
+            - "${base-path}/internal/{fault,lock,plain,when,item,text,watch,mind,brief,rank,novelty,secret,adage,calendar,archive,legacy,rhythm,budget,pulse,talk,reach,markup}/**"
             - "!$test"
           allow:
             - net/mail # these only parse
@@ -45,11 +45,13 @@ linters:
             - github.com/mindful-harness/mindful-harness/internal/item
             - github.com/mindful-harness/mindful-harness/internal/legacy
             - github.com/mindful-harness/mindful-harness/internal/lock
+            - github.com/mindful-harness/mindful-harness/internal/markup
             - github.com/mindful-harness/mindful-harness/internal/mind
             - github.com/mindful-harness/mindful-harness/internal/novelty
             - github.com/mindful-harness/mindful-harness/internal/plain
             - github.com/mindful-harness/mindful-harness/internal/pulse
             - github.com/mindful-harness/mindful-harness/internal/rank
+            - github.com/mindful-harness/mindful-harness/internal/reach
             - github.com/mindful-harness/mindful-harness/internal/rhythm
             - github.com/mindful-harness/mindful-harness/internal/secret
             - github.com/mindful-harness/mindful-harness/internal/talk
@@ -64,20 +66,22 @@ linters:
         adapters:
           list-mode: lax
           files:
-            - "${base-path}/internal/{format,filewatch,private,store,config,setup,llm,distill,hands,suggest,source,credential,notify,autostart,gate,strap,recording}/**"
+            - "${base-path}/internal/{format,filewatch,private,store,config,setup,llm,distill,hands,suggest,source,credential,notify,autostart,strap,recording}/**"
           deny:
             - { pkg: github.com/mindful-harness/mindful-harness$, desc: the library sits above app }
             - { pkg: github.com/mindful-harness/mindful-harness/internal/app, desc: adapters sit below app }
         below-surfaces:
           list-mode: lax
           files:
-            - "${base-path}/internal/{app,vibe,format,filewatch,private,store,config,setup,llm,distill,hands,suggest,source,credential,notify,autostart,gate,strap,recording}/**"
+            - "${base-path}/internal/{app,vibe,format,filewatch,private,store,config,setup,llm,distill,hands,suggest,source,credential,notify,autostart,strap,recording}/**"
           deny:
             - { pkg: github.com/mindful-harness/mindful-harness/internal/api, desc: app and adapters import no surface }
             - { pkg: github.com/mindful-harness/mindful-harness/internal/daemon, desc: app and adapters import no surface }
+            - { pkg: github.com/mindful-harness/mindful-harness/internal/gate, desc: app and adapters import no surface }
             - { pkg: github.com/mindful-harness/mindful-harness/internal/cli, desc: app and adapters import no surface }
             - { pkg: github.com/mindful-harness/mindful-harness/internal/hook, desc: app and adapters import no surface }
             - { pkg: github.com/mindful-harness/mindful-harness/internal/mcpserver, desc: app and adapters import no surface }
+            - { pkg: github.com/mindful-harness/mindful-harness/internal/remote, desc: app and adapters import no surface }
             - { pkg: github.com/mindful-harness/mindful-harness/internal/web, desc: app and adapters import no surface }
         store:
           list-mode: lax
@@ -105,7 +109,7 @@ linters:
       - std-error-handling
     rules:
       - linters: [forbidigo]
-        path-except: ^(belief|internal/(fault|lock|plain|when|item|text|watch|mind|brief|rank|novelty|secret|adage|calendar|archive|legacy|rhythm|budget|pulse|talk))/
+        path-except: ^(belief|internal/(fault|lock|plain|when|item|text|watch|mind|brief|rank|novelty|secret|adage|calendar|archive|legacy|rhythm|budget|pulse|talk|reach|markup))/
       - linters: [forbidigo]
         path: _test\.go$
 

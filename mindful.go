@@ -15,6 +15,7 @@ type Mind struct{ app *app.App }
 
 // Open opens the Mind at path, creating it on first use. An empty path means
 // the one that the command uses: $MINDFUL_HARNESS_STATE, or ~/.mindful-harness/mind.db.
+// A postgres:// address may stand for the path, and $MINDFUL_HARNESS_MIND says which of the Minds there.
 func Open(ctx context.Context, path string) (*Mind, error) {
 	a, err := app.Open(ctx, app.Options{State: path, Actor: mind.Human})
 	if err != nil {

@@ -4,18 +4,22 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/mindful-harness/mindful-harness/internal/app"
 )
 
 // An evaluation is one run's settings.
 type evaluation struct {
 	out         io.Writer
 	scratch     string
+	state       string // a PostgreSQL address, or empty for files in scratch
 	mail        string // a pattern
 	keepSpeaker bool
 	model       string
@@ -32,6 +36,7 @@ func main() {
 	e := &evaluation{out: os.Stdout}
 	data := flag.String("data", "../shared/data", "a `folder` with items.jsonl and queries.jsonl, or with such folders below it")
 	modes := flag.String("mode", "recall,related", "what to measure: recall, related, or stance, which calls a model")
+	flag.StringVar(&e.state, "state", "", "the `address` of a spare PostgreSQL database, to measure recall and related on that; each group adds a Mind to it")
 	flag.StringVar(&e.mail, "mail", "", "a `pattern` for mail that has nothing to do with the claims (default DATA/mail/r-*.mbox)")
 	flag.BoolVar(&e.keepSpeaker, "keep-speaker", true, `leave "Speaker: " in the text of a turn`)
 	flag.StringVar(&e.model, "model", "", "the `model` for stance, if not the ingestion model")
@@ -48,6 +53,9 @@ func main() {
 }
 
 func (e *evaluation) run(ctx context.Context, data string, modes []string) error {
+	if e.state != "" && !app.IsPostgres(e.state) {
+		return errors.New("-state takes an address that starts with postgres://")
+	}
 	sets, err := findSets(data)
 	if err != nil {
 		return err

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -57,7 +59,7 @@ func (e *evaluation) inNewMind(ctx context.Context, answer method, items string,
 	if err != nil {
 		return nil, err
 	}
-	a, err := app.Open(ctx, app.Options{State: filepath.Join(dir, "mind.db"), Actor: mind.Human})
+	a, err := app.Open(ctx, app.Options{State: cmp.Or(e.state, filepath.Join(dir, "mind.db")), Mind: "eval-" + rand.Text(), Actor: mind.Human})
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ func (b *bench) converse(session string) error {
 	if !b.conversation {
 		return nil
 	}
-	v, err := vibe.Open(vibe.Options{Dir: filepath.Join(b.dir, ".vibe-harness")})
+	v, err := vibe.Open(vibe.Options{Dir: filepath.Join(b.Dir, ".vibe-harness")})
 	if err != nil {
 		return err
 	}

@@ -55,9 +55,7 @@ func (b *bench) compare(ctx context.Context, title string) error {
 	for i, t := range trials {
 		cost, verdict := measure.Median(costs[i]), ""
 		if t.command == "hook" {
-			if verdict = "met"; cost.Wall > mostRatio*base.Wall {
-				verdict, b.missed = "MISSED", true
-			}
+			verdict = b.Verdict(cost.Wall <= mostRatio*base.Wall)
 		}
 		fmt.Printf("| %s | %.1f | %.2f | %.1f | %.2f | %s |\n",
 			t.name, ms(cost.Wall), ms(cost.Wall)/ms(base.Wall), ms(cost.CPU), ms(cost.CPU)/ms(base.CPU), verdict)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/mindful-harness/mindful-harness/bench/internal/rig"
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/corpus"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
@@ -19,7 +20,7 @@ const (
 // prepare makes the Mind: the items, and then entries dealt out among the projects.
 func (b *bench) prepare(ctx context.Context) error {
 	if b.from != "" {
-		if err := copyFile(b.from, b.state()); err != nil {
+		if err := rig.Copy(b.from, b.state()); err != nil {
 			return err
 		}
 	}
@@ -29,7 +30,7 @@ func (b *bench) prepare(ctx context.Context) error {
 	}
 	defer a.Close()
 	if b.from == "" {
-		mbox := filepath.Join(b.dir, "first.mbox")
+		mbox := filepath.Join(b.Dir, "first.mbox")
 		if _, err := corpus.WriteFile(mbox, corpus.Mbox, 1, corpus.Size{Messages: b.items}); err != nil {
 			return err
 		}
@@ -50,7 +51,7 @@ func (b *bench) prepare(ctx context.Context) error {
 			return err
 		}
 	}
-	note := filepath.Join(b.dir, "note.md")
+	note := filepath.Join(b.Dir, "note.md")
 	if err := os.WriteFile(note, []byte("We have found a zorblax.\n"), 0o600); err != nil {
 		return err
 	}
@@ -77,21 +78,4 @@ func (b *bench) entry(i int) app.Holding {
 		h.Draft.IfMentions = []string{"zorblax"}
 	}
 	return h
-}
-
-func copyFile(from, to string) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	target, err := os.OpenFile(to, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
-	if err != nil {
-		return err
-	}
-	defer target.Close()
-	if _, err := target.ReadFrom(source); err != nil {
-		return err
-	}
-	return target.Sync()
 }

@@ -14,9 +14,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
-)
 
-const clockTick = 10 * time.Millisecond // of /proc, on every Linux
+	"github.com/mindful-harness/mindful-harness/internal/measure"
+)
 
 // A daemon is the product, serving a Mind in dir.
 type daemon struct {
@@ -41,7 +41,7 @@ func (d *daemon) do(ctx context.Context, args ...string) error {
 func (d *daemon) start(ctx context.Context) error {
 	d.token = rand.Text()
 	d.process = d.command(ctx, "serve", "--listen", "127.0.0.1:0")
-	d.process.Stderr = warnings{}
+	d.process.Stderr = measure.Warnings{}
 	out, err := d.process.StdoutPipe()
 	if err == nil {
 		err = d.process.Start()
@@ -54,47 +54,16 @@ func (d *daemon) start(ctx context.Context) error {
 	return err
 }
 
-// warnings passes on all of the log but its routine lines.
-type warnings struct{}
-
-func (warnings) Write(log []byte) (int, error) {
-	for line := range strings.Lines(string(log)) {
-		if !strings.Contains(line, "level=INFO") {
-			fmt.Fprint(os.Stderr, line)
-		}
-	}
-	return len(log), nil
-}
-
 func (d *daemon) stop() {
 	_ = d.process.Process.Signal(os.Interrupt) // it may have ended
 	_ = d.process.Wait()
 }
 
-// usage is what the system says of the process. Asking costs the daemon nothing.
-type usage struct {
-	residentMB float64
-	cpu        time.Duration
-}
-
-func (d *daemon) usage() (usage, error) {
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", d.process.Process.Pid))
-	if err != nil {
-		return usage{}, err
-	}
-	afterName := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
-	field := func(n int) float64 { // numbered as in proc(5)
-		value, failure := strconv.ParseFloat(afterName[n-3], 64)
-		err = cmp.Or(err, failure)
-		return value
-	}
-	u := usage{field(24) * float64(os.Getpagesize()) / 1e6, time.Duration(field(14)+field(15)) * clockTick}
-	return u, err
-}
+func (d *daemon) usage() (measure.Usage, error) { return measure.Running(d.process.Process.Pid) }
 
 // A sample adds what the daemon says of itself.
 type sample struct {
-	usage
+	measure.Usage
 	heapMB, goroutines, items, up float64
 }
 

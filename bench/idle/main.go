@@ -11,11 +11,10 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/signal"
 	"slices"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/measure"
+	"github.com/mindful-harness/mindful-harness/bench/internal/rig"
 )
 
 const (
@@ -27,10 +26,9 @@ const (
 )
 
 type bench struct {
+	rig.Rig
 	rounds      int
 	rest, every time.Duration
-	binary      string
-	missed      bool
 }
 
 func main() {
@@ -38,37 +36,22 @@ func main() {
 	flag.IntVar(&b.rounds, "rounds", 1000, "polls of every feed, 100 or more")
 	flag.DurationVar(&b.rest, "rest", time.Minute, "how long to measure the daemon at rest")
 	flag.DurationVar(&b.every, "every", time.Minute, "each feed's interval at rest")
-	flag.StringVar(&b.binary, "binary", "", "measure this `program`, and build none")
+	flag.StringVar(&b.Binary, "binary", "", "measure this `program`, and build none")
 	flag.Parse()
 	if flag.NArg() > 0 || b.rounds < samples || b.rest < b.every {
 		flag.Usage()
 		os.Exit(2)
 	}
-	if err := b.run(); err != nil {
-		fmt.Fprintln(os.Stderr, "idle:", err)
-		os.Exit(1)
-	}
+	b.Main(b.run)
 }
 
-func (b *bench) run() (err error) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	dir, err := os.MkdirTemp("", "idle")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	if b.binary == "" {
-		if b.binary, err = measure.Build(ctx, dir); err != nil {
-			return err
-		}
-	}
-	w, err := newWorld(dir)
+func (b *bench) run(ctx context.Context) error {
+	w, err := newWorld(b.Dir)
 	if err != nil {
 		return err
 	}
 	defer w.close()
-	d := &daemon{binary: b.binary, dir: dir}
+	d := &daemon{binary: b.Binary, dir: b.Dir}
 	for _, args := range [][]string{
 		{"believe", "quarry", "the quarry stays open", "--alt", "it is sold", "--alt", "it floods", "--revise-if", "the quarry closes"},
 		{"source", "add", "feed", w.opml, "--every", b.every.String()},
@@ -85,21 +68,11 @@ func (b *bench) run() (err error) {
 	if err := b.atRest(ctx, d, w); err != nil {
 		return err
 	}
-	if err := b.polling(ctx, d, w); err != nil {
-		return err
-	}
-	if b.missed {
-		return errors.New("a target was missed")
-	}
-	return nil
+	return b.polling(ctx, d, w)
 }
 
 func (b *bench) report(met bool, format string, args ...any) {
-	if fmt.Printf(format, args...); !met {
-		b.missed = true
-		fmt.Print("  MISSED")
-	}
-	fmt.Println()
+	fmt.Printf("%s: %s\n", fmt.Sprintf(format, args...), b.Verdict(met))
 }
 
 func (b *bench) atRest(ctx context.Context, d *daemon, w *world) error {
@@ -117,14 +90,14 @@ func (b *bench) atRest(ctx context.Context, d *daemon, w *world) error {
 		if last, err = d.usage(); err != nil {
 			return err
 		}
-		sizes = append(sizes, last.residentMB)
+		sizes = append(sizes, last.ResidentMB)
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	cpu := 100 * (last.cpu - first.cpu).Seconds() / time.Since(began).Seconds()
+	cpu := 100 * (last.CPU - first.CPU).Seconds() / time.Since(began).Seconds()
 	fmt.Printf("At rest for %v, straight after the first read, with %d polls:\n", b.rest, w.polls.Load()-polls)
-	b.report(slices.Max(sizes) < mostMB, "  resident     %.1f MB at most, %.1f at the end (target: under %d)", slices.Max(sizes), last.residentMB, mostMB)
+	b.report(slices.Max(sizes) < mostMB, "  resident     %.1f MB at most, %.1f at the end (target: under %d)", slices.Max(sizes), last.ResidentMB, mostMB)
 	b.report(cpu < mostCPU, "  CPU          %.2f%% of a core (target: under %v%%)", cpu, mostCPU)
 	return nil
 }
@@ -146,7 +119,7 @@ func (b *bench) polling(ctx context.Context, d *daemon, w *world) error {
 		taken = append(taken, s)
 	}
 	fmt.Printf("Over %d rounds of %d polls, in %v; the median of each quarter:\n", b.rounds, feeds, time.Since(began).Round(time.Second))
-	b.growth("resident MB", taken, func(s sample) float64 { return s.residentMB })
+	b.growth("resident MB", taken, func(s sample) float64 { return s.ResidentMB })
 	b.growth("heap MB", taken, func(s sample) float64 { return s.heapMB })
 	b.growth("goroutines", taken, func(s sample) float64 { return s.goroutines })
 	last := taken[samples-1]

@@ -8,52 +8,48 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/bench/internal/calls"
+	"github.com/mindful-harness/mindful-harness/bench/internal/rig"
 	"github.com/mindful-harness/mindful-harness/internal/corpus"
 	"github.com/mindful-harness/mindful-harness/internal/measure"
 )
 
 const (
-	seed      = 1
-	target    = 100
-	manyCalls = 40
-	fewCalls  = 5 // of those that can take seconds
+	seed   = 1
+	target = 100
+
+	// An ingest stands back for calls that follow one another, and not for ones this far apart.
+	apart     = 200 * time.Millisecond
+	loneCalls = 11
 )
 
 type bench struct {
-	dir, binary, memory, state string
-	items                      int
+	rig.Rig
+	memory, state string
+	items         int
 }
 
 func main() {
 	var b bench
 	flag.IntVar(&b.items, "items", 100_000, "how many messages each server holds")
 	flag.StringVar(&b.state, "state", "", "a scratch Mind, in this `file`, that already holds them; it is written to")
-	flag.StringVar(&b.memory, "memory", "mcp-server-memory", "the `program` from npm's @modelcontextprotocol/server-memory")
+	flag.StringVar(&b.memory, "memory", calls.Peer, "the `program` from npm's @modelcontextprotocol/server-memory")
 	flag.Parse()
-	if err := b.run(context.Background()); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
+	b.Main(b.run)
 }
 
-func (b *bench) run(ctx context.Context) (err error) {
-	if _, err := exec.LookPath(b.memory); err != nil {
-		return fmt.Errorf("%w; install it with: npm install -g @modelcontextprotocol/server-memory", err)
-	}
-	if b.dir, err = os.MkdirTemp("", "mcp"); err != nil {
+func (b *bench) run(ctx context.Context) error {
+	if err := calls.FindPeer(b.memory); err != nil {
 		return err
 	}
-	defer os.RemoveAll(b.dir)
 	if err := b.prepare(ctx); err != nil {
 		return err
 	}
-	graph := filepath.Join(b.dir, "memory.jsonl")
-	queries, err := writeGraph(graph, b.items)
+	graph := b.Path("memory.jsonl")
+	queries, err := calls.WriteGraph(graph, seed, b.items)
 	if err != nil {
 		return err
 	}
@@ -61,25 +57,24 @@ func (b *bench) run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	busy, err := b.duringIngest(ctx, queries)
+	busy, err := b.duringIngest(ctx, seed+1, func() ([]calls.Times, error) { return b.ours(ctx, "busy", queries) })
 	if err != nil {
 		return err
 	}
-	server := exec.CommandContext(ctx, b.memory)
-	server.Env = append(os.Environ(), "MEMORY_FILE_PATH="+graph)
-	theirs, err := timeCalls(ctx, server, fewCalls, theirWrite, queries.on("search_nodes"))
+	lone, err := b.duringIngest(ctx, seed+2, func() ([]calls.Times, error) { return b.oneByOne(ctx, "lone", queries) })
 	if err != nil {
 		return err
 	}
-	return report(theirs, atRest, busy)
+	theirs, _, err := calls.Time(ctx, calls.PeerOn(ctx, b.memory, graph), calls.Few, calls.TheirWrite, queries.On("search_nodes"))
+	if err == nil {
+		b.report(theirs, atRest, busy, lone)
+	}
+	return err
 }
 
-func (b *bench) prepare(ctx context.Context) (err error) {
-	if b.binary, err = measure.Build(ctx, b.dir); err != nil {
-		return err
-	}
+func (b *bench) prepare(ctx context.Context) error {
 	if b.state == "" {
-		b.state = filepath.Join(b.dir, "mind.db")
+		b.state = b.Path("mind.db")
 		ingest, err := b.ingest(ctx, seed, b.items)
 		if err == nil {
 			_, _, err = measure.Run(ingest)
@@ -88,35 +83,41 @@ func (b *bench) prepare(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	_, _, err = measure.Run(b.command(ctx, "agents", "allow", "--all"))
+	_, err := b.Run(ctx, b.state, nil, "agents", "allow", "--all")
 	return err
 }
 
-func (b *bench) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, b.binary, append([]string{"--state", b.state}, args...)...)
-	cmd.Dir, cmd.Env = b.dir, append(os.Environ(), "HOME="+b.dir)
-	return cmd
-}
-
 func (b *bench) ingest(ctx context.Context, seed uint64, items int) (*exec.Cmd, error) {
-	mbox := filepath.Join(b.dir, fmt.Sprint(seed, ".mbox"))
+	mbox := b.Path("%d.mbox", seed)
 	_, err := corpus.WriteFile(mbox, corpus.Mbox, seed, corpus.Size{Messages: items})
-	return b.command(ctx, "ingest", mbox), err
+	return b.Command(ctx, b.state, "ingest", mbox), err
 }
 
-func (b *bench) ours(ctx context.Context, round string, q queries) ([]times, error) {
-	quick, err := timeCalls(ctx, b.command(ctx, "mcp"), manyCalls, ourItem(round), q.on("mind_recall"))
+func (b *bench) ours(ctx context.Context, round string, q calls.Queries) ([]calls.Times, error) {
+	quick, _, err := calls.Time(ctx, b.server(ctx), calls.Many, calls.OurItem(round), q.On("mind_recall"))
 	if err != nil {
 		return nil, err
 	}
-	slow, err := timeCalls(ctx, b.command(ctx, "mcp"), fewCalls, ourBelief(round, q))
+	slow, _, err := calls.Time(ctx, b.server(ctx), calls.Few, calls.OurBelief(round, q))
 	return append(quick, slow...), err
 }
 
-func (b *bench) duringIngest(ctx context.Context, q queries) ([]times, error) {
+func (b *bench) oneByOne(ctx context.Context, round string, q calls.Queries) ([]calls.Times, error) {
+	times, _, err := calls.Time(ctx, b.server(ctx), loneCalls,
+		calls.OurItem(round).After(apart), q.On("mind_recall").After(apart), calls.OurBelief(round, q).After(apart))
+	return times, err
+}
+
+func (b *bench) server(ctx context.Context) *exec.Cmd {
+	server := b.Command(ctx, b.state, "mcp")
+	server.Dir = b.Dir // in no project
+	return server
+}
+
+func (b *bench) duringIngest(ctx context.Context, seed uint64, timed func() ([]calls.Times, error)) ([]calls.Times, error) {
 	more, stop := context.WithCancel(ctx)
 	defer stop()
-	ingest, err := b.ingest(more, seed+1, 100_000)
+	ingest, err := b.ingest(more, seed, 200_000)
 	if err == nil {
 		err = ingest.Start()
 	}
@@ -126,7 +127,7 @@ func (b *bench) duringIngest(ctx context.Context, q queries) ([]times, error) {
 	ended := make(chan error, 1)
 	go func() { ended <- ingest.Wait() }()
 	time.Sleep(2 * time.Second) // until it is writing
-	measured, err := b.ours(ctx, "busy", q)
+	measured, err := timed()
 	if len(ended) > 0 {
 		err = errors.New("the ingest ended before the calls did")
 	}
@@ -135,17 +136,13 @@ func (b *bench) duringIngest(ctx context.Context, q queries) ([]times, error) {
 	return measured, err
 }
 
-func report(theirs, atRest, busy []times) (missed error) {
+func (b *bench) report(theirs, atRest, busy, lone []calls.Times) {
 	fmt.Printf("%-15s %-16s %s\n%-15s %-16s %s\n", "create_entities", "server-memory", theirs[0], "search_nodes", "server-memory", theirs[1])
-	against := []times{theirs[0], theirs[1], theirs[0]}
+	against := []calls.Times{theirs[0], theirs[1], theirs[0]}
 	for i, tool := range []string{"mind_ingest", "mind_recall", "mind_believe"} {
-		for round, ours := range []times{atRest[i], busy[i]} {
-			ratio := against[i].median().Seconds() / ours.median().Seconds()
-			fmt.Printf("%-15s %-16s %s  %.0f times faster\n", tool, []string{"at rest", "during an ingest"}[round], ours, ratio)
-			if ratio < target {
-				missed = fmt.Errorf("missed: not every median is %d times faster", target)
-			}
+		for round, ours := range []calls.Times{atRest[i], busy[i], lone[i]} {
+			ratio := against[i].Median().Seconds() / ours.Median().Seconds()
+			fmt.Printf("%-15s %-16s %s  %.0f times faster  %s\n", tool, []string{"at rest", "during an ingest", "the same, alone"}[round], ours, ratio, b.Verdict(ratio >= target))
 		}
 	}
-	return missed
 }

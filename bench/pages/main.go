@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/mindful-harness/mindful-harness/bench/internal/rig"
 )
 
 var pages = []string{
@@ -34,8 +36,9 @@ var conditions = []condition{
 }
 
 func main() {
+	r := rig.Rig{InProcess: true}
 	from := flag.String("from", "", "start the large Mind from a copy of this `store` of 100,000 items")
-	keep := flag.String("keep", "", "keep the stores in this `folder`, and reuse them")
+	flag.StringVar(&r.Dir, "keep", "", "keep the stores in this `folder`, and reuse them")
 	runs := flag.Int("runs", 21, "how many views to take each median of")
 	only := flag.String("only", "", "time only this `page`")
 	profile := flag.String("profile", "", "write a CPU profile to this `file`, with the views labelled by size")
@@ -43,19 +46,10 @@ func main() {
 	if *only != "" {
 		pages = []string{*only}
 	}
-	if err := run(context.Background(), *keep, *from, *profile, max(*runs, 1)); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
+	r.Main(func(ctx context.Context) error { return run(ctx, r.Dir, *from, *profile, max(*runs, 1)) })
 }
 
-func run(ctx context.Context, dir, from, profile string, runs int) (err error) {
-	if dir == "" {
-		if dir, err = os.MkdirTemp("", "pages"); err != nil {
-			return err
-		}
-		defer os.RemoveAll(dir)
-	}
+func run(ctx context.Context, dir, from, profile string, runs int) error {
 	sites := [2]*site{{name: "small", items: 1000, beliefs: 50}, {name: "large", items: 100_000, beliefs: 2000, from: from}}
 	for _, s := range sites {
 		defer s.close()

@@ -9,8 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/bench/internal/rig"
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/corpus"
+	"github.com/mindful-harness/mindful-harness/internal/gate"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/vibe"
 	"github.com/mindful-harness/mindful-harness/internal/web"
@@ -30,11 +32,7 @@ type site struct {
 func (s *site) open(ctx context.Context, dir string) (err error) {
 	o := app.Options{State: filepath.Join(dir, s.name+".db"), Actor: mind.Human}
 	if _, missing := os.Stat(o.State); missing != nil && s.from != "" {
-		whole, err := os.ReadFile(s.from)
-		if err == nil {
-			err = os.WriteFile(o.State, whole, 0o600) //nolint:gosec // the folder that was asked for
-		}
-		if err != nil {
+		if err := rig.Copy(s.from, o.State); err != nil {
 			return err
 		}
 	}
@@ -47,7 +45,7 @@ func (s *site) open(ctx context.Context, dir string) (err error) {
 	if s.reader, err = app.Open(ctx, o); err != nil {
 		return err
 	}
-	s.handler = web.New(web.Options{App: s.reader, Vibe: vibe.Options{Dir: filepath.Join(dir, "vibe")}, Changed: func() <-chan struct{} { return nil }})
+	s.handler = gate.As(s.reader, web.New(web.Options{Now: s.reader.Now, Vibe: vibe.Options{Dir: filepath.Join(dir, "vibe")}}))
 	status, err := s.writer.Status(ctx)
 	fmt.Printf("%s: %d items, %d beliefs, %d alerts, %d passages awaiting\n", s.name, status.Counts["items"], status.Counts["beliefs"], status.Alerts, status.Awaiting)
 	return err

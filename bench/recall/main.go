@@ -7,12 +7,13 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/bench/internal/ask"
 	"github.com/mindful-harness/mindful-harness/bench/internal/keyword"
+	"github.com/mindful-harness/mindful-harness/bench/internal/rig"
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/corpus"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
@@ -20,24 +21,18 @@ import (
 
 const limit = 10
 
+const seed = 1
+
 func main() {
+	r := rig.Rig{InProcess: true}
 	items := flag.Int("items", 100_000, "how many messages to search")
 	count := flag.Int("queries", 200, "how many questions to ask")
-	keep := flag.String("keep", "", "keep the stores in this `folder`, and reuse them")
+	flag.StringVar(&r.Dir, "keep", "", "keep the stores in this `folder`, and reuse them")
 	flag.Parse()
-	if err := run(context.Background(), *keep, max(*items, 1), max(*count, 1)); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
+	r.Main(func(ctx context.Context) error { return run(ctx, r.Dir, max(*items, 1), max(*count, 1)) })
 }
 
-func run(ctx context.Context, dir string, items, count int) (err error) {
-	if dir == "" {
-		if dir, err = os.MkdirTemp("", "recall"); err != nil {
-			return err
-		}
-		defer os.RemoveAll(dir)
-	}
+func run(ctx context.Context, dir string, items, count int) error {
 	base := filepath.Join(dir, fmt.Sprint(items))
 	a, err := app.Open(ctx, app.Options{State: base + ".db", Actor: mind.Human})
 	if err != nil {
@@ -48,7 +43,7 @@ func run(ctx context.Context, dir string, items, count int) (err error) {
 		return err
 	}
 	plain, err := keyword.Open(ctx, base+"-fts5.db", func(yield func(string) bool) {
-		for _, m := range messages(items) {
+		for _, m := range ask.Messages(seed, items) {
 			if !yield(m.Author + "\n" + m.Subject + "\n" + m.Text) {
 				return
 			}
@@ -58,17 +53,17 @@ func run(ctx context.Context, dir string, items, count int) (err error) {
 		return err
 	}
 	defer plain.Close()
-	asked := questions(items, count)
-	ours, err := measure("recall", asked, func(q question) (bool, error) {
-		results, err := a.Recall(ctx, q.text, limit)
-		return slices.ContainsFunc(results, func(r app.Result) bool { return r.ExternalID == q.id }), err
+	asked := ask.Questions(seed, items, count)
+	ours, err := measure("recall", asked, func(q ask.Question) (bool, error) {
+		results, err := a.Recall(ctx, q.Text, limit)
+		return slices.ContainsFunc(results, func(r app.Result) bool { return r.ExternalID == q.ID }), err
 	})
 	if err != nil {
 		return err
 	}
-	theirs, err := measure("FTS5", asked, func(q question) (bool, error) {
-		positions, err := plain.Search(ctx, q.text, limit)
-		return slices.Contains(positions, q.position), err
+	theirs, err := measure("FTS5", asked, func(q ask.Question) (bool, error) {
+		positions, err := plain.Search(ctx, q.Text, limit)
+		return slices.Contains(positions, q.Position), err
 	})
 	if err != nil {
 		return err
@@ -95,7 +90,7 @@ func fill(ctx context.Context, a *app.App, mbox string, items int) error {
 }
 
 // measure asks each question once, and prints the times and how often its message was found.
-func measure(name string, asked []question, finds func(question) (bool, error)) (p95 time.Duration, err error) {
+func measure(name string, asked []ask.Question, finds func(ask.Question) (bool, error)) (p95 time.Duration, err error) {
 	var times []time.Duration
 	hits := 0
 	for _, q := range asked {

@@ -78,7 +78,7 @@ func (b *bench) compare(ctx context.Context) error {
 		}
 		wall, cpu := ms(large.Wall)/ms(small.Wall), ms(large.CPU)/ms(small.CPU)
 		fmt.Fprintf(table, "%s\t%.1f\t%.1f\t%.2f\t%.1f\t%.1f\t%.2f\t%s\n", t.name,
-			ms(small.Wall), ms(large.Wall), wall, ms(small.CPU), ms(large.CPU), cpu, b.verdict(max(wall, cpu) <= mostRatio))
+			ms(small.Wall), ms(large.Wall), wall, ms(small.CPU), ms(large.CPU), cpu, b.Verdict(max(wall, cpu) <= mostRatio))
 	}
 	return table.Flush()
 }

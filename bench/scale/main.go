@@ -8,26 +8,22 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/signal"
-	"runtime"
 
+	"github.com/mindful-harness/mindful-harness/bench/internal/rig"
 	"github.com/mindful-harness/mindful-harness/internal/corpus"
-	"github.com/mindful-harness/mindful-harness/internal/measure"
 )
 
 const (
 	mostRatio  = 1.5
-	mostMemory = 200 * megabyte
-	megabyte   = 1_000_000
+	mostMemory = 200 * rig.Megabyte
 )
 
 // A bench is one run of the benchmark.
 type bench struct {
+	rig.Rig
 	small, large, runs int
 	mboxMB             int64
 	seed               uint64
-	dir, binary        string
-	missed             bool
 }
 
 func main() {
@@ -37,64 +33,36 @@ func main() {
 	flag.IntVar(&b.runs, "runs", 15, "timed runs of each command on each Mind")
 	flag.Int64Var(&b.mboxMB, "mbox-mb", 1000, "megabytes of mail for the memory test; 0 skips it")
 	flag.Uint64Var(&b.seed, "seed", 1, "which mail to invent")
-	flag.StringVar(&b.dir, "keep", "", "work in this `folder` and keep it; a later run reuses its two Minds")
+	flag.StringVar(&b.Dir, "keep", "", "work in this `folder` and keep it; a later run reuses its two Minds")
 	flag.Parse()
 	if flag.NArg() > 0 || b.small < 1 || b.runs < 1 || b.large < 0 || b.mboxMB < 0 {
 		flag.Usage()
 		os.Exit(2)
 	}
-	if err := b.run(); err != nil {
-		fmt.Fprintln(os.Stderr, "scale:", err)
-		os.Exit(1)
-	}
+	b.Main(b.run)
 }
 
-func (b *bench) run() (err error) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	if b.dir == "" {
-		if b.dir, err = os.MkdirTemp("", "mindful-scale-"); err != nil {
-			return err
-		}
-		defer os.RemoveAll(b.dir)
-	}
-	if b.binary, err = measure.Build(ctx, b.dir); err != nil {
-		return err
-	}
-	fmt.Printf("%s, %s/%s, %d cores, seed %d\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.seed)
+func (b *bench) run(ctx context.Context) error {
 	if b.large > 0 {
 		if err := b.compare(ctx); err != nil {
 			return err
 		}
 	}
 	if b.mboxMB > 0 {
-		if err := b.memory(ctx); err != nil {
-			return err
-		}
-	}
-	if b.missed {
-		return errors.New("a target was missed")
+		return b.memory(ctx)
 	}
 	return nil
 }
 
 func (b *bench) memory(ctx context.Context) error {
 	m := b.mind(fmt.Sprintf("%dmb", b.mboxMB))
-	cost, err := m.fill(ctx, corpus.Size{Bytes: b.mboxMB * megabyte})
+	cost, err := m.fill(ctx, corpus.Size{Bytes: b.mboxMB * rig.Megabyte})
 	if err != nil {
 		return err
 	}
 	if cost.Peak == 0 {
 		return errors.New("this system does not report peak memory")
 	}
-	fmt.Printf("Peak memory under %d MB: %s\n", mostMemory/megabyte, b.verdict(cost.Peak < mostMemory))
+	fmt.Printf("Peak memory under %d MB: %s\n", mostMemory/rig.Megabyte, b.Verdict(cost.Peak < mostMemory))
 	return nil
-}
-
-func (b *bench) verdict(met bool) string {
-	if met {
-		return "met"
-	}
-	b.missed = true
-	return "MISSED"
 }

@@ -2,12 +2,10 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 
+	"github.com/mindful-harness/mindful-harness/bench/internal/rig"
 	"github.com/mindful-harness/mindful-harness/internal/corpus"
 	"github.com/mindful-harness/mindful-harness/internal/measure"
 )
@@ -24,22 +22,19 @@ var standing = [][]string{
 
 // A mind is one store under test, with the mailbox that fills it.
 type mind struct {
-	binary, state, mbox string
-	seed                uint64
+	rig         *rig.Rig
+	state, mbox string
+	seed        uint64
 }
 
 func (b *bench) mind(name string) mind {
-	base := filepath.Join(b.dir, fmt.Sprintf("%s-seed%d", name, b.seed))
-	return mind{binary: b.binary, state: base + ".db", mbox: base + ".mbox", seed: b.seed}
+	base := b.Path("%s-seed%d", name, b.seed)
+	return mind{rig: &b.Rig, state: base + ".db", mbox: base + ".mbox", seed: b.seed}
 }
 
 // run runs a command, and decodes its JSON into result unless that is nil.
 func (m mind) run(ctx context.Context, result any, args ...string) (measure.Cost, error) {
-	out, cost, err := measure.Run(exec.CommandContext(ctx, m.binary, append([]string{"--state", m.state, "--json"}, args...)...))
-	if err == nil && result != nil {
-		err = json.Unmarshal(out, result)
-	}
-	return cost, err
+	return m.rig.Run(ctx, m.state, result, args...)
 }
 
 // ensure fills the Mind, unless an earlier run has.
@@ -58,29 +53,24 @@ func (m mind) fill(ctx context.Context, least corpus.Size) (cost measure.Cost, e
 	if err != nil {
 		return cost, err
 	}
-	for _, suffix := range []string{"", "-wal", "-shm"} {
-		if err := os.RemoveAll(m.state + suffix); err != nil {
-			return cost, err
-		}
+	if err := rig.Remove(m.state); err != nil {
+		return cost, err
 	}
 	for _, args := range standing {
 		if _, err := m.run(ctx, nil, args...); err != nil {
 			return cost, err
 		}
 	}
-	var read struct{ Added, Trips int }
-	if cost, err = m.run(ctx, &read, "ingest", m.mbox); err != nil {
+	read, err := m.rig.Ingest(ctx, m.state, m.mbox, size.Messages)
+	if cost = read.Cost; err != nil {
 		return cost, err
-	}
-	if read.Added != size.Messages {
-		return cost, fmt.Errorf("%s has %d messages, but %d were stored", m.mbox, size.Messages, read.Added)
 	}
 	store, err := os.Stat(m.state)
 	if err != nil {
 		return cost, err
 	}
 	fmt.Printf("Ingest of %d messages (%.1f MB): wall %.1f s, CPU %.1f s, peak memory %d MB, store %.1f MB, %d trips\n",
-		size.Messages, float64(size.Bytes)/megabyte, cost.Wall.Seconds(), cost.CPU.Seconds(),
-		cost.Peak/megabyte, float64(store.Size())/megabyte, read.Trips)
+		size.Messages, float64(size.Bytes)/rig.Megabyte, cost.Wall.Seconds(), cost.CPU.Seconds(),
+		cost.Peak/rig.Megabyte, float64(store.Size())/rig.Megabyte, read.Trips)
 	return cost, nil
 }

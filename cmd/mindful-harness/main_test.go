@@ -21,6 +21,7 @@ import (
 const (
 	asProgram = "TEST_AS_PROGRAM"
 	sizeLimit = "TEST_FILE_SIZE_LIMIT"
+	asMeter   = "TEST_AS_METER" // it runs its arguments, and writes their peak memory to this file
 )
 
 func TestMain(m *testing.M) {
@@ -28,12 +29,18 @@ func TestMain(m *testing.M) {
 		syscall.Umask(0) // so that every mode is the program's own choice
 		os.Exit(m.Run())
 	}
+	if report := os.Getenv(asMeter); report != "" {
+		os.Exit(meter(report, os.Args[1:]))
+	}
 	var limit syscall.Rlimit
 	if _, err := fmt.Sscan(os.Getenv(sizeLimit), &limit.Cur); err == nil {
 		limit.Max = limit.Cur
 		if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit); err != nil {
 			panic(err)
 		}
+	}
+	if os.Getenv(namesLeadHome) != "" {
+		resolveNamesToLoopback()
 	}
 	main()
 }
@@ -69,7 +76,7 @@ func (u user) command(args ...string) *process {
 	self, err := os.Executable()
 	must(u.t, err)
 	p := &process{t: u.t, Cmd: exec.CommandContext(u.t.Context(), self, append([]string{"--state", u.state, "--json"}, args...)...)}
-	p.Env = append([]string{asProgram + "=1", "HOME=" + u.dir, "GOCOVERDIR=" + os.Getenv("GOCOVERDIR")}, u.env...)
+	p.Env = append([]string{asProgram + "=1", "HOME=" + u.dir, "GOCOVERDIR=" + os.Getenv("GOCOVERDIR"), "GORACE=" + os.Getenv("GORACE")}, u.env...)
 	p.Dir, p.Stdout, p.Stderr = u.dir, &p.stdout, &p.stderr
 	return p
 }

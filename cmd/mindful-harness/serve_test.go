@@ -35,10 +35,12 @@ func (l servedLog) Write(lines []byte) (int, error) {
 	return len(lines), nil
 }
 
-func (u user) served(args ...string) served {
+func (u user) served(args ...string) served { return u.servedTo(io.Discard, args...) }
+
+func (u user) servedTo(log io.Writer, args ...string) served {
 	s := served{process: u.command(append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)}
 	s.log.read = make(chan struct{}, 100)
-	s.Stdout, s.Stderr = nil, io.MultiWriter(&s.stderr, s.log)
+	s.Stdout, s.Stderr = nil, io.MultiWriter(&s.stderr, s.log, log)
 	out, err := s.StdoutPipe()
 	must(u.t, err)
 	must(u.t, s.Start())

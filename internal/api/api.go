@@ -4,7 +4,6 @@ package api
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"reflect"
 	"strings"
@@ -23,30 +22,18 @@ const (
 	mostItemsBody = 8 << 20
 )
 
-// A Role is what a caller may do. Each has the rights of those before it.
-type Role int
-
-// The roles.
-const (
-	Reader Role = iota
-	Agent
-	Member
-	Admin
-)
-
-func (r Role) String() string { return [...]string{"reader", "agent", "member", "admin"}[r] }
-
 // Options say whom the API serves.
 type Options struct {
 	// Caller gives the Mind as the sender of a request uses it, which fixes the origin of what they write.
-	Caller  func(*http.Request) (*app.App, Role)
-	Version string
+	Caller   func(*http.Request) *app.App
+	Commands Commands
+	Version  string
 }
 
 // An operation is one route.
 type operation struct {
 	method, path string
-	needs        Role
+	needs        app.Role
 	id, summary  string
 	query        []parameter
 	handler
@@ -86,7 +73,7 @@ func New(o Options) http.Handler {
 	mux, methods := http.NewServeMux(), map[string][]string{}
 	var table []operation
 	document := sync.OnceValue(func() any { return describe(table, o.Version) })
-	table = operations(document)
+	table = operations(document, o.Commands)
 	for _, op := range table {
 		path := Prefix + strings.Replace(op.path, "}", "...}", 1) // only this kind of wildcard matches the key "/"
 		mux.Handle(op.method+" "+path, gate.Limit(op.most, op.serve(o)))
@@ -106,7 +93,15 @@ func New(o Options) http.Handler {
 
 func (op operation) serve(o Options) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		body, err := op.answer(o, r)
+		result, err := op.answer(o, r)
+		if write, ok := result.(stream); ok {
+			write(w)
+			return
+		}
+		var body []byte
+		if err == nil {
+			body, err = json.Marshal(result)
+		}
 		if err != nil {
 			refuse(w, err)
 			return
@@ -116,17 +111,13 @@ func (op operation) serve(o Options) http.HandlerFunc {
 	}
 }
 
-func (op operation) answer(o Options, r *http.Request) ([]byte, error) {
-	a, role := o.Caller(r)
-	if role < op.needs {
-		return nil, fault.Refused(fmt.Sprintf("this needs the role %s, and the token has the role %s", op.needs, role), "use another token")
+func (op operation) answer(o Options, r *http.Request) (any, error) {
+	a := o.Caller(r)
+	if err := a.Role().Reaches(op.needs, "this"); err != nil {
+		return nil, err
 	}
 	if err := checkQuery(r.URL.RawQuery, op.query); err != nil {
 		return nil, err
 	}
-	result, err := op.do(r.Context(), request{r, a})
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(result)
+	return op.do(r.Context(), request{r, a})
 }

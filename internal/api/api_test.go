@@ -28,17 +28,17 @@ func must(t *testing.T, err error) {
 
 type client struct {
 	http.Handler
-	t    *testing.T
-	app  *app.App
-	role Role
+	t   *testing.T
+	app *app.App
+	as  *app.App // the caller
 }
 
 func newClient(t *testing.T) *client {
 	a, err := app.Open(t.Context(), app.Options{State: filepath.Join(t.TempDir(), "mind.db"), Actor: mind.Human})
 	must(t, err)
 	t.Cleanup(func() { must(t, a.Close()) })
-	c := &client{t: t, app: a, role: Admin}
-	c.Handler = New(Options{Caller: func(*http.Request) (*app.App, Role) { return a, c.role }})
+	c := &client{t: t, app: a, as: a}
+	c.Handler = New(Options{Caller: func(*http.Request) *app.App { return c.as }})
 	return c
 }
 
@@ -57,6 +57,14 @@ func (c *client) gets(status int, route, body string, phrases ...string) []byte 
 		c.t.Errorf("%s %.80s: got %d, want %d with %q\n%.600s", route, body, w.Code, status, phrases, w.Body)
 	}
 	return w.Body.Bytes()
+}
+
+func (c *client) become(role app.Role) {
+	c.t.Helper()
+	made, err := c.app.CreateToken(c.t.Context(), role.String(), role)
+	must(c.t, err)
+	c.as, err = c.app.Admit(c.t.Context(), made.Secret)
+	must(c.t, err)
 }
 
 func (c *client) believe(key string) {
@@ -158,14 +166,14 @@ func TestItemsComeAloneOrInBatches(t *testing.T) {
 
 func TestARoleOpensOnlyItsRoutes(t *testing.T) {
 	c := newClient(t)
-	c.role = Reader
+	c.become(app.Reader)
 	c.gets(200, "GET /status", "")
-	for _, op := range operations(nil) {
-		if op.method != http.MethodGet {
+	for _, op := range operations(nil, nil) {
+		if op.method != http.MethodGet && op.id != "runCommand" { // each command has its own role
 			c.gets(403, op.method+" "+op.path, "{}", "role")
 		}
 	}
-	c.role = Agent
+	c.become(app.Agent)
 	c.believe("fee")
 	c.gets(403, "POST /undo", "", "member")
 }
@@ -180,6 +188,7 @@ func TestTheDocumentDescribesEveryRouteAndItsAnswer(t *testing.T) {
 	bodies := map[string]string{
 		"holdEntry": `{"kind":"question","value":"Why?"}`, "respond": `{"key":"1","action":"snooze"}`, "acceptProposal": `{"key":"1"}`,
 		"judge": `{"key":"1","item":1,"label":"challenged"}`, "addItems": `{"text":"The fee rises again."}`,
+		"runCommand": `{"args":["status"]}`, "ingestBatch": `{"items":[]}`,
 	}
 	_, err = c.app.ForAgent().Propose(t.Context(), app.Holding{Kind: mind.Belief, Key: "1", Draft: mind.Draft{Value: new("The fee jumps")}})
 	must(t, err)
@@ -193,7 +202,7 @@ func TestTheDocumentDescribesEveryRouteAndItsAnswer(t *testing.T) {
 	}
 	text := strings.ReplaceAll(string(c.gets(200, "GET /openapi.json", "")), "#/components/schemas/", "#/$defs/")
 	must(t, json.Unmarshal([]byte(text), &doc))
-	for _, op := range operations(nil) {
+	for _, op := range operations(nil, nil) {
 		schema := doc.Paths[Prefix+op.path][strings.ToLower(op.method)].Responses["200"].Content["application/json"].Schema
 		if schema == nil {
 			t.Fatalf("%s %s is not described", op.method, op.path)

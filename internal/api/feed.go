@@ -9,8 +9,6 @@ import (
 	"io"
 	"reflect"
 
-	"github.com/danielgtaylor/huma/v2"
-
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 )
@@ -30,9 +28,9 @@ type newItem struct {
 
 type newItems struct{}
 
-func (newItems) Schema(r huma.Registry) *huma.Schema {
-	one := r.Schema(reflect.TypeFor[newItem](), true, "")
-	return &huma.Schema{OneOf: []*huma.Schema{one, {Type: huma.TypeArray, Items: one, MaxItems: new(mostItems)}}}
+func (newItems) schema(named schemas) object {
+	one := named.of(reflect.TypeFor[newItem]())
+	return object{"oneOf": []object{one, {"type": "array", "items": one, "maxItems": mostItems}}}
 }
 
 func feeds() handler {

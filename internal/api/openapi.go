@@ -2,75 +2,75 @@ package api
 
 import (
 	"fmt"
-	"path"
 	"reflect"
 	"strings"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/mindful-harness/mindful-harness/internal/gate"
 )
 
+// An object is a part of the OpenAPI document.
+type object = map[string]any
+
 // describe builds the OpenAPI document from the table that also makes the routes.
-func describe(table []operation, version string) *huma.OpenAPI {
-	schemas := huma.NewMapRegistry("#/components/schemas/", schemaName)
-	doc := &huma.OpenAPI{
-		OpenAPI: "3.1.0",
-		Info:    &huma.Info{Title: "Mindful Harness", Version: version, Description: "Answers are what the command line prints under --json."},
-		Components: &huma.Components{
-			Schemas: schemas, SecuritySchemes: map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}},
-		},
-		Security: []map[string][]string{{"token": {}}},
-	}
-	content := func(media string, t reflect.Type) map[string]*huma.MediaType {
-		return map[string]*huma.MediaType{media: {Schema: schemas.Schema(t, true, "")}}
-	}
+func describe(table []operation, version string) object {
+	named, paths := schemas{}, map[string]object{}
 	for _, op := range table {
-		described := &huma.Operation{
-			Method: op.method, Path: Prefix + op.path, OperationID: op.id, Summary: op.summary, Parameters: op.parameters(),
-			Extensions: map[string]any{"x-role": op.needs.String()},
-			Responses: map[string]*huma.Response{
-				"200":     {Description: "Done", Content: content("application/json", op.out)},
-				"default": {Description: "Refused or failed", Content: content(gate.ProblemType, reflect.TypeFor[gate.Problem]())},
-			},
+		if paths[Prefix+op.path] == nil {
+			paths[Prefix+op.path] = object{}
 		}
-		if op.in != nil {
-			described.RequestBody = &huma.RequestBody{
-				Required: true, Description: fmt.Sprintf("%d MiB at most", op.most>>20), Content: content("application/json", op.in),
-			}
-		}
-		doc.AddOperation(described)
+		paths[Prefix+op.path][strings.ToLower(op.method)] = op.describe(named)
 	}
-	for _, schema := range schemas.Map() {
-		schema.AdditionalProperties = nil // later versions add fields
+	limits := fmt.Sprintf("A token from `token create` opens one Mind, and x-role is the least role that a route needs. "+
+		"Such a token may send each server process %d requests a minute, unless `serve --rate` says otherwise. "+
+		"Send the header %s with a Mind's name to get 403 if the token is for another.", gate.DefaultRate, gate.MindHeader)
+	return object{
+		"openapi":    "3.1.0",
+		"info":       object{"title": "Mindful Harness", "version": version, "description": "Answers are what the command line prints under --json. " + limits},
+		"components": object{"schemas": named, "securitySchemes": object{"token": object{"type": "http", "scheme": "bearer"}}},
+		"security":   []object{{"token": []string{}}},
+		"paths":      paths,
 	}
-	return doc
 }
 
-// schemaName starts with the package, since several have an Entry or an Evidence.
-func schemaName(t reflect.Type, hint string) string {
-	for t.Kind() == reflect.Pointer {
-		t = t.Elem()
+func (op operation) describe(named schemas) object {
+	content := func(media string, t reflect.Type) object { return object{media: object{"schema": named.of(t)}} }
+	problem := content(gate.ProblemType, reflect.TypeFor[gate.Problem]())
+	retry := object{"Retry-After": object{"description": "Seconds to wait", "schema": object{"type": "integer"}}}
+	responses := object{
+		"200":     object{"description": "Done", "content": content("application/json", op.out)},
+		"429":     object{"description": "The token is over its rate, or the address over the rate for requests with no valid one", "content": problem, "headers": retry},
+		"503":     object{"description": "The database does not answer", "content": problem, "headers": retry},
+		"default": object{"description": "Refused or failed", "content": problem},
 	}
-	name := huma.DefaultSchemaNamer(t, hint)
-	if from := path.Base(t.PkgPath()); from != "." && from != "api" && from != "app" && from != "gate" && !strings.EqualFold(from, name) {
-		return strings.ToUpper(from[:1]) + from[1:] + name
+	described := object{"operationId": op.id, "summary": op.summary, "x-role": op.needs.String(), "responses": responses}
+	if parameters := op.parameters(); parameters != nil {
+		described["parameters"] = parameters
 	}
-	return name
+	if op.in != nil {
+		responses["413"] = object{"description": "The body is past a limit", "content": problem}
+		described["requestBody"] = object{
+			"required": true, "description": fmt.Sprintf("%d MiB at most", op.most>>20), "content": content("application/json", op.in),
+		}
+	}
+	return described
 }
 
-func (op operation) parameters() (all []*huma.Param) {
+func (op operation) parameters() (all []object) {
 	if _, name, ok := strings.Cut(op.path, "{"); ok {
-		all = append(all, &huma.Param{
-			Name: strings.TrimSuffix(name, "}"), In: "path", Required: true, Description: "Percent-encoded", Schema: &huma.Schema{Type: huma.TypeString},
+		all = append(all, object{
+			"name": strings.TrimSuffix(name, "}"), "in": "path", "required": true, "description": "Percent-encoded", "schema": object{"type": "string"},
 		})
 	}
 	for _, p := range op.query {
-		schema := &huma.Schema{Type: p.form}
-		if p.form == huma.TypeInteger {
-			schema.Minimum, schema.Maximum, schema.Default = new(float64(p.least)), new(float64(p.most)), p.usual
+		schema := object{"type": p.form}
+		if p.form == "integer" {
+			schema["minimum"], schema["maximum"], schema["default"] = p.least, p.most, p.usual
 		}
-		all = append(all, &huma.Param{Name: p.name, In: "query", Required: p.required, Description: p.help, Schema: schema})
+		described := object{"name": p.name, "in": "query", "description": p.help, "schema": schema}
+		if p.required {
+			described["required"] = true
+		}
+		all = append(all, described)
 	}
 	return all
 }

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"reflect"
 	"slices"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/fault"
@@ -22,12 +21,9 @@ type holding struct {
 	Base   int    `json:"base,omitempty" doc:"The revision that was read; if there is a newer one, the answer is 409"`
 }
 
-// TransformSchema leaves out the fields that hold refuses.
-func (holding) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema {
-	for _, name := range []string{"if_changed", "if_lacks", "dir", "project"} {
-		delete(s.Properties, name)
-	}
-	return s
+// schema leaves out the fields that hold refuses.
+func (holding) schema(named schemas) object {
+	return named.refer(reflect.TypeFor[holding](), "if_changed", "if_lacks", "dir", "project")
 }
 
 func (r request) hold(ctx context.Context, in holding) (changed app.Changed, err error) {
@@ -111,8 +107,8 @@ func (id *itemID) UnmarshalJSON(raw []byte) error {
 	return json.Unmarshal(raw, (*json.Number)(id))
 }
 
-func (itemID) Schema(huma.Registry) *huma.Schema {
-	return &huma.Schema{OneOf: []*huma.Schema{{Type: huma.TypeInteger}, {Type: huma.TypeString}}}
+func (itemID) schema(schemas) object {
+	return object{"oneOf": []object{{"type": "integer"}, {"type": "string"}}}
 }
 
 func (r request) judge(ctx context.Context, in judgement) (mind.Evidence, error) {

@@ -7,5 +7,8 @@ import "github.com/mindful-harness/mindful-harness/internal/mind"
 func (a *App) ForAgent() *App {
 	agents := *a
 	agents.origin = mind.Origin{Kind: mind.Agent}
+	if a.holder != nil {
+		agents.origin.Name = a.holder.Name
+	}
 	return &agents
 }

@@ -27,6 +27,7 @@ type Doubt struct {
 
 // Outlook reads the Mind, letting through the alerts that a working mode allows.
 func (a *App) Outlook(ctx context.Context, folder string, lets rhythm.Alerts) (Outlook, error) {
+	folder = a.reachable(folder)
 	project, _ := ProjectOf(folder) // outside a repository nothing is the project's
 	here := func(e mind.Entry) bool {
 		return (project != "" && e.Project == project) || (e.Project == "" && len(e.FileTripwires()) > 0 && folderHolds(folder, e.Dir))

@@ -28,6 +28,10 @@ func ProjectOf(folder string) (string, error) {
 // belongs to that folder's repository unless scoped says otherwise, and file
 // tripwires may not leave the folder, since their results tell what a file holds.
 func (a *App) Place(ctx context.Context, h Holding, folder string, scoped *bool) (Holding, error) {
+	if err := a.mayDraft(&h.Draft); err != nil {
+		return h, err
+	}
+	folder = a.reachable(folder)
 	if len(h.Draft.IfChanged)+len(h.Draft.IfLacks) > 0 {
 		if err := a.confine(h.Draft, folder); err != nil {
 			return h, err
@@ -102,7 +106,7 @@ func (a *App) isState(folder, name string) bool {
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(folder, name)
 	}
-	return strings.HasPrefix(strings.ToLower(realPath(name)), strings.ToLower(realPath(a.store.Path())))
+	return !a.Postgres() && strings.HasPrefix(strings.ToLower(realPath(name)), strings.ToLower(realPath(a.store.Path())))
 }
 
 // folderHolds reports whether path is the folder, or inside it.

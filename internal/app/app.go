@@ -3,12 +3,9 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
@@ -20,10 +17,10 @@ import (
 // Options say which Mind to open, and for whom.
 type Options struct {
 	State string           // empty for the environment's or the default
+	Mind  string           // which of the Minds there; empty for the environment's or the default
 	Actor mind.Actor       // set by the surface, never by an input
 	Name  string           // which agent or member that is, if known
 	Now   func() time.Time // nil for Clock
-	Model llm.Model        // nil for the configured provider
 }
 
 // An App is an open Mind, as one actor uses it. It is safe for many goroutines.
@@ -33,10 +30,14 @@ type App struct {
 	now    func() time.Time
 	asOf   time.Time
 	memory *memory
+	minds  *minds
+	holder *Holder // of the token that this view is for, or nil for the operator
 
-	given     llm.Model
-	distiller *string // the model that ingests queue items for, or nil for none
-	streaming bool    // items come from a source, so one that comes alone was not picked out
+	home *time.Location // the server's zone, if now is in a caller's
+
+	given     llm.Model // nil for the configured provider
+	distiller *string   // the model that ingests queue items for, or nil for none
+	streaming bool      // items come from a source, so one that comes alone was not picked out
 	adopted   *Adoption
 }
 
@@ -52,6 +53,10 @@ func Open(ctx context.Context, o Options) (*App, error) {
 			return nil, err
 		}
 	}
+	name, err := ChosenMind(o.Mind)
+	if err != nil {
+		return nil, err
+	}
 	source, err := findLegacy(named, path)
 	if err != nil {
 		return nil, err
@@ -60,12 +65,16 @@ func Open(ctx context.Context, o Options) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &App{store: s, origin: mind.Origin{Kind: o.Actor, Name: o.Name}, now: o.Now, given: o.Model, memory: &memory{}}
-	if source != nil {
-		if a.adopted, err = a.adopt(ctx, source); err != nil {
-			_ = s.Close() // the first error is the one to report
-			return nil, err
-		}
+	a := &App{store: s, origin: mind.Origin{Kind: o.Actor, Name: o.Name}, now: o.Now, memory: &memory{}}
+	a.minds = mindsAround(a)
+	if name != store.DefaultMind {
+		a, err = a.Beside(ctx, name)
+	} else if source != nil {
+		a.adopted, err = a.adopt(ctx, source)
+	}
+	if err != nil {
+		_ = s.Close() // the first error is the one to report
+		return nil, err
 	}
 	return a, nil
 }
@@ -86,37 +95,6 @@ func (a *App) AsOf(at time.Time) *App {
 	past := *a
 	past.asOf = at
 	return &past
-}
-
-// StatePath returns the database that a --state value, which may be empty, stands for.
-func StatePath(given string) (string, error) {
-	named, err := namedState(given)
-	return databaseFor(named), err
-}
-
-func defaultState() string { return filepath.Join("~", ".mindful-harness", "mind.db") }
-
-func namedState(given string) (string, error) {
-	return expandHome(cmp.Or(given, os.Getenv("MINDFUL_HARNESS_STATE"), defaultState()))
-}
-
-func expandHome(path string) (string, error) {
-	rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/")
-	if !ok {
-		return path, nil
-	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return "", fault.Failed("there is no home folder to keep the Mind in", "name a file with --state")
-	}
-	return filepath.Join(home, rest), nil
-}
-
-func databaseFor(named string) string {
-	if ext := filepath.Ext(named); strings.EqualFold(ext, ".json") {
-		return strings.TrimSuffix(named, ext) + ".db"
-	}
-	return named
 }
 
 // Clock returns the wall clock, or the fixed one that MINDFUL_HARNESS_NOW sets.
@@ -142,6 +120,9 @@ func read[T any](ctx context.Context, a *App, do func(*store.Tx) (T, error)) (re
 }
 
 func write[T any](ctx context.Context, a *App, do func(*store.Tx) (T, error)) (result T, err error) {
+	if err := a.mayWrite(); err != nil {
+		return result, err
+	}
 	if !a.asOf.IsZero() {
 		return result, fault.Invalid("the past cannot be changed", "leave out --as-of")
 	}

@@ -9,21 +9,40 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/pgtest"
+	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
 var testNow = time.Date(2026, 12, 21, 9, 0, 0, 0, time.UTC)
 
 // openMind opens an empty Mind for a person, with the clock standing still.
-func openMind(t testing.TB) *App {
+func openMind(t testing.TB) *App { return openState(t, pgtest.State(t)) }
+
+// openFileMind is for a test that is about the Mind's file.
+func openFileMind(t testing.TB) *App { return openState(t, pgtest.File(t)) }
+
+func openState(t testing.TB, state string) *App {
 	t.Helper()
 	a, err := Open(t.Context(), Options{
-		State: filepath.Join(t.TempDir(), "mind.db"), Actor: mind.Human, Now: func() time.Time { return testNow },
+		State: state, Actor: mind.Human, Now: func() time.Time { return testNow },
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = a.Close() })
 	return a
+}
+
+// stored returns all that is in the Mind's files, or in PostgreSQL's tables.
+func stored(t testing.TB, a *App) (all []byte) {
+	if a.Postgres() {
+		return pgtest.Rows(t, a.Path())
+	}
+	for _, path := range store.Files(a.Path()) {
+		data, _ := os.ReadFile(path) // most are absent
+		all = append(all, data...)
+	}
+	return all
 }
 
 // must(f())(t) is f's result, and ends the test if f fails.

@@ -31,10 +31,10 @@ func (a *App) Brief(ctx context.Context, since time.Time) (brief.Brief, error) {
 			if err != nil {
 				return brief.Brief{}, err
 			}
-			latest, _ = time.Parse(time.RFC3339Nano, settings[latestBrief]) // zero before the first
+			latest, _ = time.Parse(time.RFC3339Nano, settings[a.own(latestBrief)]) // zero before the first
 			firstToday = latest.Before(when.Midnight(s.Now))
 			if since = latest; !firstToday {
-				since, _ = time.Parse(time.RFC3339Nano, settings[previousBrief])
+				since, _ = time.Parse(time.RFC3339Nano, settings[a.own(previousBrief)])
 			}
 			if since.After(s.Now) {
 				since = s.Now.AddDate(0, 0, -1)
@@ -45,10 +45,10 @@ func (a *App) Brief(ctx context.Context, since time.Time) (brief.Brief, error) {
 	if err == nil && firstToday && a.origin.Kind == mind.Human && a.asOf.IsZero() {
 		// A full disk must not cost the reader their brief: the next one just covers more.
 		_ = a.store.Write(ctx, a.now(), func(tx *store.Tx) error {
-			if err := tx.SetSetting(previousBrief, latest.Format(time.RFC3339Nano)); err != nil {
+			if err := tx.SetSetting(a.own(previousBrief), latest.Format(time.RFC3339Nano)); err != nil {
 				return err
 			}
-			return tx.SetSetting(latestBrief, b.Date.Format(time.RFC3339Nano))
+			return tx.SetSetting(a.own(latestBrief), b.Date.Format(time.RFC3339Nano))
 		})
 	}
 	return b, err
@@ -75,6 +75,9 @@ func (a *App) compose(tx *store.Tx, s mind.State, since time.Time) (b brief.Brie
 		return ev.Withheld || !visible
 	}
 	in.Events, in.Passages, in.Unjudged = v.items(in.Events), without(in.Passages, unseen), without(in.Unjudged, unseen)
+	if in.Changes, err = a.changesByOthers(tx, s, v, since); err != nil {
+		return b, err
+	}
 	if in.Awaiting, err = a.countAwaiting(tx, s); err != nil {
 		return b, err
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/budget"
 	"github.com/mindful-harness/mindful-harness/internal/item"
-	"github.com/mindful-harness/mindful-harness/internal/llm"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
@@ -18,13 +17,6 @@ func (a *App) Distilling(model string) *App {
 	distilling := *a
 	distilling.distiller = &model
 	return &distilling
-}
-
-// WithModel returns a view that calls m in place of the configured provider.
-func (a *App) WithModel(m llm.Model) *App {
-	with := *a
-	with.given = m
-	return &with
 }
 
 // queue runs in the transaction that stores the items, so none is stored without its job.
@@ -66,7 +58,7 @@ func enqueueChosen(tx *store.Tx, chosen []budget.Choice, model string) (queued i
 // QueueDistillation queues the named items. With none, it queues what has
 // evidence that nobody has judged, within the budget, and starts the Hands that are due.
 func (a *App) QueueDistillation(ctx context.Context, items []string, model string) (int, error) {
-	if err := a.personOnly("send items to a model"); err != nil {
+	if err := a.mayAsk(model, "send items to a model"); err != nil {
 		return 0, err
 	}
 	return write(ctx, a, func(tx *store.Tx) (int, error) {

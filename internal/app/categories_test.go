@@ -68,7 +68,7 @@ func TestForgettingMembersErasesACategoryAndItsInterest(t *testing.T) {
 		if err := a.store.Scrub(t.Context()); err != nil {
 			t.Fatal(err)
 		}
-		return must(a.Categories(t.Context(), true))(t), bytes.Contains(must(os.ReadFile(a.store.Path()))(t), []byte(name))
+		return must(a.Categories(t.Context(), true))(t), bytes.Contains(stored(t, a), []byte(name))
 	}
 	if categories, named := forget(1); len(categories) != 1 || len(categories[0].Members) != 3 || !named {
 		t.Fatalf("with three members left: %+v", categories)

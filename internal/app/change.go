@@ -1,13 +1,13 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/adage"
 	"github.com/mindful-harness/mindful-harness/internal/filewatch"
-	"github.com/mindful-harness/mindful-harness/internal/lock"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/secret"
 	"github.com/mindful-harness/mindful-harness/internal/store"
@@ -39,15 +39,20 @@ type Holding struct {
 
 // Hold makes or revises an entry, and checks it against what has been read.
 func (a *App) Hold(ctx context.Context, h Holding) (Changed, error) {
+	if err := cmp.Or(a.mayWrite(), a.mayDraft(&h.Draft)); err != nil {
+		return Changed{}, err
+	}
 	change := mind.Change{Action: mind.Hold, Kind: h.Kind, Key: h.Key, Draft: h.Draft, Reason: h.Reason, Base: h.Base, Origin: a.origin}
 	// Searching a large store takes a while, so it is done before taking the
 	// write lock, and only brought up to date under it.
-	early, err := read(ctx, a, func(tx *store.Tx) (*scan, error) {
+	defer a.store.GiveNotice()()
+	var early *scan
+	err := a.store.Skim(ctx, a.Now(), func(tx *store.Tx) error {
 		before, applied, err := prepare(tx, change, mind.Mark{At: tx.Now})
 		if after := applied.Revision().Entry; err == nil && watchMoves(before, after) {
-			return scanItems(tx, after.Query(), nil)
+			early, err = scanItems(tx, after.Query(), nil)
 		}
-		return nil, err
+		return err
 	})
 	if err != nil {
 		return Changed{}, err
@@ -80,7 +85,7 @@ func (a *App) Respond(ctx context.Context, r Response) (Changed, error) {
 func prepare(tx *store.Tx, c mind.Change, at mind.Mark) (before *mind.Entry, applied mind.Applied, err error) {
 	c.Key, c.Draft, c.Reason, c.Answer = secret.Mask(c.Key), secret.MaskAll(c.Draft), secret.Mask(c.Reason), secret.Mask(c.Answer)
 	if c.Action == mind.Hold && c.Key == "" && c.Draft.Value != nil && !c.Kind.Confident() {
-		if c.Key, err = generateKey(tx, c); err != nil {
+		if c.Key, err = mind.KeyFor(c, tx.Entry); err != nil {
 			return nil, applied, err
 		}
 	}
@@ -93,21 +98,6 @@ func prepare(tx *store.Tx, c mind.Change, at mind.Mark) (before *mind.Entry, app
 	return before, applied, err
 }
 
-// generateKey returns the key of an open entry that says the same, or else a free one.
-func generateKey(tx *store.Tx, c mind.Change) (string, error) {
-	for attempt := 0; ; attempt++ {
-		key := mind.GeneratedKey(c.Kind, *c.Draft.Value, attempt)
-		taken, err := tx.Entry(key)
-		if err != nil || taken == nil || taken.Status == mind.Undone {
-			return key, err
-		}
-		if taken.Kind == c.Kind && taken.Status == mind.Open && lock.Fold(taken.Value) == lock.Fold(*c.Draft.Value) &&
-			c.Origin.Kind.MayChange(taken.Origin.Kind) {
-			return key, nil
-		}
-	}
-}
-
 func watchMoves(before *mind.Entry, after mind.Entry) bool {
 	if before == nil {
 		return after.Watched()
@@ -117,8 +107,13 @@ func watchMoves(before *mind.Entry, after mind.Entry) bool {
 
 // apply stores one change with all that follows from it.
 func (a *App) apply(tx *store.Tx, c mind.Change, early *scan) (Changed, error) {
-	c.Files = filewatch.Digests
+	if a.holder == nil {
+		c.Files = filewatch.Digests
+	}
 	before, applied, err := prepare(tx, c, tx.Mark())
+	if err == nil {
+		err = a.mayApply(before, applied.Revision())
+	}
 	if err != nil {
 		return Changed{}, err
 	}
@@ -138,7 +133,7 @@ func (a *App) apply(tx *store.Tx, c mind.Change, early *scan) (Changed, error) {
 			return Changed{}, err
 		}
 	}
-	if len(e.FileTripwires()) > 0 || (before != nil && len(before.FileTripwires()) > 0) {
+	if a.holder == nil && (watchesFiles(&e) || watchesFiles(before)) {
 		if err := recordFileTrips(tx, e, testFiles(e)); err != nil {
 			return Changed{}, err
 		}
@@ -152,12 +147,10 @@ func (a *App) describe(tx *store.Tx, r mind.Revision) (Changed, error) {
 	changed.Adages = adage.In(r.Reason)
 	if r.Action == mind.Create || r.Action == mind.Revise {
 		changed.Adages = adage.In(r.Reason, e.Framing, e.Value)
-		for _, glob := range e.IfChanged {
-			if e.Files[glob] == filewatch.NoFiles {
-				changed.Warnings = append(changed.Warnings, glob+" matches no file in "+e.Dir+", so it will trip when one appears")
-			}
-		}
 		found, err := tx.Evidence(e.Key)
+		if err == nil {
+			changed.Warnings, err = a.idleTripwires(tx, e)
+		}
 		if err != nil {
 			return changed, err
 		}

@@ -29,6 +29,9 @@ type Checked struct {
 // Check tests the file tripwires and records what has changed. Given a project,
 // it leaves out the entries of other projects.
 func (a *App) Check(ctx context.Context, project string) (Checked, error) {
+	if err := a.needs(Operator, "test file tripwires, which read the server's files"); err != nil {
+		return Checked{}, err
+	}
 	var moved []string
 	result, err := read(ctx, a, func(tx *store.Tx) (Checked, error) {
 		result := Checked{Checks: []FileCheck{}, OK: true}
@@ -98,6 +101,10 @@ func recordFileTrips(tx *store.Tx, e mind.Entry, checks []FileCheck) error {
 	if err != nil {
 		return err
 	}
+	return replaceFileTrips(tx, e, checks, stored)
+}
+
+func replaceFileTrips(tx *store.Tx, e mind.Entry, checks []FileCheck, stored []mind.Evidence) (err error) {
 	fresh, mended := compareFileTrips(e, checks, stored)
 	for _, ev := range mended {
 		if e.Seen.Covers(ev) {
@@ -111,6 +118,6 @@ func recordFileTrips(tx *store.Tx, e mind.Entry, checks []FileCheck) error {
 			return err
 		}
 	}
-	_, err = record(tx, e, fresh)
+	_, err = record(tx, e.Key, fresh)
 	return err
 }

@@ -20,7 +20,7 @@ const (
 func (r *ingestRun) commit(ctx context.Context, batch []*work, last bool) (done int, err error) {
 	total, err := write(ctx, r.App, func(tx *store.Tx) (Ingested, error) {
 		total, found := r.total, map[string][]mind.Evidence{}
-		if r.stored = nil; tx.Counters().Watch != r.standing.Load().version {
+		if r.stored, r.layouts = nil, (layouts{}); tx.Counters().Watch != r.standing.Load().version {
 			s, err := loadStanding(tx)
 			if err != nil {
 				return total, err
@@ -40,22 +40,35 @@ func (r *ingestRun) commit(ctx context.Context, batch []*work, last bool) (done 
 					return total, err
 				}
 			}
-			total.note(w)
+			total.Bytes += w.progress
+			total.Note(w.warnings, w.err)
 			if done++; done%glanceEvery == 0 && r.store.Contended() {
 				break
 			}
 		}
-		added, err := total.record(tx, found)
+		// Shortlists are kept from the last batch, unless anything else has changed the Mind.
+		if r.listedAt.Seq != tx.Counters().Seq || r.listedAt.Rewrites != tx.Counters().Rewrites {
+			clear(r.shortlists)
+		}
+		added, err := total.record(tx, r.shortlists, found)
 		if err != nil {
 			return total, err
 		}
 		if err := r.queue(tx, &total, r.stored, added, last && done == len(batch) && total.Alone() && !r.streaming); err != nil {
 			return total, err
 		}
+		if err := r.layouts.concord(tx); err != nil {
+			return total, err
+		}
 		if err := mark(tx); err != nil {
 			return total, err
 		}
-		return total, r.noticer.save(tx)
+		if len(r.noticer.changed) > 0 { // which revises their interests
+			clear(r.shortlists)
+		}
+		err = r.noticer.save(tx)
+		r.listedAt = tx.Counters()
+		return total, err
 	})
 	if err == nil {
 		r.total = total
@@ -85,7 +98,7 @@ func (r *ingestRun) put(tx *store.Tx, m matched, total *Ingested, found map[stri
 		return err
 	}
 	if s := r.standing.Load(); m.against != s {
-		m.findings = s.match(m.Item).findings // an entry changed while this item was on its way
+		m.evidence = s.match(m.Item).evidence // an entry changed while this item was on its way
 	}
 	if err := r.noticer.add(tx, m, comparison); err != nil {
 		return err
@@ -93,19 +106,19 @@ func (r *ingestRun) put(tx *store.Tx, m matched, total *Ingested, found map[stri
 	if r.distiller != nil {
 		r.stored = append(r.stored, m.Item)
 	}
-	evidence := asEvidence(m.findings, m.ID)
-	for i, ev := range evidence {
-		evidence[i] = foundIn(ev, m.Item, tx.Now)
+	for i, ev := range m.evidence {
+		m.evidence[i] = foundIn(ev, m.Item, tx.Now)
 	}
 	if outcome == store.Added {
 		total.Added++
+		r.layouts[m.ID] = m.layout
 	} else {
 		total.Updated++
-		if err := withdraw(tx, m.ID, evidence, found); err != nil {
+		if err := withdraw(tx, m.ID, m.evidence, found); err != nil {
 			return err
 		}
 	}
-	for _, ev := range evidence {
+	for _, ev := range m.evidence {
 		found[ev.Key] = append(found[ev.Key], ev)
 	}
 	return nil
@@ -126,44 +139,42 @@ func withdraw(tx *store.Tx, id int64, current []mind.Evidence, pending map[strin
 			return err
 		}
 		still := without(current, func(ev mind.Evidence) bool { return ev.Key != e.Key })
-		if err := tx.RemoveEvidence(outdated(e, []mind.Evidence{old}, still)...); err != nil {
+		if err := tx.RemoveEvidence(mind.Outdated(e, []mind.Evidence{old}, still)...); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (in *Ingested) note(w *work) {
-	in.Bytes += w.progress
-	if w.err != nil {
+// Note counts the problems of one part of the input, and lists the first hundred of each kind.
+func (in *Ingested) Note(warnings []error, failure error) {
+	if failure != nil {
 		if in.Failed++; len(in.Errors) < problemsListed {
-			in.Errors = append(in.Errors, w.err.Error())
+			in.Errors = append(in.Errors, failure.Error())
 		}
 	}
-	for _, warning := range w.warnings {
+	for _, warning := range warnings {
 		if len(in.Warnings) < problemsListed {
 			in.Warnings = append(in.Warnings, warning.Error())
 		}
 	}
 }
 
-func (in *Ingested) record(tx *store.Tx, found map[string][]mind.Evidence) (all []mind.Evidence, err error) {
+func (in *Ingested) record(tx *store.Tx, known shortlists, found map[string][]mind.Evidence) (all []mind.Evidence, err error) {
 	for _, key := range slices.Sorted(maps.Keys(found)) {
-		e, err := liveEntry(tx, key) // read afresh: it may have been answered during the ingest
-		if err != nil {
-			return nil, err
-		}
-		added, err := record(tx, e, found[key])
+		added, err := known.record(tx, key, found[key])
 		if err != nil {
 			return nil, err
 		}
 		all = append(all, added...)
+		if slices.ContainsFunc(added, func(ev mind.Evidence) bool { return ev.Label != mind.Tripped }) && !slices.Contains(in.Related, key) {
+			in.Related = append(in.Related, key)
+		}
 		for _, ev := range added {
 			if ev.Label != mind.Tripped {
-				if !slices.Contains(in.Related, key) {
-					in.Related = append(in.Related, key)
-				}
-			} else if in.Trips++; !slices.ContainsFunc(in.Tripped, func(told mind.Evidence) bool { return told.Key == key }) {
+				continue
+			}
+			if in.Trips++; !slices.ContainsFunc(in.Tripped, func(told mind.Evidence) bool { return told.Key == key }) {
 				in.Tripped = append(in.Tripped, ev)
 			}
 		}

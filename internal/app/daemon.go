@@ -3,11 +3,16 @@ package app
 import "context"
 
 // Path returns the Mind's file.
-func (a *App) Path() string { return a.store.Path() }
+func (a *App) Path() string {
+	if a.holder != nil {
+		return a.MindName() // where it is kept is the operator's business
+	}
+	return a.store.Path()
+}
 
 // StartDueHands queues, within the budget, a Hand for each thing that calls for one, and says how many.
 func (a *App) StartDueHands(ctx context.Context) (int, error) {
-	if err := a.personOnly("start Hands"); err != nil {
+	if err := a.needsPerson(Member, "start Hands"); err != nil {
 		return 0, err
 	}
 	return write(ctx, a, a.startDueHands)

@@ -26,7 +26,7 @@ type Delivered struct {
 // With nothing new it only reads.
 func (a *App) Deliver(ctx context.Context) (Delivered, error) {
 	result := Delivered{Errors: []string{}}
-	if err := a.personOnly("send notifications"); err != nil {
+	if err := a.needsPerson(Operator, "send notifications"); err != nil {
 		return result, err
 	}
 	round, err := read(ctx, a, a.planRound)

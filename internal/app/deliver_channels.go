@@ -52,7 +52,7 @@ func (c storedChannel) view() Channel {
 
 // Channels returns every channel, oldest first.
 func (a *App) Channels(ctx context.Context) ([]Channel, error) {
-	if err := a.personOnly("list the channels"); err != nil {
+	if err := a.needsPerson(Operator, "list the channels"); err != nil {
 		return nil, err
 	}
 	stored, err := read(ctx, a, channelShelf.All)
@@ -66,7 +66,7 @@ func (a *App) Channels(ctx context.Context) ([]Channel, error) {
 // AddChannel adds a channel and sends nothing. The name and takes may be empty. Giving a
 // channel's name or destination again updates it, and it is not told again what it has been.
 func (a *App) AddChannel(ctx context.Context, name, takes string, to notify.Channel) (Channel, error) {
-	if err := a.personOnly("add a channel"); err != nil {
+	if err := a.needsPerson(Operator, "add a channel"); err != nil {
 		return Channel{}, err
 	}
 	to, err := notify.Settle(to)
@@ -115,7 +115,7 @@ func findChannel(tx *store.Tx, name string) (storedChannel, error) {
 
 // RemoveChannel removes a channel, and returns the keyring account that it used, if any.
 func (a *App) RemoveChannel(ctx context.Context, name string) (removed Channel, keyring string, err error) {
-	if err := a.personOnly("remove a channel"); err != nil {
+	if err := a.needsPerson(Operator, "remove a channel"); err != nil {
 		return removed, "", err
 	}
 	removed, err = write(ctx, a, func(tx *store.Tx) (Channel, error) {
@@ -131,7 +131,7 @@ func (a *App) RemoveChannel(ctx context.Context, name string) (removed Channel, 
 
 // TestChannel sends a test message whatever the hour or mode. If it arrives, any back-off ends.
 func (a *App) TestChannel(ctx context.Context, name string) error {
-	if err := a.personOnly("test a channel"); err != nil {
+	if err := a.needsPerson(Operator, "test a channel"); err != nil {
 		return err
 	}
 	c, err := read(ctx, a, func(tx *store.Tx) (storedChannel, error) { return findChannel(tx, name) })

@@ -52,7 +52,7 @@ func checkups() []checkup {
 		{"state", checkStatePath},
 		{"modes", checkModes}, // before opening, which mends them
 		{"schema", checkSchema},
-		{"integrity", inStore(checkIntegrity)},
+		{"integrity", checkIntegrity},
 		{"search index", inStore(checkSearchIndex)},
 		{"totals", inStore(checkTotals)},
 		{"entries", inStore(checkRepairs)},

@@ -2,10 +2,12 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
@@ -39,11 +41,17 @@ func inStore(check func(*store.Tx) (Diagnosis, error)) func(context.Context, *pa
 	}
 }
 
-func checkStatePath(_ context.Context, p *patient) (d Diagnosis, err error) {
+func checkStatePath(ctx context.Context, p *patient) (d Diagnosis, err error) {
 	if p.path, err = StatePath(p.options.State); err != nil {
 		return d, err
 	}
 	var size int64
+	if store.IsPostgres(p.path) {
+		if size, err = store.Size(ctx, p.path); err != nil {
+			return d, err
+		}
+		p.path = store.Shown(p.path)
+	}
 	for _, path := range store.Files(p.path) {
 		info, err := private.Inspect(path)
 		if err != nil {
@@ -60,7 +68,7 @@ func checkStatePath(_ context.Context, p *patient) (d Diagnosis, err error) {
 }
 
 func checkModes(_ context.Context, p *patient) (Diagnosis, error) {
-	if !p.exists || runtime.GOOS == "windows" {
+	if !p.exists || store.IsPostgres(p.path) || runtime.GOOS == "windows" {
 		return unexamined("there are no file modes to check"), nil
 	}
 	for _, path := range store.Files(p.path) {
@@ -80,14 +88,35 @@ func checkSchema(ctx context.Context, p *patient) (d Diagnosis, err error) {
 	if !p.exists {
 		return unexamined("no Mind is open"), nil
 	}
-	if p.app, err = Open(ctx, p.options); err != nil {
+	name, err := ChosenMind(p.options.Mind)
+	if err != nil {
 		return d, err
+	}
+	options := p.options
+	options.Mind = store.DefaultMind // which is always there
+	if p.app, err = Open(ctx, options); err != nil {
+		return d, err
+	}
+	opened := p.app
+	if names, err := opened.store.Minds(ctx); err != nil || !slices.Contains(names, name) {
+		p.app = nil
+		return doubtful("there is no Mind named "+name+" yet", "the first command that uses it will make one"), errors.Join(err, opened.Close())
+	}
+	if p.app, err = opened.Beside(ctx, name); err != nil {
+		return d, errors.Join(err, opened.Close())
 	}
 	version, err := p.app.store.Version(ctx)
 	return healthy("format %d", version), err
 }
 
-func checkIntegrity(tx *store.Tx) (Diagnosis, error) {
+func checkIntegrity(ctx context.Context, p *patient) (Diagnosis, error) {
+	if p.app != nil && p.app.Postgres() {
+		return unexamined("PostgreSQL's files are checked with pg_amcheck"), nil
+	}
+	return inStore(checkFile)(ctx, p)
+}
+
+func checkFile(tx *store.Tx) (Diagnosis, error) {
 	damage, err := tx.Damage()
 	if damage != "" {
 		err = fault.Failed("the database is damaged: "+damage, restoreRemedy)
@@ -148,7 +177,7 @@ func firstFew(names []string) string {
 }
 
 func checkSources(tx *store.Tx) (Diagnosis, error) {
-	broken, err := outages(tx)
+	broken, err := outages(tx, false)
 	var names []string
 	for _, o := range broken {
 		names = append(names, o.Source)

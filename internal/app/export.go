@@ -22,7 +22,7 @@ const (
 
 // Export writes the Mind as it stands at one moment, and counts what it wrote.
 func (a *App) Export(ctx context.Context, format string, w io.Writer) (archive.Counts, error) {
-	if err := a.personOnly("export the Mind"); err != nil {
+	if err := a.needsPerson(Admin, "export the Mind"); err != nil {
 		return archive.Counts{}, err
 	}
 	switch strings.ToLower(format) {
@@ -42,6 +42,9 @@ func (a *App) Export(ctx context.Context, format string, w io.Writer) (archive.C
 
 // ExportFile is Export to a private file, which is gzipped if its name ends in .gz.
 func (a *App) ExportFile(ctx context.Context, format, path string) (counts archive.Counts, err error) {
+	if err := a.needs(Operator, "write a file on the server"); err != nil {
+		return counts, err
+	}
 	if err := a.store.CheckApart(path); err != nil {
 		return counts, err
 	}

@@ -29,6 +29,9 @@ type Forgotten struct {
 
 // WouldForget counts the items that Forget would remove, by author.
 func (a *App) WouldForget(ctx context.Context, f Forgetting) (map[string]int, error) {
+	if err := a.needs(Admin, "forget an item"); err != nil {
+		return nil, err
+	}
 	return read(ctx, a, func(tx *store.Tx) (map[string]int, error) {
 		ids, err := f.find(tx)
 		authors := map[string]int{}
@@ -46,7 +49,7 @@ func (a *App) WouldForget(ctx context.Context, f Forgetting) (map[string]int, er
 // Forget removes items and the text drawn from them, for good, and keeps them
 // from being read again. Repeating it removes nothing, and scrubs the files again.
 func (a *App) Forget(ctx context.Context, f Forgetting) (Forgotten, error) {
-	if err := a.personOnly("forget an item"); err != nil {
+	if err := a.needsPerson(Admin, "forget an item"); err != nil {
 		return Forgotten{}, err
 	}
 	done, err := write(ctx, a, f.apply)
@@ -165,7 +168,7 @@ func refill(tx *store.Tx, key string, lost []mind.Evidence) error {
 	if err != nil || e == nil || !e.Watched() {
 		return err
 	}
-	s, err := scanItems(tx, e.Query(), nil)
+	s, err := scanForStories(tx, e.Query(), everyStory, nil)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package app
 
 import (
 	"bytes"
-	"os"
 	"strings"
 	"testing"
 
@@ -23,12 +22,7 @@ func exported(t *testing.T, a *App) []byte {
 // traces returns the words and stems that are in the store's files or its export.
 func traces(t *testing.T, a *App, words string) (found []string) {
 	t.Helper()
-	all := exported(t, a)
-	for _, path := range store.Files(a.store.Path()) {
-		data, _ := os.ReadFile(path) // most are absent
-		all = append(all, data...)
-	}
-	all = bytes.ToLower(all)
+	all := bytes.ToLower(append(exported(t, a), stored(t, a)...))
 	for _, word := range append(strings.Fields(words), text.Terms(words)...) {
 		if bytes.Contains(all, []byte(word[2:])) { // the index leaves out what a term shares with the one before
 			found = append(found, word)

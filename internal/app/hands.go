@@ -97,6 +97,7 @@ func (a *App) Hands(ctx context.Context, limit int) ([]Hand, error) {
 		slices.SortStableFunc(records, func(a, b handRecord) int { return b.Started.Compare(a.Started) })
 		runs := []Hand{}
 		for _, r := range records[:min(limit, len(records))] {
+			r.Problem = a.causeTold(r.Problem)
 			runs = append(runs, r.Hand)
 		}
 		return runs, err
@@ -116,6 +117,7 @@ func (a *App) Hand(ctx context.Context, id string) (Hand, error) {
 		if r == nil {
 			return Hand{}, fault.NotFound(fmt.Sprintf("there is no run %q", id), "`hands` lists them")
 		}
+		r.Problem = a.causeTold(r.Problem)
 		err = r.noteCancelled(tx)
 		return r.Hand, err
 	})

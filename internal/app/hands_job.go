@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"slices"
 
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
@@ -41,11 +40,7 @@ func (r *handRecord) enqueue(tx *store.Tx, model string) error {
 }
 
 func (r *handRecord) job(tx *store.Tx) (*store.Job, error) {
-	jobs, err := jobsIn(tx, store.JobParked, store.JobRunning, store.JobWaiting)
-	if i := slices.IndexFunc(jobs, func(j store.Job) bool { return j.Run == r.ID }); i >= 0 {
-		return &jobs[i], nil
-	}
-	return nil, err
+	return tx.JobOfRun(handJob, r.ID)
 }
 
 func (r *handRecord) noteCancelled(tx *store.Tx) error {

@@ -19,7 +19,7 @@ var ErrNoModel = llm.ErrUnavailable
 // Challenge has a Hand challenge an entry, and waits for it. With no model it
 // queues nothing. If the model fails, the run is returned too, and stays queued.
 func (a *App) Challenge(ctx context.Context, key, model string) (Hand, error) {
-	if err := a.personOnly("start a Hand"); err != nil {
+	if err := a.mayAsk(model, "start a Hand"); err != nil {
 		return Hand{}, err
 	}
 	e, err := read(ctx, a, func(tx *store.Tx) (mind.Entry, error) { return liveEntry(tx, key) })
@@ -45,7 +45,7 @@ const searchedInstead = 5
 // Investigate holds a question for the Hands, and waits for one to look into it.
 // With no model it searches the Mind. It does so too if the model fails, and returns the cause.
 func (a *App) Investigate(ctx context.Context, text, model string, noModel bool) (in Investigation, err error) {
-	if err := a.personOnly("start a Hand"); err != nil {
+	if err := a.mayAsk(model, "start a Hand"); err != nil {
 		return in, err
 	}
 	held, err := a.Hold(ctx, Holding{Kind: mind.Question, Draft: mind.Draft{Value: &text, RoutedTo: new(mind.ToHands)}})
@@ -74,7 +74,7 @@ func (a *App) Investigate(ctx context.Context, text, model string, noModel bool)
 
 func (a *App) request(ctx context.Context, key string, cause hands.Cause, model string) (Hand, error) {
 	if _, err := a.model(ctx, model); err != nil {
-		return Hand{}, err
+		return Hand{}, a.failureTold(err)
 	}
 	id, err := write(ctx, a, func(tx *store.Tx) (string, error) { return a.queueRequested(tx, key, cause, model) })
 	if err != nil {

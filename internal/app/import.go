@@ -6,6 +6,7 @@ import (
 	"compress/gzip"
 	"context"
 	"io"
+	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -28,7 +29,7 @@ type Imported struct {
 // Import adds an export or a Python mind.json, whole or not at all. Either may be gzipped.
 func (a *App) Import(ctx context.Context, r io.Reader) (Imported, error) {
 	result := Imported{Format: FormatJSONL, Renamed: map[string]string{}, Repair: []string{}}
-	if err := a.personOnly("import a Mind"); err != nil { // the file says who wrote each entry
+	if err := a.needsPerson(Admin, "import a Mind"); err != nil { // the file says who wrote each entry
 		return result, err
 	}
 	in, err := unpacked(r)
@@ -42,6 +43,9 @@ func (a *App) Import(ctx context.Context, r io.Reader) (Imported, error) {
 	case bytes.HasPrefix(head, []byte("SQLite format")):
 		return result, fault.Failed("this is a store or a backup, not an export", "open it with --state, and export from there")
 	case looksLegacy(head):
+		if err := checkLegacySize("the file", r, legacyImportRemedy); err != nil {
+			return result, err
+		}
 		byKind, err := a.ImportLegacy(ctx, in)
 		result.Format = FormatLegacy
 		result.Added = archive.Counts{Items: byKind["items"], Records: byKind["distinctions"] + byKind["actions"]}
@@ -51,7 +55,7 @@ func (a *App) Import(ctx context.Context, r io.Reader) (Imported, error) {
 		return result, err
 	}
 	return write(ctx, a, func(tx *store.Tx) (Imported, error) {
-		m, err := newMerge(tx, result)
+		m, err := a.newMerge(tx, result)
 		if err == nil {
 			err = archive.Read(in, m.take)
 		}
@@ -81,14 +85,16 @@ func looksLegacy(head []byte) bool {
 	}
 	field, _, _ := bytes.Cut(head[1:], []byte(":"))
 	name := string(bytes.Trim(field, "\" \t\r\n"))
+	others := []string{"version", "saved_at", "ingestion_log", "distinction_log", "action_history"}
 	_, err := mind.ParseKind(name)
-	return err == nil || name == "version" || name == "saved_at" || bytes.Contains(head, []byte(`"beliefs"`))
+	return err == nil || slices.Contains(others, name) || bytes.Contains(head, []byte(`"beliefs"`))
 }
 
 // A merge is an import in progress. Numbers from the file are moved past those
 // in use, so in an empty Mind they stay as they are.
 type merge struct {
 	Imported
+	app    *App
 	tx     *store.Tx
 	before store.Counters
 	gone   forgotten
@@ -101,10 +107,10 @@ type merge struct {
 	acts    map[mind.Act]int
 }
 
-func newMerge(tx *store.Tx, result Imported) (*merge, error) {
+func (a *App) newMerge(tx *store.Tx, result Imported) (*merge, error) {
 	gone, err := loadForgotten(tx)
 	return &merge{
-		Imported: result, tx: tx, before: tx.Counters(), gone: gone,
+		Imported: result, app: a, tx: tx, before: tx.Counters(), gone: gone,
 		items: map[int64]int64{}, keys: map[string]string{}, grown: map[string]bool{}, acts: map[mind.Act]int{},
 	}, err
 }
@@ -124,8 +130,13 @@ func (m *merge) take(number int, line archive.Line) (err error) {
 	case line.Item != nil:
 		added, err = m.takeItem(number, *line.Item)
 	case line.Revision != nil:
-		m.pending = append(m.pending, *line.Revision)
+		m.pending, err = append(m.pending, *line.Revision), m.app.mayImport(line.Revision.Entry)
 	case line.Evidence != nil:
+		if p := line.Evidence.Proposal; p != nil {
+			if err := m.app.mayDraft(&p.Draft); err != nil {
+				return err
+			}
+		}
 		added, err = m.takeEvidence(*line.Evidence)
 	case line.Act != nil:
 		added, err = m.takeAct(*line.Act)
@@ -145,8 +156,9 @@ func (m *merge) finish() error {
 	if err := m.takeEntries(); err != nil || m.Added == (archive.Counts{}) {
 		return err
 	}
-	if m.tx.WatchChanged(); m.intoEmpty() {
-		return nil
+	m.tx.WatchChanged()
+	if err := concordAll(m.tx); err != nil || m.intoEmpty() {
+		return err
 	}
 	for _, ev := range m.waiting {
 		ev.Seq = m.tx.Mark().Seq

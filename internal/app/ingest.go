@@ -27,7 +27,8 @@ type Ingested struct {
 	Bytes     int64           `json:"-"`
 }
 
-func nothingIngested() Ingested {
+// NothingIngested is where a count starts. Its lists are empty, and not null, in JSON.
+func NothingIngested() Ingested {
 	return Ingested{Errors: []string{}, Warnings: []string{}, Tripped: []mind.Evidence{}, Related: []string{}}
 }
 
@@ -63,6 +64,9 @@ func InputSize(paths []string) (total int64) {
 // watched. What cannot be read is counted and named in the result, and the rest
 // is kept; the error is for a failure of the store.
 func (a *App) Ingest(ctx context.Context, in Ingestion) (Ingested, error) {
+	if err := a.needs(Operator, "read the server's files"); err != nil {
+		return Ingested{}, err
+	}
 	options := format.Options{Source: in.Source, Zone: a.now().Location()}
 	return a.runIngest(ctx, in.Progress, func(yield func(work) bool) {
 		for _, path := range in.Paths {

@@ -29,7 +29,10 @@ type Item struct {
 	Attachments []item.Attachment `json:"attachments,omitempty"`
 }
 
-func viewItem(it item.Item) Item {
+func (a *App) viewItem(it item.Item) Item {
+	if a.holder != nil {
+		it.Location = "" // a path on the server, or an address that may be secret
+	}
 	return Item{
 		ID: it.ID, Version: it.Version, ExternalID: it.ExternalID, Source: it.Source, Title: it.Title, Author: it.Author,
 		Time: it.Time, Thread: it.Thread, Location: it.Location, Bulk: it.Bulk, Text: it.Text, Attachments: it.Attachments,
@@ -58,7 +61,7 @@ func (a *App) Items(ctx context.Context, p Page) ([]Item, error) {
 		items = v.items(items)
 		views := make([]Item, len(items))
 		for i, it := range items {
-			views[i] = viewItem(it)
+			views[i] = a.viewItem(it)
 		}
 		return views, err
 	})
@@ -68,7 +71,7 @@ func (a *App) Items(ctx context.Context, p Page) ([]Item, error) {
 func (a *App) Item(ctx context.Context, ref string) (Item, error) {
 	return read(ctx, a, func(tx *store.Tx) (Item, error) {
 		it, err := a.visibleItem(tx, ref)
-		return viewItem(it), err
+		return a.viewItem(it), err
 	})
 }
 

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/llm"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
@@ -49,6 +51,36 @@ func (a *App) handle(ctx context.Context, j job) error {
 	return a.distil(ctx, j)
 }
 
+// attempt makes a panic one more failure of the job, so that it is parked and the process lives.
+func attempt(ctx context.Context, handle func(context.Context, job) error, j store.Job) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fault.Failed(fmt.Sprint("the job failed: ", cause), "please report this as a bug")
+		}
+	}()
+	return handle(ctx, jobOf(j))
+}
+
+// A try is one attempt at a job, and how it ended.
+type try struct {
+	job store.Job
+	err error
+}
+
+// end stores how a try ended, and returns the job as it now stands, which is empty if it is done.
+func (t try) end(tx *store.Tx, interrupted bool) (store.Job, error) {
+	j := t.job
+	switch {
+	case t.err == nil:
+		return store.Job{}, tx.DeleteJob(j.ID)
+	case interrupted:
+		j.State = store.JobWaiting
+	default:
+		j = setBack(j, t.err, tx.Now)
+	}
+	return j, tx.UpdateJob(j)
+}
+
 var errAbandoned = errors.New("the process that was running it ended")
 
 // haltsAll reports whether any other job would fail in the same way.
@@ -60,6 +92,14 @@ func haltsAll(j store.Job, err error) bool {
 		return j.Kind == distilJob && j.Model == ""
 	}
 	return llm.ProviderFault(err)
+}
+
+// streak counts the timeouts in a row after one more try, and reports whether the other jobs should now wait.
+func streak(timeouts int, j store.Job, err error) (inARow int, halts bool) {
+	if llm.KindOf(err) == llm.Timeout {
+		inARow = timeouts + 1
+	}
+	return inARow, err != nil && (haltsAll(j, err) || inARow >= mostTimeouts)
 }
 
 // setBack returns a job as it stands after a try that ended in err.

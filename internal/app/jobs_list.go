@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -22,7 +23,7 @@ type Job struct {
 
 // Jobs returns the parked jobs, then the running ones, then those that wait, in turn.
 func (a *App) Jobs(ctx context.Context) ([]Job, error) {
-	if err := a.reclaim(ctx, a.store.Abandoned); err != nil {
+	if err := a.reclaim(ctx, (*store.Tx).Abandoned); err != nil {
 		return nil, err
 	}
 	return read(ctx, a, func(tx *store.Tx) ([]Job, error) {
@@ -30,7 +31,7 @@ func (a *App) Jobs(ctx context.Context) ([]Job, error) {
 		jobs := []Job{}
 		for _, j := range stored {
 			cause := cmp.Or(j.Cause, strings.ReplaceAll(j.Outcome, "_", " ")) // forgetting blanks the cause
-			jobs = append(jobs, Job{ID: j.ID, job: jobOf(j), State: j.State, Failures: j.Failures, Cause: cause})
+			jobs = append(jobs, Job{ID: j.ID, job: jobOf(j), State: j.State, Failures: j.Failures, Cause: a.causeTold(cause)})
 		}
 		return jobs, err
 	})
@@ -51,7 +52,7 @@ func jobsIn(tx *store.Tx, states ...string) (all []store.Job, err error) {
 func (a *App) RetryJobs(ctx context.Context, ids []int64) (int, error) {
 	return a.changeJobs(ctx, "retry a job", ids, []string{store.JobParked}, func(tx *store.Tx, j store.Job) error {
 		j.State, j.Failures, j.Due = store.JobWaiting, 0, time.Time{}
-		return tx.UpdateJob(j)
+		return errors.Join(tx.UpdateJob(j), tx.Resume(), tx.Offer(j, tx.Now))
 	})
 }
 
@@ -63,10 +64,10 @@ func (a *App) CancelJobs(ctx context.Context, ids []int64) (int, error) {
 }
 
 func (a *App) changeJobs(ctx context.Context, what string, ids []int64, otherwise []string, change func(*store.Tx, store.Job) error) (int, error) {
-	if err := a.personOnly(what); err != nil {
+	if err := a.needsPerson(Admin, what); err != nil {
 		return 0, err
 	}
-	if err := a.reclaim(ctx, a.store.Abandoned); err != nil {
+	if err := a.reclaim(ctx, (*store.Tx).Abandoned); err != nil {
 		return 0, err
 	}
 	return write(ctx, a, func(tx *store.Tx) (int, error) {

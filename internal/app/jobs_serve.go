@@ -17,6 +17,9 @@ const (
 // provider is failing or a cap is reached, it pauses for longer and longer.
 // After each job it calls progress, which may be nil.
 func (a *App) Serve(ctx context.Context, progress func(Worked)) error {
+	if err := a.needs(Operator, "run a worker"); err != nil {
+		return err
+	}
 	return serveShifts(ctx, func() *shift { return a.newShift(store.Round{DueOnly: true}, progress) })
 }
 

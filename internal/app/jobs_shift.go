@@ -3,12 +3,9 @@ package app
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/llm"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -36,6 +33,9 @@ type Worked struct {
 // Work runs waiting jobs, trying each at most once, and returns when none is left to try.
 // It stops early at a fault of the provider or at a cap. A job's failure is in Errors, not in the error.
 func (a *App) Work(ctx context.Context, s Shift) (Worked, error) {
+	if err := a.needs(Member, "run jobs"); err != nil {
+		return Worked{}, err
+	}
 	w := a.newShift(store.Round{Item: s.Item, Run: s.Run, Sequels: handJob}, s.Progress)
 	err := w.work(ctx)
 	return w.Worked, err
@@ -48,18 +48,14 @@ type shift struct {
 	round    store.Round
 	progress func(Worked)
 
-	desk     *store.Desk // nil until there is a job to run
+	desk     *store.Desk         // nil until there is a job to run
+	expected map[int64]store.Job // those that a worker may do instead
 	timeouts int
 	halted   error
 }
 
 func (a *App) newShift(round store.Round, progress func(Worked)) *shift {
-	return &shift{Worked: Worked{Errors: []string{}}, app: a, handle: a.handle, round: round, progress: progress}
-}
-
-type try struct {
-	job store.Job
-	err error
+	return &shift{Worked: Worked{Errors: []string{}}, app: a, handle: a.handle, round: round, progress: progress, expected: map[int64]store.Job{}}
 }
 
 func (w *shift) work(ctx context.Context) (err error) {
@@ -68,7 +64,7 @@ func (w *shift) work(ctx context.Context) (err error) {
 			w.desk.Leave()
 		}
 	}()
-	if w.round, err = read(ctx, w.app, func(tx *store.Tx) (store.Round, error) { return tx.Begin(w.round) }); err != nil {
+	if err := w.app.store.Read(ctx, w.app.Now(), w.begin); err != nil {
 		return err
 	}
 	ctx = withCallers(ctx)
@@ -80,10 +76,18 @@ func (w *shift) work(ctx context.Context) (err error) {
 				break
 			}
 			running++
-			go func() { ended <- try{*j, w.attempt(ctx, *j)} }()
+			delete(w.expected, j.ID)
+			go func() { ended <- try{*j, attempt(ctx, w.handle, *j)} }()
 		}
+		wait := lookEvery
 		if running == 0 {
-			break
+			busy := false
+			if err == nil && w.halted == nil {
+				busy, err = w.atWorkers(ctx)
+			}
+			if wait = awaitWorkersEvery; !busy {
+				break
+			}
 		}
 		select {
 		case t := <-ended:
@@ -91,39 +95,39 @@ func (w *shift) work(ctx context.Context) (err error) {
 			if failed := w.finish(ctx, t); err == nil {
 				err = failed
 			}
-		case <-time.After(lookEvery): // more may have come
+		case <-time.After(wait): // more may have come
 		}
 	}
-	if err != nil {
+	if err != nil || w.round.DueOnly { // a daemon has no use for the totals, and comes here every second
 		return err
 	}
-	return w.count(ctx)
+	return w.app.store.Read(ctx, w.app.now(), func(tx *store.Tx) error { return errors.Join(w.credit(tx), w.count(tx)) })
 }
 
-// attempt makes a panic one more failure of the job, so that it is parked and the process lives.
-func (w *shift) attempt(ctx context.Context, j store.Job) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fault.Failed(fmt.Sprint("the job failed: ", cause), "please report this as a bug")
-		}
-	}()
-	return w.handle(ctx, jobOf(j))
+func (w *shift) begin(tx *store.Tx) (err error) {
+	if w.round, err = tx.Begin(w.round); err != nil {
+		return err
+	}
+	return w.expect(tx)
 }
 
 // claim looks before it writes, so that an idle worker holds no lock.
 func (w *shift) claim(ctx context.Context) (*store.Job, error) {
-	if err := w.app.reclaim(ctx, w.app.store.Abandoned); err != nil {
+	if err := w.app.reclaim(ctx, (*store.Tx).Abandoned); err != nil {
 		return nil, err
 	}
 	j, err := read(ctx, w.app, func(tx *store.Tx) (*store.Job, error) { return tx.NextJob(w.round) })
 	if j == nil || err != nil {
 		return nil, err
 	}
+	if w.desk != nil && w.desk.Lost() {
+		return nil, errLockLost
+	}
 	if w.desk == nil {
-		if w.desk, err = w.app.store.TakeDesk(); err != nil {
+		if w.desk, err = w.app.store.TakeDesk(ctx); err != nil {
 			return nil, err
 		}
-		if err := w.app.reclaim(ctx, func(j store.Job) (bool, error) { return w.desk.Has(j), nil }); err != nil {
+		if err := w.app.reclaim(ctx, func(_ *store.Tx, j store.Job) (bool, error) { return w.desk.Has(j), nil }); err != nil {
 			return nil, err
 		}
 	}
@@ -131,11 +135,11 @@ func (w *shift) claim(ctx context.Context) (*store.Job, error) {
 }
 
 // reclaim sets waiting the running jobs that have been abandoned.
-func (a *App) reclaim(ctx context.Context, abandoned func(store.Job) (bool, error)) error {
+func (a *App) reclaim(ctx context.Context, abandoned func(*store.Tx, store.Job) (bool, error)) error {
 	find := func(tx *store.Tx) (lost []store.Job, err error) {
 		running, err := tx.Jobs(store.JobRunning)
 		for _, j := range running {
-			if is, err := abandoned(j); err != nil {
+			if is, err := abandoned(tx, j); err != nil {
 				return nil, err
 			} else if is {
 				lost = append(lost, j)
@@ -160,14 +164,8 @@ func (w *shift) finish(ctx context.Context, t try) error {
 	interrupted := t.err != nil && ctx.Err() != nil
 	ctx = context.WithoutCancel(ctx)
 	err := w.app.store.Write(ctx, w.app.now(), func(tx *store.Tx) error {
-		switch {
-		case t.err == nil:
-			return tx.DeleteJob(t.job.ID)
-		case interrupted:
-			t.job.State = store.JobWaiting
-			return tx.UpdateJob(t.job)
-		}
-		return tx.UpdateJob(setBack(t.job, t.err, tx.Now))
+		_, err := t.end(tx, interrupted)
+		return err
 	})
 	if err != nil || interrupted {
 		return err
@@ -175,30 +173,30 @@ func (w *shift) finish(ctx context.Context, t try) error {
 	if w.note(t.job, t.err); w.progress == nil {
 		return nil
 	}
-	err = w.count(ctx)
+	err = w.app.store.Read(ctx, w.app.now(), w.count)
 	w.progress(w.Worked)
 	return err
 }
 
 func (w *shift) note(j store.Job, failure error) {
-	if w.timeouts++; llm.KindOf(failure) != llm.Timeout {
-		w.timeouts = 0
-	}
-	if failure == nil {
+	var halts bool
+	if w.timeouts, halts = streak(w.timeouts, j, failure); failure == nil {
 		w.Done++
 		return
 	}
-	if haltsAll(j, failure) || w.timeouts >= mostTimeouts {
+	if halts {
 		w.halted = failure
 	}
-	if !slices.Contains(w.Errors, failure.Error()) {
-		w.Errors = append(w.Errors, failure.Error())
+	w.report(failure.Error())
+}
+
+func (w *shift) report(cause string) {
+	if cause = w.app.causeTold(cause); !slices.Contains(w.Errors, cause) {
+		w.Errors = append(w.Errors, cause)
 	}
 }
 
-func (w *shift) count(ctx context.Context) error {
-	return w.app.store.Read(ctx, w.app.now(), func(tx *store.Tx) (err error) {
-		w.Waiting, w.Parked, err = tx.CountJobs(w.round)
-		return err
-	})
+func (w *shift) count(tx *store.Tx) (err error) {
+	w.Waiting, w.Parked, err = tx.CountJobs(w.round)
+	return err
 }

@@ -29,6 +29,9 @@ type Judgement struct {
 
 // Judge records a judgement. The quote must be in the item, in its author's own words.
 func (a *App) Judge(ctx context.Context, j Judgement) (mind.Evidence, error) {
+	if err := a.mayDraft(j.Revision); err != nil {
+		return mind.Evidence{}, err
+	}
 	if err := mind.CheckText(j.Quote, j.Reason); err != nil {
 		return mind.Evidence{}, err
 	}

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"io"
@@ -21,6 +22,8 @@ const (
 	legacyActionLog      store.Shelf[legacyAction]  = "legacy_action"
 
 	adoptionID = "state"
+
+	legacyImportRemedy = "nothing was imported; mend it, or use an earlier copy"
 )
 
 // A legacyAction is an action's history as a file had it, which is finer than the store's clock.
@@ -44,29 +47,55 @@ func (a *App) Adopted() *Adoption { return a.adopted }
 // ImportLegacy adds all of a Python mind.json, and counts what it added by kind.
 // What the Mind already has is passed over.
 func (a *App) ImportLegacy(ctx context.Context, r io.Reader) (map[string]int, error) {
-	if err := a.personOnly("import a Mind"); err != nil {
+	if err := a.needsPerson(Admin, "import a Mind"); err != nil {
 		return nil, err
 	}
-	f, err := parseLegacy("the file", r, "nothing was imported; mend it, or use an earlier copy")
+	f, err := parseLegacy("the file", r, legacyImportRemedy)
 	if err != nil {
 		return nil, err
 	}
 	return write(ctx, a, func(tx *store.Tx) (map[string]int, error) {
+		for _, e := range f.Entries(tx.Now) {
+			if err := a.mayImport(e); err != nil {
+				return nil, err
+			}
+		}
 		in, err := importLegacy(tx, f)
 		return in.counts, err
 	})
 }
 
-func parseLegacy(name string, r io.Reader, remedy string) (legacy.File, error) {
-	data, err := io.ReadAll(io.LimitReader(r, legacy.MaxBytes+1))
-	if err != nil {
-		return legacy.File{}, private.Explain(err)
+func parseLegacy(name string, r io.Reader, remedy string) (f legacy.File, err error) {
+	if err := checkLegacySize(name, r, remedy); err != nil {
+		return f, err
 	}
-	f, err := legacy.Parse(data)
-	if err != nil {
+	var pieces [][]byte // joined only once they are known to fit
+	for size := 0; ; {
+		piece, err := io.ReadAll(io.LimitReader(r, 1<<20))
+		if err != nil {
+			return f, private.Explain(err)
+		}
+		if size += len(piece); size > legacy.MaxBytes {
+			return f, fault.Failed(name+" "+legacy.ErrTooLarge.Error(), remedy)
+		}
+		if pieces = append(pieces, piece); len(piece) == 0 {
+			break
+		}
+	}
+	if f, err = legacy.Parse(bytes.Join(pieces, nil)); err != nil {
 		return f, fault.Failed(name+" "+err.Error(), remedy)
 	}
 	return f, nil
+}
+
+// checkLegacySize refuses a file on disk that is too large, without reading it.
+func checkLegacySize(name string, r io.Reader, remedy string) error {
+	if file, ok := r.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Size() > legacy.MaxBytes {
+			return fault.Failed(name+" "+legacy.ErrTooLarge.Error(), remedy)
+		}
+	}
+	return nil
 }
 
 // A legacySource is a mind.json that stands where the state is.
@@ -104,10 +133,10 @@ func findLegacy(named, database string) (*legacySource, error) {
 }
 
 // clearMind deletes all but the record of an adoption, or the old file would come back.
-func clearMind(tx *store.Tx) error {
+func clearMind(tx *store.Tx, spared ...string) error {
 	adoption, err := legacyAdoptions.Get(tx, adoptionID)
 	if err == nil {
-		err = tx.Clear()
+		err = tx.Clear(spared...)
 	}
 	if err != nil || adoption == nil {
 		return err

@@ -15,6 +15,9 @@ import (
 
 // ExportLegacy writes the Mind as a Python mind.json.
 func (a *App) ExportLegacy(ctx context.Context, w io.Writer) error {
+	if err := a.needs(Admin, "export the Mind"); err != nil {
+		return err
+	}
 	data, err := read(ctx, a, func(tx *store.Tx) ([]byte, error) {
 		entries, err := tx.Entries()
 		if err != nil {

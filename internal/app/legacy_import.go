@@ -52,19 +52,8 @@ func (in *legacyImport) addEntries() error {
 		known[fingerprint]--
 		return known[fingerprint] >= 0
 	})
-	taken, wanted := map[string]bool{}, map[string]bool{}
+	giveFreeKeys(entries, stored)
 	for _, e := range entries {
-		wanted[e.Key] = true // so that no suffix takes a later entry's own key
-	}
-	for _, e := range stored {
-		taken[e.Key] = true
-	}
-	for _, e := range entries {
-		key := legacy.Key(e, 0)
-		for attempt := 1; taken[key] || (wanted[key] && key != e.Key); attempt++ {
-			key = legacy.Key(e, attempt)
-		}
-		e.Key, taken[key] = key, true
 		if err := in.addEntry(e); err != nil {
 			return err
 		}
@@ -136,12 +125,13 @@ func (in *legacyImport) addItems() error {
 		}
 		if outcome == store.Added {
 			in.counts["items"]++
-			for _, ev := range asEvidence(m.findings, m.ID) {
+			for _, ev := range m.evidence {
+				ev.Item = m.ID
 				found[ev.Key] = append(found[ev.Key], ev)
 			}
 		}
 	}
-	_, err = new(Ingested).record(in.tx, found)
+	_, err = new(Ingested).record(in.tx, shortlists{}, found)
 	return err
 }
 

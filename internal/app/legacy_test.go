@@ -114,3 +114,12 @@ func TestManyFirstStartsImportOnce(t *testing.T) {
 		t.Errorf("%d starts imported the file", adoptions.Load())
 	}
 }
+
+func TestAMindJSONMayStartWithAnyOfItsFields(t *testing.T) {
+	for _, first := range []string{`"action_history":{}`, `"ingestion_log":[]`, `"distinction_log":[]`, `"ideas":[]`} {
+		file := "{" + first + strings.Repeat(" ", 5000) + `,"beliefs":{},"version":1}`
+		if got, err := openMind(t).Import(t.Context(), strings.NewReader(file)); err != nil || got.Format != FormatLegacy {
+			t.Errorf("%s: %v", first, err)
+		}
+	}
+}

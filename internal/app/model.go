@@ -16,7 +16,7 @@ func (h halt) Unwrap() error { return h.error }
 // model returns the configured model, which records each call and keeps to the
 // daily caps. It picks the model's name by each request's role, unless name is given.
 func (a *App) model(ctx context.Context, name string) (llm.Model, error) {
-	settings, err := a.Settings(ctx)
+	settings, err := a.settings(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -53,4 +53,11 @@ func modelFor(settings config.Values, role llm.Role) string {
 	default:
 		return settings.Text(config.IngestionModel)
 	}
+}
+
+// WithModel returns a view that calls m in place of the configured provider.
+func (a *App) WithModel(m llm.Model) *App {
+	with := *a
+	with.given = m
+	return &with
 }

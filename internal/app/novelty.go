@@ -66,7 +66,7 @@ func (n *noticer) add(tx *store.Tx, m matched, c novelty.Comparison) error {
 	if m.Version == 1 && len(c.Distinction.New) > 0 {
 		n.noted++
 	}
-	stray := !m.Bulk && m.Event == nil && len(m.findings) == 0 && novelty.Recent(m.Time, tx.Now) && !c.Distinction.Repeat()
+	stray := !m.Bulk && m.Event == nil && len(m.evidence) == 0 && novelty.Recent(m.Time, tx.Now) && !c.Distinction.Repeat()
 	if n.window.Add(m.sketch, m.ID, stray); !stray {
 		return nil
 	}

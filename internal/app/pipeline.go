@@ -11,6 +11,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/format"
 	"github.com/mindful-harness/mindful-harness/internal/item"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/novelty"
 	"github.com/mindful-harness/mindful-harness/internal/secret"
 	"github.com/mindful-harness/mindful-harness/internal/store"
@@ -44,8 +45,9 @@ func (w *work) weight() int64 { return int64(min(w.size, bytesInFlight)) }
 // A matched is an item with what the watch found in it.
 type matched struct {
 	item.Item
-	terms    []string
-	findings []watch.Finding
+	terms    store.Terms
+	layout   watch.Layout
+	evidence []mind.Evidence // with no item yet
 	sketch   *novelty.Sketch // nil if it has no words of its own
 	against  *standing
 }
@@ -72,7 +74,11 @@ func loadStanding(tx *store.Tx) (*standing, error) {
 
 func (s *standing) match(it item.Item) matched {
 	reading := watch.Read(it)
-	return matched{Item: it, terms: reading.Terms(), findings: s.index.Match(reading), sketch: novelty.Draw(it), against: s}
+	defer reading.Release()
+	return matched{
+		Item: it, terms: store.JoinTerms(reading.Terms()...), layout: reading.Layout(),
+		sketch: novelty.Draw(it, reading.Own()), evidence: mind.AsEvidence(s.index.Match(reading), 0), against: s,
+	}
 }
 
 // An ingestRun is one ingest in progress.
@@ -82,12 +88,19 @@ type ingestRun struct {
 	memory   *semaphore.Weighted
 	total    Ingested
 	noticer  noticer
+	layouts  layouts
 	stored   []item.Item // in the present batch, for the budget to choose from
+
+	shortlists shortlists
+	listedAt   store.Counters // when they last agreed with the store
 }
 
 func (a *App) runIngest(ctx context.Context, progress func(Ingested), parts iter.Seq[work]) (Ingested, error) {
-	run := &ingestRun{App: a, memory: semaphore.NewWeighted(bytesInFlight)}
-	run.total = nothingIngested()
+	run := &ingestRun{App: a, memory: semaphore.NewWeighted(bytesInFlight), shortlists: shortlists{}}
+	run.total = NothingIngested()
+	if err := a.mayIngest(); err != nil {
+		return run.total, err
+	}
 	s, err := read(ctx, a, loadStanding)
 	if err != nil {
 		return run.total, err
@@ -103,15 +116,16 @@ func (a *App) runIngest(ctx context.Context, progress func(Ingested), parts iter
 			if err != nil {
 				return run.total, err
 			}
-			for _, w := range batch[:done] {
-				run.memory.Release(w.weight())
-			}
-			if batch = batch[done:]; progress != nil {
+			if progress != nil {
 				progress(run.total)
 			}
-			if more || len(batch) > 0 {
+			if more || done < len(batch) {
 				a.store.GiveWay(ctx)
 			}
+			for _, w := range batch[:done] { // only now, or the parsers would take the cores from a writer
+				run.memory.Release(w.weight())
+			}
+			batch = batch[done:]
 		}
 		if !more {
 			return run.total, ctx.Err()

@@ -32,7 +32,7 @@ type Preview struct {
 // Preview checks a holding against what has been read. It stores nothing, and
 // the holding need not pass the locks: a rule that cannot work is named and left out.
 func (a *App) Preview(ctx context.Context, h Holding) (Preview, error) {
-	if err := a.personOnly("preview a tripwire"); err != nil {
+	if err := cmp.Or(a.personOnly("preview a tripwire"), a.mayDraft(&h.Draft)); err != nil {
 		return Preview{}, err
 	}
 	return read(ctx, a, func(tx *store.Tx) (p Preview, err error) {
@@ -55,7 +55,7 @@ func (a *App) Preview(ctx context.Context, h Holding) (Preview, error) {
 		if err != nil {
 			return p, err
 		}
-		return p, p.show(tx, e, s.found)
+		return p, p.show(tx, e, s.found, a.holder != nil)
 	})
 }
 
@@ -75,7 +75,7 @@ func drafted(tx *store.Tx, h Holding) (mind.Entry, error) {
 }
 
 // show picks the quotes, says who wrote each, and adds the deadlines that have passed in silence.
-func (p *Preview) show(tx *store.Tx, e mind.Entry, found []mind.Evidence) error {
+func (p *Preview) show(tx *store.Tx, e mind.Entry, found []mind.Evidence, forHolder bool) error {
 	told := map[string]bool{}
 	news := without(found, func(ev mind.Evidence) bool {
 		if isPassage(ev) || told[ev.Story] {
@@ -95,7 +95,7 @@ func (p *Preview) show(tx *store.Tx, e mind.Entry, found []mind.Evidence) error 
 	}
 	state := mind.NewState(tx.Now, []mind.Entry{e}, found, mind.Intervals{})
 	var err error
-	if state.Outages, err = outages(tx); err != nil {
+	if state.Outages, err = outages(tx, forHolder); err != nil {
 		return err
 	}
 	found, err = arrange(tx, e, append(state.Silences(e), found...))

@@ -19,15 +19,29 @@ type Glance struct {
 	folder  string
 	project string // the repository that holds folder, if any
 	paths   realPaths
+	doubted map[string]bool // by key, if the present transaction has read them
 }
 
 // OpenGlance opens a Mind without creating, migrating or adopting one. It returns nil if there is none.
 func OpenGlance(ctx context.Context, o Options, folder string) (*Glance, error) {
+	return openGlance(ctx, store.Glance, o, folder)
+}
+
+// OpenGlanceAtEdit is OpenGlance after a file has been edited, when there may well be a trip to record.
+func OpenGlanceAtEdit(ctx context.Context, o Options, folder string) (*Glance, error) {
+	return openGlance(ctx, store.GlanceToWrite, o, folder)
+}
+
+func openGlance(ctx context.Context, open func(context.Context, string, string) (*store.Store, error), o Options, folder string) (*Glance, error) {
 	path, err := StatePath(o.State)
 	if err != nil {
 		return nil, err
 	}
-	s, err := store.Glance(ctx, path)
+	name, err := ChosenMind(o.Mind)
+	if err != nil {
+		return nil, err
+	}
+	s, err := open(ctx, path, name)
 	if s == nil {
 		return nil, err
 	}
@@ -52,11 +66,12 @@ func (g *Glance) Assumptions(ctx context.Context, limit int) (some []Assumption,
 		if err != nil {
 			return nil, err
 		}
-		doubted, err := tx.OutlinesDoubted()
+		_, err = g.readDoubted(tx)
 		all = without(all, func(o store.Outline) bool { return !speakable(o) || !g.here(o.Project, filesOf(o)) })
 		slices.SortFunc(all, func(a, b store.Outline) int { return cmp.Compare(b.Answered, a.Answered) })
+		maybeInDoubt := g.maybeInDoubt(all)
 		for i, o := range all {
-			if i < limit || among(doubted, o.Key) || o.Expects || len(o.RestsOn)+len(o.IfChanged)+len(o.IfLacks) > 0 {
+			if i < limit || maybeInDoubt(o) {
 				keys = append(keys, o.Key)
 			}
 		}
@@ -82,14 +97,22 @@ func (g *Glance) Edited(ctx context.Context, file string) (Examined, error) {
 // RestingOn returns, for each key, the keys of what rests on it through any depth.
 func (g *Glance) RestingOn(ctx context.Context, keys []string) (map[string][]string, error) {
 	linked, err := read(ctx, g.app, (*store.Tx).OutlinesLinked)
-	entries := make([]mind.Entry, 0, len(linked))
-	for _, o := range linked {
-		entries = append(entries, mind.Entry{Key: o.Key, Status: mind.Open, Origin: mind.Origin{Kind: o.Origin}, Content: mind.Content{RestsOn: o.RestsOn}})
+	above := map[string][]*store.Outline{}
+	for i, o := range linked {
+		for _, base := range o.RestsOn {
+			above[base] = append(above[base], &linked[i])
+		}
 	}
-	s := mind.NewState(g.app.Now(), entries, nil, nil)
 	resting := map[string][]string{}
 	for _, key := range keys {
-		resting[key] = keysOf(without(s.Dependents(key), byModel))
+		seen := map[string]bool{key: true}
+		for queue := slices.Clone(above[key]); len(queue) > 0; queue = queue[1:] {
+			if o := queue[0]; !seen[o.Key] {
+				if seen[o.Key], queue = true, append(queue, above[o.Key]...); o.Origin != mind.Model {
+					resting[key] = append(resting[key], o.Key)
+				}
+			}
+		}
 	}
 	return resting, err
 }
@@ -97,56 +120,21 @@ func (g *Glance) RestingOn(ctx context.Context, keys []string) (map[string][]str
 // Doubts returns the assumptions in doubt, of any project. It tests no file.
 func (g *Glance) Doubts(ctx context.Context) ([]Assumption, error) {
 	found, err := g.examine(ctx, fileFocus{}, func(tx *store.Tx) (keys []string, err error) {
-		doubted, err := tx.OutlinesDoubted()
-		if err != nil {
-			return nil, err
-		}
-		linked, err := tx.OutlinesLinked()
-		if err == nil {
-			linked, err = shaken(tx, linked, doubted)
-		}
-		return keysWhere(speakable, doubted, linked), err
+		all, err := g.suspects(tx, fileFocus{})
+		return keysWhere(speakable, all), err
 	})
 	return without(found.Assumptions, Assumption.Sound), err
 }
 
-// shaken rules out, without loading them, most of the linked entries that are not in doubt.
-func shaken(tx *store.Tx, linked, doubted []store.Outline) (kept []store.Outline, err error) {
-	byKey, shaky := map[string]store.Outline{}, map[string]bool{}
-	for _, o := range linked {
-		byKey[o.Key], shaky[o.Key] = o, o.Expects
-	}
-	for _, o := range doubted {
-		shaky[o.Key] = true
-	}
-	revised, err := tx.Revised()
-	for _, o := range linked {
-		for reached, i := []string{o.Key}, 0; i < len(reached); i++ {
-			if key := reached[i]; shaky[key] || (i > 0 && revised[key] > o.Answered) {
-				kept = append(kept, o)
-				break
-			}
-			reached = append(reached, without(byKey[reached[i]].RestsOn, func(key string) bool { return slices.Contains(reached, key) })...)
-		}
-	}
-	return kept, err
-}
-
 // keysWhere returns, once each, the keys of the outlines that pass a test.
-func keysWhere(passes func(store.Outline) bool, lists ...[]store.Outline) (keys []string) {
+func keysWhere(passes func(store.Outline) bool, all []store.Outline) (keys []string) {
 	seen := map[string]bool{}
-	for _, list := range lists {
-		for _, o := range list {
-			if !seen[o.Key] && passes(o) {
-				keys, seen[o.Key] = append(keys, o.Key), true
-			}
+	for _, o := range all {
+		if !seen[o.Key] && passes(o) {
+			keys, seen[o.Key] = append(keys, o.Key), true
 		}
 	}
 	return keys
-}
-
-func among(all []store.Outline, key string) bool {
-	return slices.ContainsFunc(all, func(o store.Outline) bool { return o.Key == key })
 }
 
 func (g *Glance) here(project string, files mind.Content) bool {

@@ -43,11 +43,12 @@ type Examined struct {
 // tripwires in focus, and records what has changed if nobody else is writing.
 func (g *Glance) examine(ctx context.Context, focus fileFocus, choose func(*store.Tx) ([]string, error)) (Examined, error) {
 	x, err := read(ctx, g.app, func(tx *store.Tx) (*excerpt, error) {
+		g.doubted = nil
 		keys, err := choose(tx)
 		if err != nil {
 			return nil, err
 		}
-		return loadExcerpt(tx, keys)
+		return g.loadExcerpt(tx, keys)
 	})
 	if err != nil {
 		return Examined{}, err
@@ -56,7 +57,7 @@ func (g *Glance) examine(ctx context.Context, focus fileFocus, choose func(*stor
 	found := Examined{Mended: results.mended(x.entries)}
 	if moved := x.update(results, g.app.Now()); moved != nil {
 		// If this fails, the next look or `check` finds the same and records it.
-		_ = g.app.store.TryWrite(ctx, g.app.Now(), func(tx *store.Tx) error { return results.record(tx, moved) })
+		_ = g.app.store.TryWrite(ctx, g.app.Now(), func(tx *store.Tx) error { return results.record(tx, moved, x.counters) })
 	}
 	s := mind.NewState(g.app.Now(), x.entries, slices.Concat(x.evidence, x.fileTrips), nil)
 	s.Outages = x.outages
@@ -82,11 +83,11 @@ type excerpt struct {
 	evidence  []mind.Evidence
 	fileTrips []mind.Evidence
 	outages   []mind.Outage
-	lastSeq   int64
+	counters  store.Counters
 }
 
-func loadExcerpt(tx *store.Tx, keys []string) (x *excerpt, err error) {
-	x = &excerpt{chosen: keys, lastSeq: tx.Counters().Seq}
+func (g *Glance) loadExcerpt(tx *store.Tx, keys []string) (x *excerpt, err error) {
+	x = &excerpt{chosen: keys, counters: tx.Counters()}
 	seen := map[string]bool{}
 	for queue := slices.Clone(keys); len(queue) > 0; queue = queue[1:] {
 		if seen[queue[0]] {
@@ -100,7 +101,7 @@ func loadExcerpt(tx *store.Tx, keys []string) (x *excerpt, err error) {
 		if e == nil || e.Status == mind.Undone {
 			continue
 		}
-		doubts, err := tx.BareDoubts(e.Key)
+		doubts, err := g.doubtsAbout(tx, *e)
 		if err != nil {
 			return nil, err
 		}
@@ -110,7 +111,7 @@ func loadExcerpt(tx *store.Tx, keys []string) (x *excerpt, err error) {
 		x.fileTrips, err = tx.BareFileTrips()
 	}
 	if err == nil && slices.ContainsFunc(x.entries, func(e mind.Entry) bool { return len(e.Expects) > 0 }) {
-		x.outages, err = outages(tx)
+		x.outages, err = outages(tx, false)
 	}
 	return x, err
 }

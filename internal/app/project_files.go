@@ -100,7 +100,7 @@ func (x *excerpt) update(r fileResults, now time.Time) (moved []mind.Entry) {
 	add := func(id keyedRule) {
 		if !slices.ContainsFunc(x.fileTrips, func(ev mind.Evidence) bool { return ev.Key == id.key && ev.Rule == id.rule }) {
 			x.fileTrips = append(x.fileTrips, mind.Evidence{
-				Seq: x.lastSeq + 1, Key: id.key, Label: mind.Tripped, Rule: id.rule, Story: id.rule, FoundAt: now,
+				Seq: x.counters.Seq + 1, Key: id.key, Label: mind.Tripped, Rule: id.rule, Story: id.rule, FoundAt: now,
 			})
 		}
 	}
@@ -125,15 +125,24 @@ func (x *excerpt) update(r fileResults, now time.Time) (moved []mind.Entry) {
 	return moved
 }
 
-func (r fileResults) record(tx *store.Tx, entries []mind.Entry) error {
+// record stores the results for entries that were read when the counters stood at then.
+func (r fileResults) record(tx *store.Tx, entries []mind.Entry, then store.Counters) error {
+	unchanged := tx.Counters() == then
 	stored, err := tx.BareFileTrips()
 	if err != nil {
 		return err
 	}
 	for _, e := range entries {
-		current, err := tx.Entry(e.Key)
+		current := &e
+		if !unchanged {
+			current, err = tx.Entry(e.Key)
+		}
 		if err == nil && current != nil && current.Revision == e.Revision { // or it has been confirmed since
-			err = recordFileTrips(tx, e, r.checks(e, stored))
+			if slices.ContainsFunc(stored, func(ev mind.Evidence) bool { return ev.Key == e.Key && e.Seen.Covers(ev) }) {
+				err = recordFileTrips(tx, e, r.checks(e, stored)) // an answered trip is kept, so it must be read whole
+			} else {
+				err = replaceFileTrips(tx, e, r.checks(e, stored), stored)
+			}
 		}
 		if err != nil {
 			return err

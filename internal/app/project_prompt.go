@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -34,11 +33,10 @@ func (g *Glance) LeanedOn(ctx context.Context, prompt string) ([]Assumption, err
 		tokens = initials.AppendTokens(tokens[:0], o.Key+" "+o.Value+" "+strings.Join(o.Cues, " "))
 		return speakable(o) && slices.ContainsFunc(tokens, func(t text.Token) bool { return terms[t.Term] }) && leansOn(terms, o)
 	}
-	found, err := g.examine(ctx, g.inside(g.project), func(tx *store.Tx) ([]string, error) {
-		doubted, errDoubted := tx.OutlinesDoubted()
-		linked, errLinked := tx.OutlinesLinked()
-		onFiles, errOnFiles := tx.OutlinesOnFiles()
-		return keysWhere(spokenOf, doubted, linked, onFiles), errors.Join(errDoubted, errLinked, errOnFiles)
+	focus := g.inside(g.project)
+	found, err := g.examine(ctx, focus, func(tx *store.Tx) ([]string, error) {
+		all, err := g.suspects(tx, focus)
+		return keysWhere(spokenOf, all), err
 	})
 	return without(found.Assumptions, Assumption.Sound), err
 }

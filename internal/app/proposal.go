@@ -15,22 +15,36 @@ import (
 var ErrNeedsPerson = mind.ErrNeedsPerson
 
 // Named returns a view whose changes carry the name of an agent or member.
+// A token's holder keeps the token's name.
 func (a *App) Named(name string) *App {
+	if a.holder != nil {
+		return a
+	}
 	named := *a
 	named.origin.Name = name
 	return &named
 }
 
 // Confirmed returns a view that acts for the person, who has just agreed to one
-// change through an agent's client. What it returns is not veiled.
+// change through an agent's client. What it returns is not veiled. Only a
+// member's or an admin's token has a person behind it to agree.
 func (a *App) Confirmed() *App {
+	if a.Role() < Member {
+		return a
+	}
 	confirmed := *a
 	confirmed.origin = mind.Origin{Kind: mind.Human, Name: strings.TrimSpace("confirmed in " + a.origin.Name)}
+	if a.holder != nil {
+		confirmed.origin.Name = a.holder.Name
+	}
 	return &confirmed
 }
 
 // Propose opens a challenge on an entry, with a revision that its holder can accept.
 func (a *App) Propose(ctx context.Context, h Holding) (mind.Evidence, error) {
+	if err := a.mayDraft(&h.Draft); err != nil {
+		return mind.Evidence{}, err
+	}
 	if err := mind.CheckText(h.Reason); err != nil {
 		return mind.Evidence{}, err
 	}
@@ -89,7 +103,7 @@ func openProposals(tx *store.Tx, e mind.Entry, id string) ([]mind.Evidence, erro
 // Accept makes the revision that was proposed for an entry. It needs the
 // proposal's id only if several are open.
 func (a *App) Accept(ctx context.Context, key string, id ...string) (Changed, error) {
-	if err := a.personOnly("accept a proposal"); err != nil {
+	if err := a.needsPerson(Member, "accept a proposal"); err != nil {
 		return Changed{}, err
 	}
 	return write(ctx, a, func(tx *store.Tx) (Changed, error) {

@@ -1,9 +1,12 @@
 package app
 
 import (
+	"cmp"
+	"math"
 	"reflect"
 	"runtime"
 	"slices"
+	"sort"
 	"sync"
 	"sync/atomic"
 
@@ -13,56 +16,92 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/watch"
 )
 
-// A scan is what one query found among the items stored at one moment.
+// A scan is what one query found among the items stored at one moment: all its
+// trips and arrivals, and at least the passages of its best stories.
 type scan struct {
-	query watch.Query
-	upTo  store.Counters
-	found []mind.Evidence
+	query   watch.Query
+	upTo    store.Counters
+	stories int             // how many of the best are sure to be there
+	found   []mind.Evidence // in the order of their items
 }
 
-// scanItems runs a query over the stored items, with the same matcher as
-// ingest uses. It carries on from an earlier scan if that one still holds.
+// everyStory makes a scan read each item that could match.
+const everyStory = math.MaxInt
+
+// scanItems runs a query over the stored items, with the same matcher as ingest
+// uses, far enough to fill its shortlist. It carries on from an earlier scan if that one still holds.
 func scanItems(tx *store.Tx, q watch.Query, earlier *scan) (*scan, error) {
-	s := &scan{query: q, upTo: tx.Counters()}
+	stored, err := tx.Contenders(q.Key)
+	if err != nil {
+		return nil, err
+	}
+	// A judgement takes its story and its item's passage off the shortlist.
+	judged := len(without(stored, func(ev mind.Evidence) bool { return !ev.Label.Judged() }))
+	return scanForStories(tx, q, mind.ShortlistSize+2*judged, earlier)
+}
+
+func scanForStories(tx *store.Tx, q watch.Query, stories int, earlier *scan) (*scan, error) {
+	s := &scan{query: q, upTo: tx.Counters(), stories: stories}
 	var after int64
-	if earlier != nil && earlier.upTo.Rewrites == s.upTo.Rewrites && reflect.DeepEqual(earlier.query, q) {
+	if earlier != nil && earlier.upTo.Rewrites == s.upTo.Rewrites && earlier.stories >= stories && reflect.DeepEqual(earlier.query, q) {
 		after, s.found = earlier.upTo.LastItem, earlier.found
 	}
 	if q.Key == "" || after == s.upTo.LastItem {
 		return s, nil
 	}
-	ids, all, err := q.Candidates(tx.Holding)
-	if err != nil {
-		return nil, err
-	}
-	if all {
-		ids = nil
-		for id := range s.upTo.LastItem {
-			ids = append(ids, id+1)
-		}
-	}
 	index := watch.NewIndex([]watch.Query{q})
-	start, _ := slices.BinarySearch(ids, after+1)
-	for rest := ids[start:]; len(rest) > 0; {
-		var items []*item.Item
-		for size := 0; len(rest) > 0 && size < bytesPerScan; rest = rest[1:] {
-			it, err := tx.Item(rest[0])
-			if err != nil {
-				return nil, err
-			}
-			if it != nil {
-				items, size = append(items, it), size+len(it.Text)
-			}
+	leads, err := findLeads(tx, q, index, after)
+	best, found := []mind.Evidence{}, s.found // what the earlier scan found sets the bar
+	for count := mind.ShortlistSize; err == nil; count = min(count+count/4, itemsPerScan) {
+		if stories != everyStory {
+			best = mind.BestStories(append(best, without(found, func(ev mind.Evidence) bool { return !isPassage(ev) })...), stories)
 		}
-		found := make([][]mind.Evidence, len(items))
-		inParallel(len(items), func(i int) { found[i] = asEvidence(index.Match(watch.Read(*items[i])), items[i].ID) })
-		s.found = append(s.found, slices.Concat(found...)...)
+		if len(best) == stories {
+			worst := best[stories-1]
+			leads = leads[:sort.Search(len(leads), func(i int) bool {
+				return leads[i].Most < worst.Score || leads[i].Most == worst.Score && leads[i].Item > worst.Item
+			})]
+		}
+		if len(leads) == 0 {
+			break
+		}
+		found, leads, err = follow(tx, index, leads, count)
+		s.found = append(s.found, found...)
 	}
-	return s, nil
+	slices.SortStableFunc(s.found, func(a, b mind.Evidence) int { return cmp.Compare(a.Item, b.Item) })
+	return s, err
 }
 
-// bytesPerScan is how much text a scan holds at once.
-const bytesPerScan = 1 << 20
+// How much a scan holds at once.
+const (
+	bytesPerScan = 1 << 20
+	itemsPerScan = 512
+)
+
+// follow reads the first leads, up to count, and returns what it found and the rest.
+func follow(tx *store.Tx, index *watch.Index, leads []watch.Lead, count int) ([]mind.Evidence, []watch.Lead, error) {
+	var items []*item.Item
+	for size := 0; len(leads) > 0 && len(items) < count && size < bytesPerScan; leads = leads[1:] {
+		it, err := tx.Item(leads[0].Item)
+		if err != nil {
+			return nil, nil, err
+		}
+		if it != nil {
+			items, size = append(items, it), size+textSize(it)
+		}
+	}
+	found := make([][]mind.Evidence, len(items))
+	inParallel(len(items), func(i int) { found[i] = mind.AsEvidence(index.Match(watch.Read(*items[i])), items[i].ID) })
+	return slices.Concat(found...), leads, nil
+}
+
+func textSize(it *item.Item) int {
+	size := len(it.Text)
+	for _, a := range it.Attachments {
+		size += len(a.Text)
+	}
+	return size
+}
 
 // inParallel calls do with each number below n, on every core.
 func inParallel(n int, do func(i int)) {
@@ -99,9 +138,9 @@ func rewatch(tx *store.Tx, e mind.Entry, early *scan) error {
 	}
 	passages := without(s.found, func(ev mind.Evidence) bool { return !isPassage(ev) })
 	found := append(without(s.found, isPassage), mind.Shortlist(without(passages, judgedIn(stored)))...)
-	if err := tx.RemoveEvidence(outdated(e, stored, found)...); err != nil {
+	if err := tx.RemoveEvidence(mind.Outdated(e, stored, found)...); err != nil {
 		return err
 	}
-	_, err = record(tx, e, found)
+	_, err = record(tx, e.Key, found)
 	return err
 }

@@ -46,7 +46,10 @@ func (a *App) Summary(ctx context.Context) (legacy.Summary, error) {
 
 // PagePath returns where a page goes. It refuses the Mind's own files, and any mind.json beside them.
 func (a *App) PagePath(given string) (string, error) {
-	path, err := expandHome(cmp.Or(given, "mind.html"))
+	if err := a.needs(Operator, "write a file on the server"); err != nil {
+		return "", err
+	}
+	path, err := PageFile(given)
 	if err != nil {
 		return "", err
 	}
@@ -57,6 +60,15 @@ func (a *App) PagePath(given string) (string, error) {
 				return "", fault.Invalid(path+" holds the Mind itself", "write the page to another file")
 			}
 		}
+	}
+	return path, nil
+}
+
+// PageFile is PagePath for a machine that has none of the Mind's files.
+func PageFile(given string) (string, error) {
+	path, err := expandHome(cmp.Or(given, "mind.html"))
+	if err != nil {
+		return "", err
 	}
 	return filepath.Abs(path)
 }

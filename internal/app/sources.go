@@ -5,15 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/netip"
-	"net/url"
-	"reflect"
 	"strings"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/plain"
 	"github.com/mindful-harness/mindful-harness/internal/source"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
@@ -34,7 +30,8 @@ const (
 
 type storedSource struct {
 	source.Spec
-	Every time.Duration `json:"every"`
+	Every   time.Duration `json:"every"`
+	AddedBy string        `json:"added_by,omitempty"` // a token's name, or empty for the operator
 	Health
 }
 
@@ -73,11 +70,17 @@ type Source struct {
 	Location string      `json:"location"`
 	State    string      `json:"state"` // new, ok, broken or paused
 	Every    string      `json:"every"`
+	AddedBy  string      `json:"added_by,omitempty"`
+	// PublicOnly marks one that a holder added. Holders can use no other.
+	PublicOnly bool `json:"public_only,omitempty"`
 	Health
 }
 
 func (s storedSource) view() Source {
-	return Source{Name: s.Name, Kind: s.Kind, Location: source.Shown(s.Location), State: s.state(), Every: s.Every.String(), Health: s.Health}
+	return Source{
+		Name: s.Name, Kind: s.Kind, Location: source.Shown(s.Location), State: s.state(), Every: s.Every.String(),
+		AddedBy: s.AddedBy, PublicOnly: s.PublicOnly, Health: s.Health,
+	}
 }
 
 // Sources returns every source, oldest first.
@@ -86,7 +89,9 @@ func (a *App) Sources(ctx context.Context) ([]Source, error) {
 		stored, err := sourceShelf.All(tx)
 		views := make([]Source, len(stored))
 		for i, s := range stored {
-			views[i] = s.view()
+			if views[i] = s.seen(a.holder != nil).view(); a.origin.Kind == mind.Agent {
+				views[i].Cause = "" // it may repeat what a server said
+			}
 		}
 		return views, err
 	})
@@ -98,103 +103,6 @@ func findSource(tx *store.Tx, name string) (storedSource, error) {
 		return storedSource{}, cmp.Or(err, fault.NotFound(fmt.Sprintf("there is no source %q", name), "`source list` shows them"))
 	}
 	return *s, nil
-}
-
-// AddSource adds a source, or each feed of an OPML file, without reading any.
-// Adding a location again updates its source. every is 0 for the kind's usual interval.
-func (a *App) AddSource(ctx context.Context, typed source.Spec, every time.Duration) ([]Source, error) {
-	if err := a.personOnly("add a source"); err != nil {
-		return nil, err
-	}
-	specs, isList := []source.Spec{typed}, false
-	if typed.Kind == source.Feed {
-		feeds, isOPML, err := source.FeedsIn(typed.Location)
-		if err != nil {
-			return nil, err
-		}
-		if isList = isOPML; isList {
-			specs = feeds
-		}
-	}
-	return write(ctx, a, func(tx *store.Tx) (added []Source, err error) {
-		stored, err := sourceShelf.All(tx)
-		if err != nil {
-			return nil, err
-		}
-		for _, spec := range specs {
-			spec.Since = typed.Since
-			s, err := place(spec, every, stored, spec.Name != "" && !isList)
-			if err == nil {
-				err = putAfresh(tx, s)
-			}
-			if err != nil {
-				return nil, err
-			}
-			stored, added = append(stored, s), append(added, s.view())
-		}
-		return added, nil
-	})
-}
-
-// place settles a Spec and finds it a name among the stored sources.
-func place(spec source.Spec, every time.Duration, stored []storedSource, chosenName bool) (s storedSource, err error) {
-	if s.Spec, err = source.Settle(spec); err != nil {
-		return s, err
-	}
-	if s.Every, err = intervalFor(s.Spec, every); err != nil {
-		return s, err
-	}
-	s.Name = plain.Line(cmp.Or(strings.TrimSpace(s.Name), string(s.Kind)))
-	taken := map[string]bool{agentSource: true, EverySource: true}
-	for _, other := range stored {
-		same := other.Kind == s.Kind && other.Location == s.Location && other.User == s.User
-		if same && (!chosenName || strings.EqualFold(other.Name, s.Name)) {
-			s.Name = other.Name
-			return s, nil
-		}
-		taken[strings.ToLower(other.Name)] = true
-	}
-	if s.Name = strings.ReplaceAll(plain.Short(s.Name, 60), ":", " "); chosenName && taken[strings.ToLower(s.Name)] {
-		return s, fault.Invalid(fmt.Sprintf("the name %q is taken", s.Name), "choose another, or remove that source")
-	}
-	for n, base := 2, s.Name; taken[strings.ToLower(s.Name)]; n++ {
-		s.Name = fmt.Sprint(base, "-", n)
-	}
-	return s, nil
-}
-
-// putAfresh keeps the cursor of a source that is only given a new password or interval.
-func putAfresh(tx *store.Tx, s storedSource) error {
-	id := strings.ToLower(s.Name)
-	old, err := sourceShelf.Get(tx, id)
-	if old != nil {
-		s.LastRead, old.Password = old.LastRead, s.Password
-		if !reflect.DeepEqual(old.Spec, s.Spec) {
-			err = cursorShelf.Delete(tx, id)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return s.put(tx)
-}
-
-func intervalFor(s source.Spec, given time.Duration) (time.Duration, error) {
-	least := 100 * time.Millisecond
-	if u, err := url.Parse(s.Location); err == nil && u.Host != "" {
-		if address, _ := netip.ParseAddr(u.Hostname()); !address.IsLoopback() && u.Hostname() != "localhost" {
-			least = time.Minute
-		}
-	}
-	switch {
-	case given != 0 && given < least:
-		return 0, fault.Invalid(fmt.Sprintf("%v is too often to read that source", given), fmt.Sprintf("give %v or more", least))
-	case s.Kind == source.Feed:
-		return cmp.Or(given, time.Hour), nil
-	case s.Kind == source.Calendar:
-		return cmp.Or(given, 15*time.Minute), nil
-	}
-	return cmp.Or(given, 5*time.Minute), nil
 }
 
 // PauseSource stops reading a source, or takes it up again at once.
@@ -215,36 +123,14 @@ func (a *App) RemoveSource(ctx context.Context, name string) (removed Source, ke
 }
 
 func (a *App) changeSource(ctx context.Context, name string, change func(*store.Tx, *storedSource) error) (Source, error) {
-	if err := a.personOnly("change a source"); err != nil {
+	if err := a.needsPerson(Member, "change a source"); err != nil {
 		return Source{}, err
 	}
 	return write(ctx, a, func(tx *store.Tx) (Source, error) {
-		s, err := findSource(tx, name)
+		s, err := a.usableSource(tx, name)
 		if err == nil {
 			err = change(tx, &s)
 		}
 		return s.view(), err
 	})
-}
-
-// outages returns the broken sources.
-func outages(tx *store.Tx) (found []mind.Outage, err error) {
-	broken, err := sourceShelf.In(tx, sourceBroken)
-	if len(broken) == 0 {
-		return nil, err
-	}
-	all, err := sourceShelf.All(tx)
-	isMail := func(s storedSource) bool {
-		return s.Kind == source.IMAP || s.Kind == source.Maildir || s.Kind == source.Mbox
-	}
-	noMail := len(without(all, isMail)) == len(all)
-	for _, s := range broken {
-		found = append(found, mind.Outage{Source: s.Name, Cause: s.Cause, Since: s.BrokenSince, LastRead: s.LastRead, BringsWord: noMail || isMail(s)})
-	}
-	return found, err
-}
-
-// Version returns a value that changes whenever the Mind does.
-func (a *App) Version(ctx context.Context) (string, error) {
-	return read(ctx, a, func(tx *store.Tx) (string, error) { return fmt.Sprint(tx.Counters()), nil })
 }

@@ -4,14 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
-	"sync"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/format"
-	"github.com/mindful-harness/mindful-harness/internal/item"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
 	"github.com/mindful-harness/mindful-harness/internal/secret"
 	"github.com/mindful-harness/mindful-harness/internal/source"
@@ -32,11 +27,11 @@ type openSource struct {
 }
 
 func (a *App) open(ctx context.Context, name string) (openSource, error) {
-	if err := a.personOnly("read a source"); err != nil {
+	if err := a.needsPerson(Member, "read a source"); err != nil {
 		return openSource{}, err
 	}
 	return read(ctx, a, func(tx *store.Tx) (s openSource, err error) {
-		if s.storedSource, err = findSource(tx, name); err != nil {
+		if s.storedSource, err = a.usableSource(tx, name); err != nil {
 			return s, err
 		}
 		cursor, err := cursorShelf.Get(tx, strings.ToLower(name))
@@ -59,13 +54,16 @@ func (a *App) TestSource(ctx context.Context, name string) (string, error) {
 	}
 	found, failure := s.Test(ctx)
 	if failure != nil && ctx.Err() == nil {
-		return "", errors.Join(failure, a.noteRead(ctx, name, failure, ""))
+		return "", errors.Join(failure, a.noteRead(ctx, s.Spec, failure, ""))
 	}
 	return found, failure
 }
 
 // WatchSource calls changed whenever a source may have something new, until ctx ends or the watch fails.
 func (a *App) WatchSource(ctx context.Context, name string, changed func()) error {
+	if err := a.needs(Operator, "watch a source"); err != nil {
+		return err
+	}
 	s, err := a.open(ctx, name)
 	if err != nil {
 		return err
@@ -76,10 +74,9 @@ func (a *App) WatchSource(ctx context.Context, name string, changed func()) erro
 	return errors.ErrUnsupported
 }
 
-// SyncSource reads what is new in a source. The source's own failure is in the result, and the error is for the store's.
-func (a *App) SyncSource(ctx context.Context, name string) (Synced, error) {
+func (a *App) syncSource(ctx context.Context, name string) (Synced, error) {
 	s, err := a.open(ctx, name)
-	synced := Synced{Source: s.Name, Ingested: nothingIngested()}
+	synced := Synced{Source: s.Name, Ingested: NothingIngested()}
 	if err != nil || s.Gone || a.now().Before(s.NotBefore) {
 		synced.Failure = s.Cause
 		return synced, err
@@ -103,7 +100,7 @@ func (a *App) SyncSource(ctx context.Context, name string) (Synced, error) {
 	if r.failure != nil {
 		synced.Failure = causeOf(r.failure)
 	}
-	return synced, a.noteRead(ctx, name, r.failure, r.moved)
+	return synced, a.noteRead(ctx, s.Spec, r.failure, r.moved)
 }
 
 func causeOf(failure error) string { return plain.Short(secret.Mask(failure.Error()), 400) }
@@ -113,8 +110,11 @@ const (
 	latestRetry = time.Hour
 )
 
-func (a *App) noteRead(ctx context.Context, name string, failure error, moved string) error {
-	_, err := a.changeSource(ctx, name, func(tx *store.Tx, s *storedSource) error {
+func (a *App) noteRead(ctx context.Context, was source.Spec, failure error, moved string) error {
+	_, err := a.changeSource(ctx, was.Name, func(tx *store.Tx, s *storedSource) error {
+		if s.Location != was.Location || s.PublicOnly != was.PublicOnly {
+			return nil // another source has taken the name meanwhile, and a move must not re-aim it
+		}
 		if failure == nil {
 			if s.Health = (Health{Paused: s.Paused, LastRead: tx.Now, Due: tx.Now.Add(s.Every)}); moved != "" {
 				s.Location = moved
@@ -131,117 +131,5 @@ func (a *App) noteRead(ctx context.Context, name string, failure error, moved st
 		s.Cause, s.Due = causeOf(failure), tx.Now.Add(wait)
 		return s.put(tx)
 	})
-	return err
-}
-
-// A sourceRead is one read in progress.
-type sourceRead struct {
-	*App
-	openSource
-	events sync.Map // the identities of those that it gave
-
-	// These are settled once the steps have ended.
-	failure error
-	whole   bool
-	moved   string
-	closing json.RawMessage
-}
-
-func (r *sourceRead) steps(ctx context.Context) <-chan source.Step {
-	steps := make(chan source.Step)
-	go func() {
-		defer close(steps)
-		defer func() {
-			if cause := recover(); cause != nil {
-				r.failure = fault.Failed(fmt.Sprintf("the reader failed with a %T", cause), "please report this as a bug")
-			}
-		}()
-		r.failure = r.Read(ctx, r.cursor, func(step source.Step) bool {
-			if r.whole = r.whole || step.Whole; step.Moved != "" {
-				r.moved = step.Moved
-			}
-			if step.Whole { // its cursor must wait for the deletions, or a kill would lose them
-				r.closing, step.Cursor = step.Cursor, nil
-			}
-			select {
-			case steps <- step:
-				return true
-			case <-ctx.Done():
-				return false
-			}
-		})
-	}()
-	return steps
-}
-
-// ingest stores the steps. Most reads find nothing new, and those never start an ingest.
-func (r *sourceRead) ingest(ctx context.Context) (Ingested, error) {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	steps, cursor := r.steps(ctx), r.cursor
-	for step := range steps {
-		if step.Cursor != nil {
-			cursor = step.Cursor
-		}
-		if step.Part != nil {
-			step.Cursor = cursor
-			return r.runIngest(ctx, nil, func(yield func(work) bool) {
-				for more := true; more && yield(r.workFor(step)); {
-					step, more = <-steps
-				}
-			})
-		}
-	}
-	if ctx.Err() != nil || string(cursor) == string(r.cursor) {
-		return nothingIngested(), ctx.Err()
-	}
-	return write(ctx, r.App, func(tx *store.Tx) (Ingested, error) { return nothingIngested(), r.saveCursor(tx, cursor) })
-}
-
-func (r *sourceRead) workFor(step source.Step) work {
-	w := work{parse: func() format.Result { return format.Result{} }}
-	if step.Part != nil {
-		w.size, w.parse = step.Part.Size, func() format.Result {
-			result := step.Part.Parse()
-			for _, it := range result.Items {
-				if it.Event != nil {
-					r.events.Store(it.Identity, true)
-				}
-			}
-			return result
-		}
-	}
-	if step.Cursor != nil {
-		w.mark = func(tx *store.Tx) error { return r.saveCursor(tx, step.Cursor) }
-	}
-	return w
-}
-
-// saveCursor fails if the source has been removed meanwhile, which ends the read.
-func (r *sourceRead) saveCursor(tx *store.Tx, cursor json.RawMessage) error {
-	if _, err := findSource(tx, r.Name); err != nil {
-		return err
-	}
-	return cursorShelf.Put(tx, store.Tag{ID: strings.ToLower(r.Name)}, cursor)
-}
-
-// cancelDeleted stores as cancelled the coming events that the calendar no longer has.
-func (r *sourceRead) cancelDeleted(ctx context.Context, total *Ingested) error {
-	deleted, err := read(ctx, r.App, func(tx *store.Tx) (deleted []item.Item, err error) {
-		coming, err := tx.EventsAround(tx.Now, tx.Now.AddDate(100, 0, 0), tx.Now)
-		for _, it := range coming {
-			if _, given := r.events.Load(it.Identity); it.Source == r.Name && !given && !it.Event.Cancelled {
-				deleted = append(deleted, it.Cancelled())
-			}
-		}
-		return deleted, err
-	})
-	if len(deleted) == 0 {
-		return err
-	}
-	more, err := r.runIngest(ctx, nil, func(yield func(work) bool) {
-		yield(work{parse: func() format.Result { return format.Result{Items: deleted} }})
-	})
-	total.Add(more)
 	return err
 }

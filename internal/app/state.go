@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -29,7 +30,7 @@ func (a *App) state(tx *store.Tx) (mind.State, error) {
 	}
 	s := present.behind(v)
 	s.Now = tx.Now
-	if s.Outages, err = outages(tx); v.drawn {
+	if s.Outages, err = outages(tx, a.holder != nil); v.drawn {
 		for i := range s.Outages {
 			s.Outages[i].Cause = "" // it may repeat what a server said
 		}
@@ -47,9 +48,9 @@ func pastState(tx *store.Tx, at time.Time, v veil, intervals mind.Intervals) (mi
 	return mind.NewState(tx.Now, v.entries(entries), v.evidence(evidence), intervals), err
 }
 
-// survey reads the Mind for an answer that speaks of alerts, so it first tests the file tripwires.
+// survey reads the Mind for an answer that speaks of alerts, so for the operator it first tests the file tripwires.
 func survey[T any](ctx context.Context, a *App, do func(*store.Tx, mind.State) (T, error)) (result T, err error) {
-	if a.asOf.IsZero() {
+	if a.asOf.IsZero() && a.holder == nil {
 		if _, err := a.Check(ctx, ""); err != nil {
 			return result, err
 		}
@@ -63,70 +64,7 @@ func survey[T any](ctx context.Context, a *App, do func(*store.Tx, mind.State) (
 	})
 }
 
-// An Entry is an entry as it is shown.
-type Entry struct {
-	Key      string      `json:"key"`
-	Kind     mind.Kind   `json:"kind"`
-	Status   mind.Status `json:"status"`
-	Revision int         `json:"revision"`
-	Origin   mind.Origin `json:"origin"`
-	mind.Content
-	// These two shadow Content's, so that one is never null and the other is
-	// absent from the kinds that have none.
-	Alternatives []string `json:"alternatives"`
-	Confidence   *float64 `json:"confidence,omitempty"`
-
-	Held      bool           `json:"held"`
-	Repair    string         `json:"needs_repair,omitempty"`
-	Answer    string         `json:"answer,omitempty"`
-	Outcome   *bool          `json:"outcome,omitempty"`
-	Intensity *float64       `json:"intensity,omitempty"`
-	Tripwires []string       `json:"tripwires,omitempty"`
-	Created   time.Time      `json:"created"`
-	Confirmed time.Time      `json:"confirmed"`
-	Due       time.Time      `json:"due,omitzero"`
-	Snoozed   time.Time      `json:"snoozed_until,omitzero"`
-	Alert     mind.AlertKind `json:"alert,omitempty"`
-}
-
-func view(e mind.Entry, now time.Time) Entry {
-	v := Entry{
-		Key: e.Key, Kind: e.Kind, Status: e.Status, Revision: e.Revision, Origin: e.Origin, Content: e.Clone(),
-		Alternatives: append([]string{}, e.Alternatives...), Held: e.Held(), Answer: e.Answer,
-		Created: e.Born.At, Confirmed: e.ReviewedAt, Repair: e.Repair,
-	}
-	if e.Outcome != nil {
-		v.Outcome = new(*e.Outcome)
-	}
-	if e.Kind.Confident() {
-		v.Confidence = new(e.Confidence)
-	}
-	if e.Kind == mind.Interest {
-		v.Intensity = new(e.IntensityAt(now))
-	}
-	if e.SnoozedUntil.After(now) {
-		v.Snoozed = e.SnoozedUntil
-	}
-	for _, rule := range e.Tripwires() {
-		v.Tripwires = append(v.Tripwires, rule.String())
-	}
-	return v
-}
-
-// viewIn adds what depends on the rest of the Mind.
-func viewIn(s mind.State, e mind.Entry) Entry {
-	v := view(e, s.Now)
-	v.Confirmed, v.Due = s.Confirmed(e), s.Due(e)
-	if alert, ok := s.Alert(e); ok {
-		v.Alert = alert.Kind
-	}
-	return v
-}
-
-func viewsIn(s mind.State, entries []mind.Entry) []Entry {
-	views := make([]Entry, len(entries))
-	for i, e := range entries {
-		views[i] = viewIn(s, e)
-	}
-	return views
+// Version returns a value that changes whenever the Mind does.
+func (a *App) Version(ctx context.Context) (string, error) {
+	return read(ctx, a, func(tx *store.Tx) (string, error) { return fmt.Sprint(tx.Counters()), nil })
 }

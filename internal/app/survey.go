@@ -27,7 +27,7 @@ type Status struct {
 func (a *App) Status(ctx context.Context) (Status, error) {
 	return survey(ctx, a, func(tx *store.Tx, s mind.State) (status Status, err error) {
 		status = Status{
-			State: a.store.Path(), Counts: map[string]int{}, Open: map[string]int{},
+			State: a.Path(), Counts: map[string]int{}, Open: map[string]int{},
 			Alerts: len(s.SharedAlerts()), Alarms: len(s.Alarms()), Drifting: len(s.Drifting()), Broken: append([]mind.Outage{}, s.Outages...),
 		}
 		for _, kind := range mind.Kinds {

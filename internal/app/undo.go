@@ -37,6 +37,13 @@ type undoable struct {
 	judgement *mind.Evidence
 }
 
+func (u undoable) by() mind.Origin {
+	if u.judgement != nil {
+		return u.judgement.Judge
+	}
+	return u.revision.Origin
+}
+
 func lastChange(tx *store.Tx) (last undoable, err error) {
 	if last.revision, err = tx.LastUndoable(); err != nil {
 		return last, err
@@ -51,7 +58,7 @@ func lastChange(tx *store.Tx) (last undoable, err error) {
 }
 
 func (a *App) undo(ctx context.Context, only *int64) (Undone, error) {
-	if err := a.personOnly("undo a change"); err != nil {
+	if err := a.needsPerson(Member, "undo a change"); err != nil {
 		return Undone{}, err
 	}
 	return write(ctx, a, func(tx *store.Tx) (Undone, error) {
@@ -61,6 +68,8 @@ func (a *App) undo(ctx context.Context, only *int64) (Undone, error) {
 			return Undone{}, err
 		case only != nil && *only != last.seq:
 			return Undone{}, fault.Stale("the Mind", "only the latest change can be undone, and only once")
+		case last.seq != 0 && a.Role() < Admin && !a.holder.made(last.by()):
+			return Undone{}, fault.Refused("the latest change is someone else's, and only an admin can undo that", "revise the entry instead")
 		case last.judgement != nil:
 			return undoJudgement(tx, *last.judgement)
 		case last.revision == nil:

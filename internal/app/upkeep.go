@@ -10,6 +10,13 @@ import (
 
 // Settings returns the Mind's settings.
 func (a *App) Settings(ctx context.Context) (config.Values, error) {
+	if err := a.needs(Admin, "read the settings"); err != nil {
+		return nil, err
+	}
+	return a.settings(ctx)
+}
+
+func (a *App) settings(ctx context.Context) (config.Values, error) {
 	return read(ctx, a, func(tx *store.Tx) (config.Values, error) { return tx.Settings() })
 }
 
@@ -23,18 +30,23 @@ func (a *App) Configure(ctx context.Context, key, value string) (config.Setting,
 	if err := setting.Check(setting.Value); err != nil {
 		return setting, err
 	}
-	if err := a.personOnly("change a setting"); err != nil {
+	if err := a.maySet(key); err != nil {
 		return setting, err
 	}
-	return write(ctx, a, func(tx *store.Tx) (config.Setting, error) { return setting, tx.SetSetting(key, setting.Value) })
+	return write(ctx, a, func(tx *store.Tx) (config.Setting, error) {
+		if err := tx.SetSetting(key, setting.Value); err != nil {
+			return setting, err
+		}
+		return setting, tx.Resume() // it may be the cap or the provider that the jobs wait for
+	})
 }
 
 // Reset deletes everything in the Mind, for good.
 func (a *App) Reset(ctx context.Context) error {
-	if err := a.personOnly("reset the Mind"); err != nil {
+	if err := a.needsPerson(Admin, "reset the Mind"); err != nil {
 		return err
 	}
-	if err := a.store.Write(ctx, a.now(), clearMind); err != nil {
+	if err := a.store.Write(ctx, a.now(), a.clear); err != nil {
 		return err
 	}
 	return a.store.Scrub(ctx)

@@ -76,12 +76,13 @@ func capsIn(settings config.Values) (calls int, dollars float64) {
 	return settings.Int(config.DailyCalls), settings.Float(config.DailyCost)
 }
 
+func hourOn(now time.Time, daysAgo, hour int) time.Time {
+	return time.Date(now.Year(), now.Month(), now.Day()-daysAgo, hour, 0, 0, 0, now.Location())
+}
+
 func usageOn(tx *store.Tx, daysAgo int) (DayUsage, error) {
-	year, month, date := tx.Now.Date()
-	at := func(date, hour int) time.Time { return time.Date(year, month, date, hour, 0, 0, 0, tx.Now.Location()) }
-	date -= daysAgo
-	totals, err := tx.CallTotals(at(date, 0), at(date+1, 0))
-	day := DayUsage{Date: at(date, 12).Format(time.DateOnly), Spending: Spending{Outcomes: map[string]int{}}, Roles: []RoleUsage{}}
+	totals, err := tx.CallTotals(hourOn(tx.Now, daysAgo, 0), hourOn(tx.Now, daysAgo-1, 0))
+	day := DayUsage{Date: hourOn(tx.Now, daysAgo, 12).Format(time.DateOnly), Spending: Spending{Outcomes: map[string]int{}}, Roles: []RoleUsage{}}
 	for i, t := range totals {
 		if i == 0 || t.Role != totals[i-1].Role || t.Model != totals[i-1].Model {
 			day.Roles = append(day.Roles, RoleUsage{Role: t.Role, Model: t.Model, Spending: Spending{Outcomes: map[string]int{}}})

@@ -58,7 +58,7 @@ func (m *metered) Complete(ctx context.Context, r llm.Request) (llm.Reply, error
 	defer done()
 	reply, err := model.Complete(ctx, r)
 	reply.Model = cmp.Or(reply.Model, c.Model)
-	settled := m.app.store.Write(context.WithoutCancel(ctx), m.app.now(), func(tx *store.Tx) error {
+	settled := m.app.store.Aside(context.WithoutCancel(ctx), m.app.now(), func(tx *store.Tx) error {
 		return tx.SettleCall(settle(call, reply.Usage, err))
 	})
 	return reply, cmp.Or(err, settled)
@@ -105,18 +105,18 @@ func (a *App) reserveInTurn(ctx context.Context, call *store.Call) (done func(),
 }
 
 func (a *App) reserve(ctx context.Context, call *store.Call) error {
-	return a.store.Write(ctx, a.now(), func(tx *store.Tx) error {
+	return a.store.Write(ctx, a.atHome(), func(tx *store.Tx) error {
 		settings, err := tx.Settings()
 		if err != nil {
 			return err
 		}
-		today, err := usageOn(tx, 0)
+		made, spent, err := tx.Spent(hourOn(tx.Now, 0, 0), hourOn(tx.Now, -1, 0))
 		switch calls, dollars := capsIn(settings); {
 		case err != nil:
 			return err
-		case today.Calls >= calls:
+		case made >= calls:
 			return capReached(fmt.Sprintf("the daily cap on model calls (%d) is reached", calls), config.DailyCalls)
-		case costOf(today.CostUSD)+call.Cost > costOf(dollars):
+		case spent+call.Cost > costOf(dollars):
 			return capReached(fmt.Sprintf("the daily cap on cost ($%.2f) leaves no room for the most that the next call could cost", dollars), config.DailyCost)
 		}
 		return tx.AddCall(call)

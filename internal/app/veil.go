@@ -161,7 +161,7 @@ func (a *App) access(tx *store.Tx) (Access, error) {
 
 // Allow opens a source to agents, or closes it.
 func (a *App) Allow(ctx context.Context, source string, allowed bool) (Access, error) {
-	if err := a.personOnly("open or close a source"); err != nil {
+	if err := a.needsPerson(Admin, "open or close a source"); err != nil {
 		return Access{}, err
 	}
 	if source = strings.TrimSpace(source); source == "" || (veil{drawn: true}).shows(source) {

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/mind"
@@ -32,6 +33,7 @@ type Revision struct {
 	Value        string      `json:"value"`
 	Alternatives []string    `json:"alternatives"`
 	Confidence   *float64    `json:"confidence,omitempty"`
+	Edits        []Edit      `json:"-"`
 }
 
 // Evidence is a quote, and what its entry's holder did about it.
@@ -43,6 +45,12 @@ type Evidence struct {
 // Why explains an entry.
 func (a *App) Why(ctx context.Context, key string) (Why, error) {
 	return survey(ctx, a, func(tx *store.Tx, s mind.State) (Why, error) { return a.why(tx, s, key) })
+}
+
+// KindOf returns an entry's kind, and reads nothing else of the Mind.
+func (a *App) KindOf(ctx context.Context, key string) (mind.Kind, error) {
+	e, err := read(ctx, a, func(tx *store.Tx) (mind.Entry, error) { return liveEntry(tx, key) })
+	return e.Kind, err
 }
 
 func (a *App) why(tx *store.Tx, s mind.State, key string) (Why, error) {
@@ -67,11 +75,17 @@ func (a *App) why(tx *store.Tx, s mind.State, key string) (Why, error) {
 		return why, err
 	}
 	history = without(history, func(r mind.Revision) bool { return r.Entry.Revision > e.Revision || hidden.hides(r.Entry.Origin) })
-	for _, r := range history {
+	var before Entry
+	for i, r := range history {
 		v := view(r.Entry, r.At)
+		var edits []Edit
+		if i > 0 {
+			edits = editsBetween(before, v)
+		}
+		before = v
 		why.Revisions = append(why.Revisions, Revision{
 			Revision: v.Revision, Time: r.At, Action: r.Action, Reason: r.Reason, Origin: hidden.origin(r.Origin),
-			Status: v.Status, Value: v.Value, Alternatives: v.Alternatives, Confidence: v.Confidence,
+			Status: v.Status, Value: v.Value, Alternatives: v.Alternatives, Confidence: v.Confidence, Edits: edits,
 		})
 	}
 	evidence := s.Evidence(key)
@@ -84,7 +98,17 @@ func (a *App) why(tx *store.Tx, s mind.State, key string) (Why, error) {
 	for _, ev := range hidden.evidence(evidence) {
 		why.Evidence = append(why.Evidence, Evidence{Evidence: ev, Answer: answerTo(ev, e, history)})
 	}
+	openDoubtsFirst(why.Evidence)
 	return why, err
+}
+
+// openDoubtsFirst keeps what needs an answer from being buried under what has had one.
+func openDoubtsFirst(strongestFirst []Evidence) {
+	end := slices.IndexFunc(strongestFirst, func(ev Evidence) bool { return !ev.Label.Doubts() })
+	if end < 0 {
+		end = len(strongestFirst)
+	}
+	slices.SortStableFunc(strongestFirst[:end], func(a, b Evidence) int { return min(1, len(a.Answer)) - min(1, len(b.Answer)) })
 }
 
 // Counterfactuals returns the questions to put about a settled entry, and none for any other.

@@ -33,27 +33,45 @@ func Bad(number int, cause string) error {
 // Read passes each checked line of an export to take, with its number. Only a
 // nil result says that the export was whole.
 func Read(r io.Reader, take func(number int, line Line) error) error {
-	lines := bufio.NewScanner(r)
-	lines.Buffer(make([]byte, 64<<10), maxLineBytes)
+	in := bufio.NewReaderSize(r, 64<<10)
 	reading := reading{take: take, seqs: map[int64]bool{}, items: map[int64]bool{}, keys: map[string]bool{}}
-	number := 0
-	for lines.Scan() {
-		number++
-		if text := bytes.TrimSpace(lines.Bytes()); len(text) > 0 && lines.Err() == nil {
+	for number := 1; ; number++ {
+		line, err := readLine(in, maxLineBytes)
+		switch {
+		case errors.Is(err, bufio.ErrTooLong):
+			return fault.TooLarge(fmt.Sprintf("line %d is over the limit of 512 MiB", number), "nothing was imported")
+		case err != nil && !errors.Is(err, io.EOF):
+			return cutShort(number, err.Error())
+		case len(line) == 0 && reading.ended:
+			return nil
+		case len(line) == 0:
+			return cutShort(number-1, "it has no closing line")
+		}
+		if text := bytes.TrimSpace(line); len(text) > 0 {
 			if err := reading.next(number, text); err != nil {
 				return err
 			}
 		}
 	}
-	switch err := lines.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		return fault.TooLarge(fmt.Sprintf("line %d is over the limit of 512 MiB", number+1), "nothing was imported")
-	case err != nil:
-		return cutShort(number, err.Error())
-	case !reading.ended:
-		return cutShort(number, "it has no closing line")
+}
+
+// readLine returns a line with its end, which is valid until the next read.
+// A long one is held in pieces until it is known to fit.
+func readLine(in *bufio.Reader, most int) ([]byte, error) {
+	var pieces [][]byte
+	for size := 0; ; {
+		piece, err := in.ReadSlice('\n')
+		switch size += len(piece); {
+		case size > most:
+			return nil, bufio.ErrTooLong
+		case errors.Is(err, bufio.ErrBufferFull):
+			pieces = append(pieces, bytes.Clone(piece))
+		case pieces == nil:
+			return piece, err
+		default:
+			return bytes.Join(append(pieces, piece), nil), err
+		}
 	}
-	return nil
 }
 
 func cutShort(number int, why string) error {

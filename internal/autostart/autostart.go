@@ -22,17 +22,18 @@ const name = "mindful-harness"
 
 // Options say what to start, and on which system.
 type Options struct {
-	System  string // as in runtime.GOOS
-	Program string // an absolute path
-	State   string // empty for the default Mind
+	System  string   // as in runtime.GOOS
+	Program string   // an absolute path
+	State   string   // empty for the default Mind
+	Flags   []string // for serve, each as one word
 	DryRun  bool
 }
 
 func (o Options) arguments() []string {
 	if o.State == "" {
-		return []string{"serve"}
+		return append([]string{"serve"}, o.Flags...)
 	}
-	return []string{"serve", "--state", o.State}
+	return append([]string{"serve", "--state", o.State}, o.Flags...)
 }
 
 // A Report says how the service stands and what was done, or in a dry run would be.
@@ -143,6 +144,11 @@ func (o Options) check() error {
 	for _, path := range []string{o.Program, o.State} {
 		if !writable(path) {
 			return fault.Invalid("the path "+path+" has a character that a service's entry cannot hold", "use a plainer path")
+		}
+	}
+	for _, flag := range o.Flags {
+		if !writable(flag) || strings.Contains(flag, `"`) {
+			return fault.Invalid(flag+" has a character that a service's entry cannot hold", "give it a plainer value")
 		}
 	}
 	return nil

@@ -26,6 +26,7 @@ type Input struct {
 	Passages []mind.Evidence // notable related evidence found since then
 	Unjudged []mind.Evidence // the best related evidence of any age
 	Events   []item.Item     // those that may take place today
+	Changes  []Change        // by others since then, the latest first
 	Read     int
 	Awaiting int
 }
@@ -47,6 +48,9 @@ type Brief struct {
 	Awaiting  int           `json:"awaiting_judgement"`
 	Judge     string        `json:"judge_command,omitempty"` // steps through passages that await judgement
 	Watching  int           `json:"watching"`
+
+	Changes     []Change `json:"changes_by_others,omitempty"`
+	MoreChanges int      `json:"more_changes_by_others,omitempty"`
 }
 
 // A Point is one entry, and the reason it is in the brief.
@@ -82,11 +86,9 @@ func Compose(in Input) Brief {
 		Date: s.Now, Since: in.Since, Read: in.Read, Awaiting: in.Awaiting, Meetings: meetingsToday(s, in.Events),
 		Broken: append([]mind.Outage{}, s.Outages...), Needs: []Point{}, Waiting: []string{}, Passages: []Point{}, Questions: []Point{}, HeldUp: []Point{},
 	}
+	b.Changes, b.MoreChanges = in.Changes[:min(len(in.Changes), mostChanges)], max(0, len(in.Changes)-mostChanges)
 	alerts := s.SharedAlerts()
-	alerted := make(map[string]bool, len(alerts))
-	for _, alert := range alerts {
-		alerted[alert.Key] = alert.Kind != mind.AlertDrift || alert.CannotTell
-	}
+	alerted := pressing(alerts)
 	for _, alert := range alerts {
 		b.addAlert(s, alert, alerted)
 	}
@@ -126,12 +128,11 @@ func judgeCommand(unjudged []mind.Evidence, alerted map[string]bool) string {
 
 func (b *Brief) addAlert(s mind.State, alert mind.Alert, alerted map[string]bool) {
 	switch {
-	case alert.Kind == mind.AlertDrift && !alert.CannotTell:
+	case !alerted[alert.Key]:
 		if e, _ := s.Entry(alert.Key); b.Aged == nil || s.Confirmed(e).Before(b.Aged.Confirmed) {
 			b.Aged = new(PointOf(s, alert))
 		}
-	case alert.Kind == mind.AlertDependency && len(alert.Evidence) > 0 && alerted[alert.Cause]:
-		// It is named under the entry that it rests on.
+	case namedUnderCause(alert, alerted):
 	case len(b.Needs) < mostNeeds:
 		b.Needs = append(b.Needs, PointOf(s, alert))
 	default:

@@ -11,9 +11,10 @@ import (
 
 const indent = "   "
 
-// Text writes the brief for a terminal or a pipe.
-func (b Brief) Text(style plain.Style) string {
-	p := b.page()
+// Text writes the brief for a pipe, or for a terminal, whose screen it tries to fit.
+func (b Brief) Text(style plain.Style) string { return b.page().fitted(style) }
+
+func (p page) text(style plain.Style) string {
 	out := style.Paragraph("", "", p.Headline, style.Bold)
 	for _, block := range p.Blocks {
 		if !block.Tight {
@@ -36,6 +37,9 @@ func (b Brief) Text(style plain.Style) string {
 
 // Text writes the block for a terminal or a pipe.
 func (b Block) Text(style plain.Style) string {
+	if b.under {
+		return style.Paragraph(indent, indent+"  ", b.Lead, nil)
+	}
 	out := style.Paragraph("", indent, strings.TrimSpace(b.Label+" "+b.Lead), nil)
 	out = strings.Replace(out, b.Label, style.Bold(b.Label), 1)
 	out += style.Quotation(indent, b.Quote, b.Credit)
@@ -52,7 +56,11 @@ func (b Brief) Markdown() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "## %s\n", plain.Markdown(p.Headline))
 	for _, block := range p.Blocks {
-		fmt.Fprintf(&out, "\n**%s** %s\n", block.Label, plain.Markdown(block.Lead))
+		if block.under {
+			fmt.Fprintf(&out, "- %s\n", plain.Markdown(block.Lead))
+			continue
+		}
+		fmt.Fprintf(&out, "\n%s\n", strings.TrimSpace("**"+block.Label+"** "+plain.Markdown(block.Lead)))
 		if block.Quote != "" {
 			fmt.Fprintf(&out, "\n> %s\n", plain.Markdown(strings.TrimSpace(block.Quote+" "+block.Credit)))
 		}
@@ -89,6 +97,10 @@ func (b Brief) HTML() string {
 `, html.EscapeString(p.Headline))
 	element("h1", "font-size:1.4em;font-weight:normal", p.Headline)
 	for _, block := range p.Blocks {
+		if block.under {
+			element("p", "margin:.3em 0 .3em 1em", block.Lead)
+			continue
+		}
 		fmt.Fprintf(&out, "<p style=\"margin:1.4em 0 .3em\"><b>%s</b> %s</p>\n", html.EscapeString(block.Label), html.EscapeString(block.Lead))
 		element("p", "margin:.4em 0;padding-left:.8em;border-left:3px solid #c08a3e;font-style:italic", block.Quote)
 		element("p", faint, block.Credit)

@@ -1,11 +1,9 @@
 package brief
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
@@ -20,22 +18,6 @@ type page struct {
 	Footer   string
 	Command  string // follows the footer
 }
-
-// A Block is one point in words.
-type Block struct {
-	Label   string // "1." or a heading such as "Held up:"
-	Lead    string
-	Quote   string
-	Credit  string
-	Note    string
-	Command string
-	Tight   bool // follows the block before without a gap
-}
-
-const (
-	valueLength = 110
-	quoteLength = 260
-)
 
 func (b Brief) page() page {
 	p := page{Headline: b.Date.Format("Mon 2 Jan") + ": " + b.verdict(), Footer: b.tally(), Command: b.Judge}
@@ -82,7 +64,7 @@ func (b Brief) brokenSources() (blocks []Block) {
 		}
 		blocks = append(blocks, Block{
 			Label: "Broken source:", Lead: plain.Line(o.Source) + ", since " + when.Day(o.Since, b.Date),
-			Note: plain.Short(o.Cause, quoteLength), Command: plain.Command("source test", o.Source),
+			Note: plain.Short(o.Cause, quoteLength), Command: plain.Command("source test", o.Source), failure: true,
 		})
 	}
 	if others != nil {
@@ -96,10 +78,6 @@ func difference(in string) string {
 		return "One of the two has a negative that the other lacks"
 	}
 	return "Its " + in + " differs from yours"
-}
-
-func (p Point) oneLiner(label, remark string) Block {
-	return Block{Label: label, Lead: fmt.Sprintf("%s (%s%s)", plain.Short(p.Value, valueLength), plain.Line(p.Key), remark)}
 }
 
 // oneLiners returns the short parts, which stand together.
@@ -125,6 +103,7 @@ func (b Brief) oneLiners() (blocks []Block) {
 	if b.Stray != nil {
 		blocks = append(blocks, b.Stray.oneLiner("Fits nothing you hold:", ""))
 	}
+	blocks = append(blocks, b.changes()...)
 	for i := range blocks {
 		blocks[i].Tight = i > 0
 	}
@@ -136,10 +115,8 @@ func (b Brief) crowded() bool { return len(b.Needs)+len(b.Passages)+len(b.HeldUp
 
 func (b Brief) verdict() string {
 	switch n := len(b.Broken) + len(b.Needs) + len(b.Waiting); {
-	case n == 1:
-		return "1 thing needs you"
-	case n > 1:
-		return fmt.Sprintf("%d things need you", n)
+	case n > 0:
+		return needYou(n)
 	case len(b.Passages) > 0:
 		return fmt.Sprintf("nothing tripped, but %s may be worth a look", plain.Count(len(b.Passages), "passage"))
 	}
@@ -160,86 +137,4 @@ func (b Brief) tally() string {
 		parts = append(parts, "Nothing is watched yet: see `mindful-harness believe --help`.")
 	}
 	return strings.Join(parts, " ")
-}
-
-// Block puts an alert's point in words.
-func (p Point) Block(now time.Time) Block {
-	block := p.quoted("", now)
-	block.Lead += ": " + plain.Line(p.Why)
-	block.Command = p.Command
-	var notes []string
-	if p.More >= mind.DoubtsShown-1 {
-		notes = append(notes, fmt.Sprintf("At least %d more like it.", p.More))
-	} else if p.More > 0 {
-		notes = append(notes, fmt.Sprintf("%d more like it.", p.More))
-	}
-	if p.Kind == mind.Decision {
-		notes = append(notes, "You passed over: "+listOf(p.Alternatives, "; ", 3)+".")
-	} else if len(p.Alternatives) > 0 {
-		notes = append(notes, "It could be: "+listOf(p.Alternatives, "; ", 3)+".")
-	}
-	if len(p.Resting) > 0 {
-		notes = append(notes, "Resting on it: "+listOf(p.Resting, "; ", 3)+".")
-	}
-	block.Note = strings.Join(notes, "  ")
-	return block
-}
-
-func (p Point) quoted(label string, now time.Time) Block {
-	block := Block{Label: label, Lead: plain.Short(p.Value, valueLength)}
-	if p.Kind == mind.Decision {
-		block.Lead += fmt.Sprintf(" (decided %s%s)", when.Date(p.Created, now), p.unexamined())
-	} else if p.Kind.Conditional() {
-		block.Lead += fmt.Sprintf(" (%.2f%s)", p.Confidence, p.unexamined())
-	}
-	if p.Evidence != nil {
-		block.Quote, block.Credit = Quote(*p.Evidence, now)
-	}
-	return block
-}
-
-func (p Point) unexamined() string {
-	if p.Held && p.Alert != mind.AlertCertainty {
-		return ", unexamined"
-	}
-	return ""
-}
-
-// Quote puts evidence in words: the quote, and who wrote it when. What a file
-// or a silence shows is the product's own sentence, so it gets no quotation marks.
-func Quote(ev mind.Evidence, now time.Time) (quote, credit string) {
-	quote = plain.Short(ev.Quote, quoteLength)
-	if ev.Withheld {
-		return "The quote is withheld from agents.", plain.Line(ev.Source)
-	}
-	if ev.Item == 0 {
-		return quote, ""
-	}
-	if ev.OfEvent {
-		ev.Author, ev.Title = "", "" // its organiser did not write the quote
-	}
-	return `"` + quote + `"`, Sender(cmp.Or(ev.Author, ev.Title, ev.Source)) + ", " + when.Day(ev.When(), now)
-}
-
-// Sender shortens "Name <address>" to the address, which is the harder part to
-// fake, or to the name where an archive has scrambled the address.
-func Sender(author string) string {
-	if open := strings.LastIndexByte(author, '<'); open > 0 && strings.HasSuffix(author, ">") {
-		address := author[open+1 : len(author)-1]
-		if author = author[:open]; strings.Count(address, "@") == 1 && !strings.ContainsAny(address, " |") {
-			author = address
-		}
-	}
-	return plain.Short(author, 60)
-}
-
-func listOf(all []string, separator string, most int) string {
-	var shown []string
-	for _, s := range all[:min(most, len(all))] {
-		shown = append(shown, strings.TrimSuffix(plain.Short(s, 60), "."))
-	}
-	if len(all) > most {
-		shown = append(shown, fmt.Sprintf("and %d more", len(all)-most))
-	}
-	return strings.Join(shown, separator)
 }

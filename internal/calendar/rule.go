@@ -104,6 +104,10 @@ func (e *Event) repeat(text string) (err error) {
 		return err
 	}
 	last, seen := e.Start, 1 // the first start counts, whether or not the rule gives it
+	if strings.Contains(e.Rule, "BY") && !hasDate(rule) {
+		e.Until = &last
+		return nil
+	}
 	for w := range expand(rule) {
 		if w == e.Start {
 			continue

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/brief"
 	"github.com/mindful-harness/mindful-harness/internal/filewatch"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
@@ -35,6 +36,9 @@ func (p *page) alerts(alerts []mind.Alert, now time.Time) {
 	if len(alerts) == 0 {
 		p.line("No open alerts.")
 	}
+	if sum := summary(alerts); sum != "" {
+		p.line("%s", sum)
+	}
 	for _, alert := range alerts {
 		if alert.Held {
 			alert.Value += " (unexamined)"
@@ -43,6 +47,14 @@ func (p *page) alerts(alerts []mind.Alert, now time.Time) {
 		p.heading(alert.Key, alert.Value)
 		p.alertBody(alert, now, 1)
 	}
+}
+
+// summary explains a number of alerts that is not the one in the brief's headline.
+func summary(alerts []mind.Alert) string {
+	if tally := brief.TallyOf(alerts); len(alerts) > 1 && tally.Need != len(alerts) {
+		return plain.Count(len(alerts), "open alert") + ". " + tally.String()
+	}
+	return ""
 }
 
 // proposalOf returns the proposal that comes with an alert's first quote, if any.
@@ -119,13 +131,17 @@ func (c *cli) check() *cobra.Command {
 	return &cobra.Command{
 		Use: "check", Short: "Test the file tripwires; exit 1 if a file lacks its text", Args: takes(0, 0),
 		Long: "Test every --if-lacks and --if-changed tripwire, except those of other projects.\n" +
-			"The exit status is 1 while a file lacks its text, so that CI can run this.",
+			"The exit status is 1 while a file lacks its text, for a git hook or CI. The rules\n" +
+			"are in the Mind, so a CI job first has to make them in its own checkout.",
 		Example: examples("check"),
 		RunE: c.withMind(func(ctx context.Context, a *app.App, _ []string) error {
 			project, _ := currentProject() // outside a repository, all are tested
 			checked, err := a.Check(ctx, project)
 			if err != nil {
 				return err
+			}
+			if len(checked.Checks) == 0 {
+				c.warn("warning: this Mind has no file tripwire that applies here, so nothing can fail; make one with --if-lacks or --if-changed")
 			}
 			err = c.result(checked, func(p *page) {
 				tripped := 0

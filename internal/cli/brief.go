@@ -48,6 +48,6 @@ func (c *cli) brief() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&format, "format", "text", "text, markdown, html or json")
-	cmd.Flags().StringVar(&since, "since", "", "cover the time since this `date` (default: since your last brief before today)")
+	cmd.Flags().StringVar(&since, "since", "", "cover the time since this `date` (default: since the first brief of the last day on which you read one)")
 	return c.inThePast(cmd)
 }

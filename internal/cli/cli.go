@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,6 +17,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
+	"github.com/mindful-harness/mindful-harness/internal/private"
 	"github.com/mindful-harness/mindful-harness/internal/when"
 )
 
@@ -34,7 +38,10 @@ type cli struct {
 	style          plain.Style
 	now            func() time.Time // nil for the real clock
 
+	caller *caller // nil unless a server runs this for another machine
+
 	state   string
+	mind    string
 	json    bool
 	asOf    string
 	started bool // the arguments were understood
@@ -43,15 +50,24 @@ type cli struct {
 // Main runs one command and returns its exit status.
 func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	c := &cli{stdin: stdin, stdout: stdout, stderr: stderr, style: styleFor(stdout)}
-	err := c.run(ctx, args)
+	return c.exit(c.run(ctx, args))
+}
+
+// exit says what went wrong, if that has not been said, and returns the status for it.
+func (c *cli) exit(err error) int {
 	switch {
 	case err == nil:
 		return exitOK
 	case errors.Is(err, errReported):
 		return exitFailure
+	case errors.Is(err, errMisused):
+		return exitUsage
 	case errors.Is(err, context.Canceled):
 		c.warn("interrupted; what was stored so far is kept")
 		return exitFailure
+	}
+	if e, ok := errors.AsType[*fs.PathError](err); ok && e.Path == os.Stdout.Name() {
+		err = private.Explain(err)
 	}
 	c.warn(err.Error() + flagHint(err))
 	if fault.CodeOf(err) == fault.CodeInvalid {
@@ -62,6 +78,11 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 
 func (c *cli) run(ctx context.Context, args []string) error {
 	root := c.root()
+	c.complete(root) // cobra keeps these for the life of the process, so a server's runs go without
+	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
+		c.started = true
+		c.divert(cmd, args)
+	}
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
 	root.SetIn(c.stdin)
 	root.SetOut(c.stdout)
@@ -85,21 +106,20 @@ func (c *cli) root() *cobra.Command {
 			"believe runway '14 months' --alt '11 months' --alt '18 months' --revise-if 'burn over 90k'",
 			"ingest ~/Mail/inbox.mbox",
 			"brief"),
-		Version:          version(),
-		SilenceErrors:    true,
-		SilenceUsage:     true,
-		PersistentPreRun: func(*cobra.Command, []string) { c.started = true },
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
 	}
-	root.PersistentFlags().StringVar(&c.state, "state", "", "the Mind's `file` (default $MINDFUL_HARNESS_STATE, or ~/.mindful-harness/mind.db)")
+	root.PersistentFlags().StringVar(&c.state, "state", "", "the Mind's `file`, or a postgres:// or https:// address (default $MINDFUL_HARNESS_STATE, or ~/.mindful-harness/mind.db)")
+	root.PersistentFlags().StringVar(&c.mind, "mind", "", "the `name` of one of several Minds there (default $MINDFUL_HARNESS_MIND, or default)")
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print one JSON object")
 	for _, group := range c.groups() {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, cmd := range group.commands {
-			cmd.GroupID = group.title
+			cmd.GroupID, cmd.SuggestFor = group.title, strings.Fields(otherNames[cmd.Name()])
 			root.AddCommand(cmd)
 		}
 	}
-	c.complete(root)
 	return root
 }
 
@@ -109,7 +129,10 @@ type action func(ctx context.Context, a *app.App, args []string) error
 // withMind opens the Mind for the length of a command.
 func (c *cli) withMind(do action) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) (err error) {
-		a, err := app.Open(cmd.Context(), app.Options{State: c.state, Actor: mind.Human, Now: c.now})
+		if c.caller != nil {
+			return c.inView(cmd.Context(), c.caller.app, do, args)
+		}
+		a, err := app.Open(cmd.Context(), app.Options{State: c.state, Mind: c.mind, Actor: mind.Human, Now: c.now})
 		if err != nil {
 			return err
 		}
@@ -119,16 +142,24 @@ func (c *cli) withMind(do action) func(*cobra.Command, []string) error {
 			}
 		}()
 		c.announce(a.Adopted())
-		view := a
-		if c.asOf != "" {
-			at, err := when.End(c.asOf, a.Now(), when.Past)
-			if err != nil {
-				return err
-			}
-			view = a.AsOf(at)
-		}
-		return do(cmd.Context(), view, args)
+		return c.inView(cmd.Context(), a, do, args)
 	}
+}
+
+// inView runs an action on the Mind as of the chosen moment.
+func (c *cli) inView(ctx context.Context, a *app.App, do action, args []string) error {
+	if c.asOf != "" {
+		at, err := when.End(c.asOf, a.Now(), when.Past)
+		if err != nil {
+			return err
+		}
+		a = a.AsOf(at)
+	}
+	err := do(ctx, a, args)
+	if err != nil && len(args) > 0 {
+		return withNearKeys(ctx, a, args[0], err)
+	}
+	return err
 }
 
 // announce tells of the one import of a Python mind.json.

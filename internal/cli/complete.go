@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -46,11 +45,11 @@ func firstArgument(offer cobra.CompletionFunc) cobra.CompletionFunc {
 // openKeys offers the keys of open entries. Pressing Tab never creates a Mind.
 func (c *cli) openKeys(cmd *cobra.Command, _ []string, typed string) (keys []string, only cobra.ShellCompDirective) {
 	only = cobra.ShellCompDirectiveNoFileComp
-	path, _ := app.StatePath(c.state) // no path has no file
-	if _, err := os.Stat(path); err != nil {
+	which := app.Options{State: c.state, Mind: c.mind, Actor: mind.Human}
+	if !app.Exists(cmd.Context(), which) {
 		return nil, only
 	}
-	a, err := app.Open(cmd.Context(), app.Options{State: c.state, Actor: mind.Human})
+	a, err := app.Open(cmd.Context(), which)
 	if err != nil {
 		return nil, only
 	}

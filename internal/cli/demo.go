@@ -48,6 +48,9 @@ func (c *cli) demo() *cobra.Command {
 			if !ok {
 				return fault.Invalid(fmt.Sprintf("there is no demo %q", name), "use founder or researcher")
 			}
+			if app.IsPostgres(save) {
+				return fault.Invalid("the demo is saved only to a file", "name one, then `export` it and `import` that")
+			}
 			if _, err := os.Lstat(save); err == nil {
 				return fault.Invalid(save+" already exists", "give --save the name of a new file")
 			}

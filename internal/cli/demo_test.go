@@ -51,8 +51,14 @@ func TestDemo(t *testing.T) {
 	if m := played.Brief.Meetings; len(m) != 2 || len(m[0].Questions) != 0 || len(m[1].Questions) != 1 {
 		t.Errorf("meetings: %+v", m)
 	}
-	if text := played.Brief.Text(plain.Style{Width: 80}); strings.Count(text, "\n") > 35 {
-		t.Errorf("the brief is too long:\n%s", text)
+	for _, height := range []int{24, 30, 34, 50} {
+		text := played.Brief.Text(plain.Style{Width: 79, Height: height})
+		if strings.Count(text, "\n") >= height || strings.Count(text, "mindful-harness review") != 4 || !strings.Contains(text, "(ovens-offline)") {
+			t.Errorf("on a screen of %d lines:\n%s", height, text)
+		}
+		if whole := strings.Contains(text, "It could be"); whole != (height >= 34) {
+			t.Errorf("on a screen of %d lines, the alternatives are shown: %t", height, whole)
+		}
 	}
 	for _, e := range played.Events {
 		tripped = append(tripped, e.Key)

@@ -62,7 +62,7 @@ func (f *draftFlags) tripwires() {
 	f.set.StringArrayVar(&f.deadlines, "by", nil, "the `date` for --expect-from: one for all, or one each")
 	f.list(&d.IfChanged, "if-changed", "trip when a file that matches this `glob` changes")
 	f.list(&d.IfLacks, "if-lacks", "trip when a file lacks some text, given as `FILE:TEXT`")
-	f.list(&d.Cues, "cue", "other `words` for the same thing, to look for as well")
+	f.list(&d.Cues, "cue", "other `words` for the same thing; they also set off phrase and number tripwires")
 	f.text(&f.reviewBy, "review-by", "come up for review on this `date`")
 }
 

@@ -98,7 +98,7 @@ func labelOf(ev mind.Evidence) string {
 	case ev.Differs != "":
 		return string(ev.Label) + ", and its " + ev.Differs + " differs"
 	case ev.Label.Judged():
-		return strings.TrimSuffix(fmt.Sprintf("%s, said %s: %s", ev.Label, ev.Judge.Kind.Someone(), ev.Reason), ": ")
+		return strings.TrimSuffix(fmt.Sprintf("%s, said %s: %s", ev.Label, ev.Judge.Who(), ev.Reason), ": ")
 	}
 	return string(ev.Label)
 }
@@ -108,6 +108,12 @@ func (p *page) held(c app.Changed, now time.Time) {
 	const shown = 3
 	p.entry(c.Entry, now)
 	p.particulars(c.Entry, c.NeedsJudgement)
+	if !c.ReviewBy.IsZero() {
+		p.detail("Review by:", when.Date(c.ReviewBy, now))
+	}
+	if c.RoutedTo == mind.ToFirehose {
+		p.detail("", "New items are watched for an answer.")
+	}
 	if c.Kind.Confident() && len(c.Tripwires) == 0 {
 		p.detail("", "Watched for related passages only; --if-mentions or --if-number would raise an alert.")
 	}

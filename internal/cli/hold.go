@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -92,6 +93,9 @@ func (c *cli) holder(kind mind.Kind, addFlags func(*draftFlags), cmd *cobra.Comm
 		cmd.Flags().StringVar(&model, "model", "", "the `model` for --suggest")
 	}
 	cmd.RunE = c.withMind(func(ctx context.Context, a *app.App, args []string) (err error) {
+		if c.caller == nil {
+			debug.SetGCPercent(200) // the process ends too soon for a collection to pay
+		}
 		if holding.Draft, err = flags.build(a.Now()); err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/hook"
 )
 
@@ -24,11 +25,20 @@ func (c *cli) hook() *cobra.Command {
 }
 
 func (c *cli) statusline() *cobra.Command {
-	return c.neverFailing(&cobra.Command{
+	cmd := c.neverFailing(&cobra.Command{
 		Use: "statusline", Short: "Print the mode, the active time and the open doubts on one line",
 		Long:    "Print a line for Claude Code's status bar. It does not count as activity, and always exits with 0.",
 		Example: examples("statusline"),
 	})
+	inWords := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		var line strings.Builder
+		if !slices.Contains(args, "--json") || !(&cli{stdin: c.stdin, stdout: &line, stderr: c.stderr}).runHook(cmd.Context(), append([]string{cmd.Name()}, args...)) {
+			return inWords(cmd, args)
+		}
+		return writeJSON(c.stdout, map[string]string{"line": strings.TrimSpace(line.String())})
+	}
+	return cmd
 }
 
 // neverFailing takes a command's arguments out of cobra's hands, since a usage
@@ -45,9 +55,9 @@ func (c *cli) neverFailing(cmd *cobra.Command) *cobra.Command {
 }
 
 // Hook runs `hook` or `statusline` without the cost of building every other
-// command. It reports false if args ask for anything else, or for help.
+// command. It reports false if args ask for anything else, for help or for JSON.
 func Hook(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) bool {
-	return (&cli{stdin: stdin, stdout: stdout, stderr: stderr}).runHook(ctx, args)
+	return !slices.Contains(args, "--json") && (&cli{stdin: stdin, stdout: stdout, stderr: stderr}).runHook(ctx, args)
 }
 
 func (c *cli) runHook(ctx context.Context, args []string) bool {
@@ -66,13 +76,14 @@ func (c *cli) runHook(ctx context.Context, args []string) bool {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	state := flags.String("state", "", "")
+	name := flags.String("mind", "", "")
 	flags.Bool("json", false, "")
 	err := flags.Parse(args)
 	if err == nil && flags.NArg() > 1 {
 		err = errors.New(flags.Arg(0) + " takes no arguments")
 	}
 	if err == nil {
-		err = run(ctx, *state, c.stdin, c.stdout)
+		err = run(ctx, app.Options{State: *state, Mind: *name}, c.stdin, c.stdout)
 	}
 	if err != nil {
 		c.warn(err.Error())
@@ -80,10 +91,10 @@ func (c *cli) runHook(ctx context.Context, args []string) bool {
 	return true
 }
 
-// commandIn returns the first argument that is neither a flag nor the Mind's file.
+// commandIn returns the first argument that is neither a flag nor says which Mind.
 func commandIn(args []string) string {
 	for i, arg := range args {
-		if !strings.HasPrefix(arg, "-") && (i == 0 || args[i-1] != "--state") {
+		if !strings.HasPrefix(arg, "-") && (i == 0 || args[i-1] != "--state" && args[i-1] != "--mind") {
 			return arg
 		}
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"slices"
@@ -22,22 +23,26 @@ func (c *cli) importFile() *cobra.Command {
 			"and - is standard input. What the Mind already has stays single.",
 		Example: examples("import mind.jsonl", "--state new.db import - < mind.jsonl.gz"),
 		RunE: c.withMind(func(ctx context.Context, a *app.App, args []string) error {
-			name, in := "standard input", c.stdin
-			if args[0] != "-" {
-				file, err := os.Open(args[0])
-				if err != nil {
-					return private.Explain(err)
-				}
-				defer file.Close()
-				name, in = args[0], file
-			}
-			imported, err := a.Import(ctx, in)
-			if err != nil {
-				return fmt.Errorf("%s: %w", name, err)
-			}
-			return c.result(imported, func(p *page) { p.imported(imported) })
+			return c.importFrom(args[0], func(in io.Reader) (app.Imported, error) { return a.Import(ctx, in) })
 		}),
 	}
+}
+
+func (c *cli) importFrom(path string, take func(io.Reader) (app.Imported, error)) error {
+	name, in := "standard input", c.stdin
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return private.Explain(err)
+		}
+		defer file.Close()
+		name, in = path, file
+	}
+	imported, err := take(in)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return c.result(imported, func(p *page) { p.imported(imported) })
 }
 
 func (p *page) imported(in app.Imported) {

@@ -48,6 +48,8 @@ func (c *cli) ingest() *cobra.Command {
 				a = a.Distilling(model)
 			}
 			switch {
+			case len(paths) > 0 && c.caller != nil:
+				in, err = c.caller.stored()
 			case len(paths) > 0:
 				progress, finish := c.progress(paths)
 				in, err = a.Ingest(ctx, app.Ingestion{Paths: paths, Source: source, Progress: progress})

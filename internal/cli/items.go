@@ -33,7 +33,13 @@ func (c *cli) items() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return c.result(map[string]any{"items": items}, func(p *page) { p.items(items, a.Now()) })
+			return c.result(map[string]any{"items": items}, func(p *page) {
+				if len(items) == 0 && (wanted.Source != "" || wanted.Offset > 0 || c.asOf != "") {
+					p.line("No items match.")
+					return
+				}
+				p.items(items, a.Now())
+			})
 		}),
 	}
 	cmd.Flags().IntVar(&wanted.Limit, "limit", 20, "how many to list")

@@ -44,11 +44,20 @@ func (c *cli) serveAgent(ctx context.Context, tools string) error {
 	default:
 		return fault.Invalid(fmt.Sprintf("there are no tools called %q", tools), "use mind or vibe, or leave --tools out for both")
 	}
+	if options.Mind != nil && app.ServerIn(c.state) != "" {
+		var err error
+		if options.Remote, err = c.connect(); err != nil {
+			return err
+		}
+	}
 	if options.Vibe.Now == nil {
 		var err error
 		if options.Vibe.Now, err = app.Clock(); err != nil {
 			return err
 		}
+	}
+	if c.interactive() {
+		c.tell("Waiting for an MCP client on standard input; Ctrl-C ends it. `mindful-harness setup` has a client start this by itself.")
 	}
 	err := mcpserver.Serve(ctx, mcpserver.New(options), c.stdin, c.stdout)
 	if ctx.Err() != nil {
@@ -68,7 +77,7 @@ func (m *agentsMind) open(ctx context.Context) (_ *app.App, err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.app == nil {
-		if m.app, err = app.Open(ctx, app.Options{State: m.cli.state, Actor: mind.Agent, Now: m.cli.now}); err == nil {
+		if m.app, err = app.Open(ctx, app.Options{State: m.cli.state, Mind: m.cli.mind, Actor: mind.Agent, Now: m.cli.now}); err == nil {
 			m.cli.announce(m.app.Adopted())
 		}
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,13 +14,14 @@ import (
 func takes(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		_, wanted, _ := strings.Cut(cmd.Use, " ")
+		name := strings.TrimPrefix(cmd.CommandPath(), cmd.Root().Name()+" ")
 		switch {
 		case len(args) < least:
-			return fmt.Errorf("%s needs %s", cmd.Name(), wanted)
+			return fmt.Errorf("%s needs %s", name, wanted)
 		case len(args) > most && most == 0:
-			return fmt.Errorf("%s takes no arguments, and got %q", cmd.Name(), args[0])
+			return fmt.Errorf("%s takes no arguments, and got %q", name, args[0])
 		case len(args) > most:
-			return fmt.Errorf("%s takes %s, so %q is one too many (put quotes around text with spaces)", cmd.Name(), wanted, args[most])
+			return fmt.Errorf("%s takes %s, so %q is one too many (put quotes around text with spaces)", name, wanted, args[most])
 		}
 		return nil
 	}
@@ -56,14 +58,20 @@ func chooseAmong(cmd *cobra.Command, least int, flags []string) {
 
 // misuse puts cobra's complaint about the arguments on one line.
 func misuse(cmd *cobra.Command, err error) error {
-	cause, guesses, guessed := strings.Cut(err.Error(), "\n\nDid you mean this?")
+	cause, names, guessed := strings.Cut(err.Error(), "\n\nDid you mean this?")
 	if guessed {
-		return fault.Invalid(cause, "did you mean "+strings.Join(strings.Fields(guesses), " or ")+"?")
+		return fault.Invalid(cause, didYouMean(slices.Compact(strings.Fields(names))))
+	}
+	help := "see `" + cmd.CommandPath() + " --help`"
+	if flag, ok := strings.CutPrefix(cause, "unknown flag: --"); ok {
+		if near := nearFlags(cmd, flag); near != nil {
+			help = didYouMean(near) + " Otherwise, " + help
+		}
 	}
 	if strings.HasPrefix(cause, "unknown shorthand flag") {
 		return fault.Invalid(cause, "if it is text that starts with a dash, give the flags first, then --, then the text")
 	}
-	return fault.Invalid(cause, "see `"+cmd.CommandPath()+" --help`")
+	return fault.Invalid(cause, help)
 }
 
 // addBuiltins adds cobra's help and completion, which by themselves answer a

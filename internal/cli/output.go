@@ -12,10 +12,12 @@ import (
 	"golang.org/x/term"
 
 	"github.com/mindful-harness/mindful-harness/internal/plain"
+	"github.com/mindful-harness/mindful-harness/internal/secret"
 )
 
 const (
 	indent     = "   "
+	narrowest  = 20
 	widestText = 100
 )
 
@@ -33,11 +35,11 @@ func styleFor(w io.Writer) plain.Style {
 	if !ok {
 		return plain.Style{}
 	}
-	width, _, err := term.GetSize(fd)
-	if err != nil || width < 20 {
+	width, height, err := term.GetSize(fd)
+	if err != nil || width < narrowest {
 		width = 80
 	}
-	return plain.Style{Width: min(width-1, widestText), Colour: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	return plain.Style{Width: min(width-1, widestText), Height: height, Colour: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
 }
 
 // result prints a command's result: value as JSON with --json, and otherwise what words writes.
@@ -57,7 +59,7 @@ func (c *cli) print(words func(*page)) error {
 
 // warn writes one line to standard error.
 func (c *cli) warn(message string) {
-	fmt.Fprintln(c.stderr, "mindful-harness: "+plain.Line(message))
+	fmt.Fprintln(c.stderr, "mindful-harness: "+plain.Line(secret.Mask(message))) // it may repeat a mistyped argument
 }
 
 func writeJSON(w io.Writer, value any) error {

@@ -105,6 +105,9 @@ func (c *cli) askConfidence(present float64) (*float64, error) {
 
 // interactive reports whether there is a person to ask.
 func (c *cli) interactive() bool {
+	if c.caller != nil {
+		return c.caller.Asks && !c.json
+	}
 	_, in := terminal(c.stdin)
 	_, out := terminal(c.stderr)
 	return in && out && !c.json
@@ -123,6 +126,9 @@ func (c *cli) raw(read func() (string, error)) (string, error) {
 
 // ask reads one line. Ctrl-C and Ctrl-D cancel the command.
 func (c *cli) ask(question string) (string, error) {
+	if c.caller != nil {
+		return c.askCaller(question)
+	}
 	answer, err := c.raw(term.NewTerminal(struct {
 		io.Reader
 		io.Writer
@@ -137,6 +143,9 @@ func (c *cli) ask(question string) (string, error) {
 // choose offers choices written like "[k]eep", and returns the key that was pressed.
 func (c *cli) choose(choices ...string) (string, error) {
 	menu := strings.Join(choices, "  ")
+	if c.caller != nil {
+		return c.askCaller(menu, choices...)
+	}
 	fmt.Fprint(c.stderr, "\n"+menu+" ")
 	key, err := c.raw(func() (string, error) {
 		// Only lower case counts, because arrow keys arrive as sequences that end in a capital.

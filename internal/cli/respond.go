@@ -3,14 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/plain"
 	"github.com/mindful-harness/mindful-harness/internal/when"
 )
 
@@ -99,6 +97,8 @@ func (c *cli) respond(ctx context.Context, a *app.App, r app.Response) error {
 		switch r.Action {
 		case mind.Snooze:
 			p.line("Snoozed %s until %s.", changed.Key, when.Date(r.Until, a.Now()))
+		case mind.Dismiss:
+			p.line("Dismissed any alert on %s; the entry stays.", changed.Key)
 		case mind.Settle:
 			p.line("Settled %s as %t; you had it at %.2f.", changed.Key, r.Outcome, *changed.Confidence)
 		default:
@@ -114,84 +114,4 @@ var pastTense = map[mind.Action]string{
 	mind.Create: "Made", mind.Revise: "Revised", mind.Notice: "Noticed again", mind.Keep: "Kept", mind.Snooze: "Snoozed",
 	mind.Dismiss: "Dismissed", mind.Retire: "Retired", mind.Settle: "Settled", mind.Answer: "Answered",
 	mind.Pursue: "Pursued", mind.Undo: "Undid a change", mind.Examine: "Examined",
-}
-
-func (c *cli) judge() *cobra.Command {
-	var j app.Judgement
-	cmd := &cobra.Command{
-		Use: "judge KEY ITEM", Short: "Say whether an item supports or challenges an entry", Args: takes(2, 2),
-		Long:    "Say how an item bears on an entry. Support restarts its review clock; a challenge opens an alert.",
-		Example: examples("judge runway 16 --challenges", "judge runway 20 --supports --quote 'burn is back at 80k'"),
-	}
-	labels := map[mind.Label]*bool{
-		mind.Supported:  cmd.Flags().Bool("supports", false, "it bears the entry out"),
-		mind.Challenged: cmd.Flags().Bool("challenges", false, "it cuts against the entry"),
-		mind.Unrelated:  cmd.Flags().Bool("unrelated", false, "it has nothing to do with the entry"),
-	}
-	exactlyOneOf(cmd, "supports", "challenges", "unrelated")
-	cmd.Flags().StringVar(&j.Quote, "quote", "", "the item's `words`, if not those that the watch found")
-	cmd.Flags().StringVar(&j.Reason, "because", "", "the `reason`")
-	cmd.RunE = c.withMind(func(ctx context.Context, a *app.App, args []string) error {
-		j.Key, j.Item, j.Label = args[0], args[1], mind.Unrelated
-		for label, given := range labels {
-			if *given {
-				j.Label = label
-			}
-		}
-		ev, err := a.Judge(ctx, j)
-		if err != nil {
-			return err
-		}
-		return c.result(ev, func(p *page) {
-			p.heading(ev.Key, "")
-			p.evidence(labelOf(ev), ev, a.Now())
-		})
-	})
-	return cmd
-}
-
-func (c *cli) undo() *cobra.Command {
-	return &cobra.Command{
-		Use: "undo", Short: "Reverse the last change; repeat to go further back", Args: takes(0, 0), Example: examples("undo"),
-		RunE: c.withMind(func(ctx context.Context, a *app.App, _ []string) error { return c.undoLast(ctx, a) }),
-	}
-}
-
-func (c *cli) undoLast(ctx context.Context, a *app.App) error {
-	undone, err := a.Undo(ctx)
-	if err != nil {
-		return err
-	}
-	return c.result(undone, func(p *page) {
-		p.line("Undid: %s %s.", undone.Undid, undone.Key)
-		if undone.Status != mind.Undone {
-			p.entry(undone.Entry, a.Now())
-		}
-	})
-}
-
-func (c *cli) act() *cobra.Command {
-	var situation string
-	var approve bool
-	cmd := &cobra.Command{
-		Use: "act SIGNATURE", Short: "Record an action; the fourth identical one needs approval", Args: takes(1, 1),
-		Example: examples("act 'send investor update' --context weekly", "act 'send investor update' --context weekly --approve"),
-		RunE: c.withMind(func(ctx context.Context, a *app.App, args []string) error {
-			habit, err := a.Act(ctx, args[0], situation, approve)
-			if err != nil {
-				return err
-			}
-			return c.result(habit, func(p *page) {
-				left := "The next needs approval."
-				if habit.Remaining > 0 {
-					left = fmt.Sprintf("%d more before it needs approval.", habit.Remaining)
-				}
-				p.line("Recorded %q: %s unexamined, confidence in the pattern %.2f. %s",
-					habit.Signature, plain.Count(habit.Repeats, "time"), habit.Confidence, left)
-			})
-		}),
-	}
-	cmd.Flags().StringVar(&situation, "context", "", "the situation, as `text`; the same action in another context counts apart")
-	cmd.Flags().BoolVar(&approve, "approve", false, "you have checked that it still fits")
-	return cmd
 }

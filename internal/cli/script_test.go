@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/mindful-harness/mindful-harness/internal/pgtest"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
 )
 
@@ -24,7 +26,8 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs testdata/script. Each script starts with an empty home
-// folder, at 09:00 UTC on Monday 7 December 2026.
+// folder, at 09:00 UTC on Monday 7 December 2026. Its Mind is on the
+// chosen database; one that is about files starts with `env MINDFUL_HARNESS_STATE=`.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
@@ -35,9 +38,17 @@ func TestScripts(t *testing.T) {
 			env.Setenv("TZ", "UTC")
 			env.Setenv("CLAUDE_BINARY", "no-such-claude") // so that no script can reach a live model
 			env.Setenv(clockVariable, "2026-12-07T09:00:00Z")
+			t := env.T().(testing.TB)
+			env.Values[testKey{}] = t
+			if pgtest.Chosen() {
+				env.Setenv("MINDFUL_HARNESS_STATE", pgtest.Database(t))
+			}
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"database":  stateCommand(pgtest.Database),
+			"fresh":     stateCommand(pgtest.State),
+			"stored":    storedCommand,
 			"exits":     exitsCommand,
 			"harmless":  harmlessCommand,
 			"json":      jsonCommand,
@@ -53,6 +64,30 @@ const clockVariable = "MINDFUL_HARNESS_NOW"
 func usage(ts *testscript.TestScript, ok bool, form string) {
 	if !ok {
 		ts.Fatalf("usage: %s", form)
+	}
+}
+
+type testKey struct{}
+
+// stateCommand sets a variable to an empty state: for `database` in PostgreSQL, and for `fresh` on the chosen database.
+func stateCommand(state func(testing.TB) string) func(*testscript.TestScript, bool, []string) {
+	return func(ts *testscript.TestScript, neg bool, args []string) {
+		usage(ts, !neg && len(args) == 1, "database|fresh NAME")
+		ts.Setenv(args[0], state(ts.Value(testKey{}).(testing.TB)))
+	}
+}
+
+// storedCommand prints all that is in the default Mind's files, or in PostgreSQL's tables.
+func storedCommand(ts *testscript.TestScript, neg bool, args []string) {
+	usage(ts, !neg && len(args) == 0, "stored")
+	if pgtest.Chosen() {
+		fmt.Fprintf(ts.Stdout(), "%s", pgtest.Rows(ts.Value(testKey{}).(testing.TB), ts.Getenv("MINDFUL_HARNESS_STATE")))
+		return
+	}
+	files, err := filepath.Glob(ts.MkAbs(".mindful-harness/mind.db*"))
+	ts.Check(err)
+	for _, file := range files {
+		fmt.Fprint(ts.Stdout(), ts.ReadFile(file))
 	}
 }
 

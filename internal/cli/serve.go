@@ -4,73 +4,55 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"os"
 	"runtime/debug"
 
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
-	"github.com/mindful-harness/mindful-harness/internal/api"
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/daemon"
 	"github.com/mindful-harness/mindful-harness/internal/gate"
-	"github.com/mindful-harness/mindful-harness/internal/mcpserver"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
 	"github.com/mindful-harness/mindful-harness/internal/vibe"
-	"github.com/mindful-harness/mindful-harness/internal/web"
 )
 
 func (c *cli) serve() *cobra.Command {
 	options := daemon.Options{Ready: c.serving}
-	var logFormat string
 	cmd := &cobra.Command{
 		Use: "serve", Short: "Keep reading the sources, send alerts, and serve the web app", Args: takes(0, 0),
 		Long: "Reads each source when it is due or has changed, works through queued jobs, and sends\n" +
 			"alerts and the daily brief, until it is interrupted. Logs go to standard error.\n\n" +
 			"It serves the web app, the JSON API at /api/v1 and MCP at /mcp. Only /healthz is open.\n" +
 			"The rest needs $" + gate.TokenVariable + " or, if that is not set, the token that is\n" +
-			"kept beside the Mind. --open logs a browser in, also to a daemon that already runs.",
+			"kept beside the Mind. --open logs a browser in, also to a daemon that already runs.\n" +
+			"A token from `token create` opens its own Mind, in its role. On PostgreSQL no token\n" +
+			"is kept beside the Mind, so without the variable only those get in.\n\n" +
+			"It works for every Mind in the database. On PostgreSQL any number can run, each as a worker too.",
 		Example: examples("serve --open", "serve --with-llm", "serve --listen 127.0.0.1:8080 --log-format json"),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if os.Getenv("GOGC") == "" {
-				debug.SetGCPercent(50) // it runs all day, mostly idle, so memory counts for more than speed
-			}
-			if options.Log, err = daemon.NewLog(c.stderr, logFormat); err != nil {
-				return err
-			}
-			return c.withMind(func(ctx context.Context, a *app.App, _ []string) error {
-				options.Mount = c.surfaces(a, vibe.Options{Now: a.Now}, options.WithLLM)
-				return daemon.Run(ctx, a, options)
-			})(cmd, args)
-		},
 	}
+	c.runsUntilStopped(cmd, &options, func(ctx context.Context, a *app.App, _ []string) error {
+		if os.Getenv("GOGC") == "" && !a.Postgres() {
+			debug.SetGCPercent(50) // it runs all day, mostly idle, so memory counts for more than speed
+		}
+		options.Mount = c.surfaces(a, vibe.Options{Now: a.Now}, options.WithLLM)
+		return daemon.Run(ctx, a, options)
+	})
 	cmd.Flags().BoolVar(&options.Login, "open", false, "open the web app in a browser, logged in")
 	cmd.Flags().StringVar(&options.Listen, "listen", gate.DefaultAddress, "the `HOST:PORT` to answer on; port 0 takes a free one")
-	cmd.Flags().BoolVar(&options.WithLLM, "with-llm", false, "send what is worth it to the model, and start Hands, within the budget")
-	cmd.Flags().StringVar(&logFormat, "log-format", "text", "the logs' `format`: text or json")
+	gateFlags(cmd, &options.Gate)
+	cmd.Flags().BoolVar(&options.NoWork, "no-work", false, "only answer HTTP, and leave sources, jobs and alerts to workers")
 	return cmd
-}
-
-// surfaces mounts what a daemon offers over HTTP.
-func (c *cli) surfaces(a *app.App, rhythm vibe.Options, withLLM bool) func(*http.ServeMux, *daemon.Changes) {
-	fed := a
-	if withLLM {
-		fed = a.Distilling("")
-	}
-	owner := func(*http.Request) (*app.App, api.Role) { return fed, api.Admin } // the gate admits one token
-	return func(mux *http.ServeMux, changes *daemon.Changes) {
-		mux.Handle("/", web.New(web.Options{App: a, Vibe: rhythm, Changed: changes.Next}))
-		mux.Handle("/api/", api.New(api.Options{Caller: owner, Version: version()}))
-		mux.Handle("/mcp", mcpserver.Handler(a, mcpserver.Options{Vibe: rhythm, Version: version(), Log: c.stderr}))
-	}
 }
 
 // serving prints one line of JSON, so that a script can read it while the daemon runs.
 func (c *cli) serving(s daemon.Started) (err error) {
-	if c.json {
+	switch {
+	case c.json:
 		err = json.NewEncoder(c.stdout).Encode(s)
-	} else {
+	case s.TokenFrom == "":
+		_, err = fmt.Fprintf(c.stdout, "Serving at %s to those who have a token. Make one with `mindful-harness token create NAME --role admin`.\n", s.URL)
+	default:
 		_, err = fmt.Fprintf(c.stdout, "Serving at %s with the token in %s\n", s.URL, plain.Line(s.TokenFrom))
 	}
 	if err == nil && s.LoginURL != "" {

@@ -18,7 +18,10 @@ func (c *cli) service() *cobra.Command {
 		"or on Windows a script in the Startup folder. There is one service for each user."
 	cmd.Example = examples("service", "service install", "service status", "service uninstall")
 	install := c.serviceVerb("install", "Start `serve` at each login; safe to repeat", autostart.Install, (*page).serviceInstalled)
-	install.Example = examples("service install", "service install --dry-run", "service install --state ~/work/mind.db")
+	install.Example = examples("service install", "service install --dry-run", "service install --state ~/work/mind.db",
+		"service install --with-llm --listen 127.0.0.1:8080")
+	install.Long = "Start `serve` at each login. It is safe to repeat, and the flags of `serve` that you give\nreplace those of the last time."
+	c.takeServeFlags(install)
 	uninstall := c.serviceVerb("uninstall", "Stop the service and remove it; the Mind is kept", autostart.Uninstall, (*page).serviceRemoved)
 	for _, verb := range []*cobra.Command{install, uninstall} {
 		verb.Flags().Bool("dry-run", false, "show what would change, and change nothing")
@@ -37,6 +40,9 @@ func (c *cli) serviceVerb(verb, short string, do func(context.Context, autostart
 				return err
 			}
 			if o.State, err = c.stateToCarry(); err != nil {
+				return err
+			}
+			if o.Flags, err = c.serveFlagsOf(cmd); err != nil {
 				return err
 			}
 			report, err := do(cmd.Context(), o)

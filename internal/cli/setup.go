@@ -1,15 +1,15 @@
 package cli
 
 import (
-	"cmp"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/gate"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
+	"github.com/mindful-harness/mindful-harness/internal/remote"
 	"github.com/mindful-harness/mindful-harness/internal/setup"
 )
 
@@ -30,9 +30,15 @@ func (c *cli) setup() *cobra.Command {
 			if o.State, err = c.stateToCarry(); err != nil {
 				return err
 			}
+			if o.Mind, err = app.MindToCarry(c.mind); err != nil {
+				return err
+			}
 			report, err := setup.Run(o)
 			if err != nil {
 				return err
+			}
+			if app.ServerIn(c.state) != "" && !o.Remove {
+				report.Notes = append(report.Notes, serverNotes(o.Client)...)
 			}
 			return c.result(report, func(p *page) { p.setupReport(report, o.Remove) })
 		},
@@ -42,12 +48,35 @@ func (c *cli) setup() *cobra.Command {
 	return cmd
 }
 
+// hooksStayHere is what a person who moves to a server would otherwise learn from silence.
+const hooksStayHere = "hooks and the status line never call a server, so they give only the working mode, with no alerts or beliefs; " +
+	"an agent gets those from mind_brief, or when you type /mind"
+
+// serverNotes says what differs when the Mind is on a server.
+func serverNotes(client string) []string {
+	notes := []string{"The token is not written down. Start the client with " + gate.TokenVariable + " in its environment, or add that to the server's settings there."}
+	if strings.EqualFold(client, "claude-code") {
+		notes = append(notes, "The "+hooksStayHere+".")
+	}
+	return notes
+}
+
 // stateToCarry names the chosen Mind for a client, which has neither our
 // folder nor our environment. It is empty for the default Mind.
 func (c *cli) stateToCarry() (string, error) {
-	named := cmp.Or(c.state, os.Getenv("MINDFUL_HARNESS_STATE"))
+	named := app.GivenState(c.state)
 	if named == "" {
 		return "", nil
+	}
+	if app.IsPostgres(named) {
+		return app.AddressToCarry(named)
+	}
+	if server := app.ServerIn(named); server != "" {
+		address, err := remote.Address(server)
+		if err != nil {
+			return "", err
+		}
+		return address.String(), nil
 	}
 	path, err := app.StatePath(named)
 	if err != nil {

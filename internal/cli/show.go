@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"io"
@@ -33,30 +34,39 @@ func (c *cli) show() *cobra.Command {
 				}
 				return writeJSON(c.stdout, summary)
 			}
-			path, err := a.PagePath(output)
-			if err != nil {
-				return err
-			}
 			portrait, err := a.Portrait(ctx)
 			if err != nil {
 				return err
 			}
-			if err := private.Folder(filepath.Dir(path)); err != nil {
+			draw := func(w io.Writer) error { return htmlpage.Write(w, cmp.Or(title, "Mind"), portrait) }
+			if c.caller != nil {
+				out := bufio.NewWriterSize(c.stdout, 64<<10)
+				return cmp.Or(draw(out), out.Flush())
+			}
+			path, err := a.PagePath(output)
+			if err != nil {
 				return err
 			}
-			if err := private.Write(path, func(w io.Writer) error { return htmlpage.Write(w, cmp.Or(title, "Mind"), portrait) }); err != nil {
-				return err
-			}
-			if open {
-				c.browse(path)
-			}
-			return c.print(func(p *page) { p.line("Wrote %s", path) })
+			return c.writePage(path, open, draw)
 		}),
 	}
 	cmd.Flags().StringVar(&output, "output", "", "the `file` to write (default mind.html)")
 	cmd.Flags().StringVar(&title, "title", "", "the page's title, as `text` (default Mind)")
 	cmd.Flags().BoolVar(&open, "open", false, "open the page in your browser")
 	return c.inThePast(cmd)
+}
+
+func (c *cli) writePage(path string, open bool, draw func(io.Writer) error) error {
+	if err := private.Folder(filepath.Dir(path)); err != nil {
+		return err
+	}
+	if err := private.Write(path, draw); err != nil {
+		return err
+	}
+	if open {
+		c.browse(path)
+	}
+	return c.print(func(p *page) { p.line("Wrote %s", path) })
 }
 
 // browse only warns of a failure, since the page is there to be opened by hand.

@@ -117,7 +117,7 @@ func (c *cli) sourceRemove() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if account != "" {
+			if account != "" && c.caller == nil {
 				if err := credential.Delete(account); err != nil && fault.CodeOf(err) != fault.CodeNotFound {
 					c.warn("warning: its password is still in the keyring: " + err.Error())
 				}

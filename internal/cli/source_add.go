@@ -35,6 +35,7 @@ func (c *cli) sourceAdd() *cobra.Command {
 			"source add folder ~/Notes --ignore drafts"),
 		RunE: c.withMind(func(ctx context.Context, a *app.App, args []string) (err error) {
 			spec.Kind, spec.Location = source.Kind(strings.ToLower(args[0])), args[1]
+			spec.PublicOnly = a.Holder() != nil // so that askPassword, too, refuses before it opens a file
 			if since != "" {
 				if spec.Since, err = when.Start(since, a.Now(), when.Past); err != nil {
 					return err
@@ -49,6 +50,9 @@ func (c *cli) sourceAdd() *cobra.Command {
 				return err
 			}
 			added, err := a.AddSource(ctx, spec, every)
+			if c.caller != nil {
+				err = c.caller.hand(added, err)
+			}
 			if err != nil {
 				return err
 			}
@@ -73,7 +77,7 @@ func (c *cli) sourceAdd() *cobra.Command {
 
 // askPassword puts in the keyring the password of a source that logs in and has been given no other.
 func (c *cli) askPassword(spec *source.Spec) error {
-	if spec.Password != (credential.Ref{}) || (spec.User == "" && spec.Kind != source.IMAP) {
+	if c.caller != nil || spec.Password != (credential.Ref{}) || (spec.User == "" && spec.Kind != source.IMAP) {
 		return nil
 	}
 	trial := *spec

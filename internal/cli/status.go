@@ -22,12 +22,18 @@ func (c *cli) status() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return c.result(s, func(p *page) { p.status(s) })
+			if c.caller != nil {
+				s.State = c.caller.Server // the server's own path is of no use elsewhere
+			}
+			return c.result(s, func(p *page) { p.status(s, a.MindName()) })
 		}),
 	})
 }
 
-func (p *page) status(s app.Status) {
+func (p *page) status(s app.Status, name string) {
+	if name != "default" { // a mistyped name opens an empty Mind
+		s.State += " (" + name + ")"
+	}
 	p.heading("Mind", s.State)
 	rows := [][]string{{"items", plain.Number(s.Counts["items"]), ""}}
 	for _, kind := range mind.Kinds {

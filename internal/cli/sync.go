@@ -43,7 +43,7 @@ func namedOrActive(ctx context.Context, a *app.App, names []string) ([]string, e
 	}
 	sources, err := a.Sources(ctx)
 	for _, s := range sources {
-		if !s.Paused {
+		if !s.Paused && (a.Holder() == nil || s.PublicOnly) { // a holder cannot read the operator's
 			names = append(names, s.Name)
 		}
 	}

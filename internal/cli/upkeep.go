@@ -31,6 +31,11 @@ func (c *cli) config() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			for i, s := range settings {
+				if a.Holder() != nil && s.Key == config.BaseURL && s.Value != "" {
+					settings[i].Value = "(the operator's)"
+				}
+			}
 			return c.result(map[string]any{"settings": settings}, func(p *page) {
 				var rows [][]string
 				for _, s := range settings {
@@ -60,7 +65,13 @@ func (c *cli) reset() *cobra.Command {
 	return cmd
 }
 
+// releaseVersion is set by the linker in a release build. "go install" records its own.
+var releaseVersion string
+
 func version() string {
+	if releaseVersion != "" {
+		return releaseVersion
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" && info.Main.Version != "" {
 		return info.Main.Version
 	}

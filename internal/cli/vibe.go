@@ -9,6 +9,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/plain"
 	"github.com/mindful-harness/mindful-harness/internal/rhythm"
 	"github.com/mindful-harness/mindful-harness/internal/vibe"
+	"github.com/mindful-harness/mindful-harness/internal/when"
 )
 
 func (c *cli) vibe() *cobra.Command {
@@ -112,12 +113,12 @@ func (p *page) modeChange(change vibe.ModeChange) {
 }
 
 func (p *page) rhythm(s vibe.Status) {
-	times := workTime(s.ActiveMinutes) + " active"
+	times := when.Minutes(s.ActiveMinutes) + " active"
 	if s.ModeMinutes < s.ActiveMinutes {
-		times += ", " + workTime(s.ModeMinutes) + " of it since the switch"
+		times += ", " + when.Minutes(s.ModeMinutes) + " of it since the switch"
 	}
 	if s.AwayMinutes > 0 {
-		times += "; " + workTime(s.AwayMinutes) + " away"
+		times += "; " + when.Minutes(s.AwayMinutes) + " away"
 	}
 	p.heading(string(s.Mode), times)
 	p.detail("Aim:", s.Intent)
@@ -128,11 +129,4 @@ func (p *page) rhythm(s vibe.Status) {
 	if !s.SnoozedUntil.IsZero() {
 		p.detail("Nudges are snoozed until", s.SnoozedUntil.Format("15:04")+".")
 	}
-}
-
-func workTime(minutes int) string {
-	if minutes < 60 {
-		return fmt.Sprintf("%d min", minutes)
-	}
-	return fmt.Sprintf("%d h %02d min", minutes/60, minutes%60)
 }

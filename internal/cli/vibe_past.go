@@ -60,7 +60,7 @@ func timeByMode[N int | float64](minutes map[rhythm.Mode]N) string {
 	var parts []string
 	for _, mode := range rhythm.Modes {
 		if minutes[mode] >= 1 {
-			parts = append(parts, fmt.Sprintf("%s %s", mode, workTime(int(minutes[mode]))))
+			parts = append(parts, fmt.Sprintf("%s %s", mode, when.Minutes(int(minutes[mode]))))
 		}
 	}
 	return strings.Join(parts, ", ")
@@ -76,7 +76,7 @@ func (c *cli) vibeExport() *cobra.Command {
 				return err
 			}
 			return c.vibeResult(exported, exported.Warnings, func(p *page) {
-				p.line("Exported a session of %s to %s", workTime(exported.ActiveMinutes), exported.Path)
+				p.line("Exported a session of %s to %s", when.Minutes(exported.ActiveMinutes), exported.Path)
 			})
 		}),
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/vibe"
+	"github.com/mindful-harness/mindful-harness/internal/when"
 )
 
 func (c *cli) vibeBreak() *cobra.Command {
@@ -23,7 +24,7 @@ func (c *cli) vibeBreak() *cobra.Command {
 			}
 			return c.vibeResult(taken, taken.Warnings, func(p *page) {
 				if taken.Ended {
-					p.line("Session ended after %s of work. The next starts when you are back.", workTime(taken.ActiveMinutes))
+					p.line("Session ended after %s of work. The next starts when you are back.", when.Minutes(taken.ActiveMinutes))
 				} else {
 					p.line("No session is running. The next starts when you are back.")
 				}

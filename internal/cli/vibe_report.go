@@ -41,7 +41,7 @@ func (p *page) workWeek(week rhythm.Week) {
 		p.next(plain.Command("setup", "claude-code"))
 		return
 	}
-	p.heading("The last seven days", fmt.Sprintf("%s active in %s", workTime(week.ActiveMinutes), plain.Count(week.Sessions, "session")))
+	p.heading("The last seven days", fmt.Sprintf("%s active in %s", when.Minutes(week.ActiveMinutes), plain.Count(week.Sessions, "session")))
 	busiest := 1
 	for _, day := range week.Days {
 		busiest = max(busiest, day.ActiveMinutes)
@@ -51,13 +51,13 @@ func (p *page) workWeek(week rhythm.Week) {
 		date, _ := time.Parse(time.DateOnly, day.Date) // WeekOf wrote it
 		row := []string{date.Format("Mon _2 Jan"), "-", ""}
 		if day.Sessions > 0 {
-			row[1], row[2] = workTime(day.ActiveMinutes), strings.Repeat("█", (day.ActiveMinutes*longestDayBar+busiest-1)/busiest)
+			row[1], row[2] = when.Minutes(day.ActiveMinutes), strings.Repeat("█", (day.ActiveMinutes*longestDayBar+busiest-1)/busiest)
 		}
 		rows = append(rows, row)
 	}
 	p.table(indent, rows)
 	p.gap()
-	p.detail("Longest session:", workTime(week.LongestMinutes))
+	p.detail("Longest session:", when.Minutes(week.LongestMinutes))
 	p.detail("Modes:", timeByMode(week.TimeInMode))
 	p.detail("Changes of mode:", fmt.Sprint(week.Switches))
 	var nudges []string
@@ -92,7 +92,7 @@ func (p *page) habits(h *rhythm.Habits, now time.Time) {
 		p.heading("Still learning", fmt.Sprintf("your usual length and hours show after %s", plain.Count(h.SessionsNeeded, "more session")))
 	} else {
 		p.heading("What has been learned", "from your last "+plain.Count(h.Sessions, "session"))
-		p.detail("", fmt.Sprintf("A session usually lasts %s; %s is long for you.", workTime(h.UsualMinutes), workTime(h.LongMinutes)))
+		p.detail("", fmt.Sprintf("A session usually lasts %s; %s is long for you.", when.Minutes(h.UsualMinutes), when.Minutes(h.LongMinutes)))
 	}
 	if len(h.UsualHours) > 0 {
 		p.detail("", "You mostly work "+hourRanges(h.UsualHours)+".")

@@ -40,6 +40,9 @@ func vocabulary() []string {
 	return words
 }
 
+// ContentWords returns the words other than function words, the commonest first.
+func ContentWords() []string { return vocabulary()[len(strings.Fields(functionWords)):] }
+
 // invent makes a word of two or three syllables. None has a q, x or y.
 func invent(random *rand.Rand) string {
 	const onsets, vowels, codas = "bcdfghjklmnprstvwz", "aeiou", "klmnprt"

@@ -13,14 +13,19 @@ import (
 // A Format spells a message as one record of a file.
 type Format func(Message) []byte
 
-// Mbox is the mbox format.
-func Mbox(m Message) []byte {
-	out := fmt.Appendf(nil, "From MAILER-DAEMON %s\nFrom: %s\nTo: Reader <reader@home.example>\nSubject: %s\nDate: %s\nMessage-ID: <%s>\n",
-		m.Time.Format(time.ANSIC), m.Author, m.Subject, m.Time.Format(time.RFC1123Z), m.ID)
+// Mail is a message by itself, as in a Maildir.
+func Mail(m Message) []byte {
+	out := fmt.Appendf(nil, "From: %s\nTo: Reader <reader@home.example>\nSubject: %s\nDate: %s\nMessage-ID: <%s>\n",
+		m.Author, m.Subject, m.Time.Format(time.RFC1123Z), m.ID)
 	if m.Parent != "" {
 		out = fmt.Appendf(out, "In-Reply-To: <%s>\nReferences: <%s>\n", m.Parent, m.Thread)
 	}
-	return fmt.Appendf(out, "Content-Type: text/plain; charset=utf-8\n%s\n", strings.ReplaceAll("\n"+m.Text, "\nFrom ", "\n>From "))
+	return fmt.Appendf(out, "Content-Type: text/plain; charset=utf-8\n\n%s", m.Text)
+}
+
+// Mbox is the mbox format.
+func Mbox(m Message) []byte {
+	return fmt.Appendf(nil, "From MAILER-DAEMON %s\n%s\n", m.Time.Format(time.ANSIC), strings.ReplaceAll(string(Mail(m)), "\nFrom ", "\n>From "))
 }
 
 // JSONLines is the JSON Lines format.

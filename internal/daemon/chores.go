@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -52,40 +53,46 @@ func wait(ctx context.Context, d time.Duration, wake <-chan struct{}) {
 	}
 }
 
-func (d *daemon) checkFiles(ctx context.Context) error {
-	_, err := d.app.Check(ctx, "")
+func (k *keeper) checkFiles(ctx context.Context) error {
+	_, err := k.app.Check(ctx, "")
 	return err
 }
 
-func (d *daemon) deliver(ctx context.Context) error {
-	delivered, err := d.app.Deliver(ctx)
-	d.tally.sent.Add(int64(delivered.Sent))
-	d.tally.undelivered.Add(int64(len(delivered.Errors)))
-	d.tally.held.Store(int64(delivered.Held))
+func (k *keeper) deliver(ctx context.Context) error {
+	delivered, err := k.app.Deliver(ctx)
+	k.tally.held.Add(int64(delivered.Held - k.held))
+	k.held = delivered.Held
+	return cmp.Or(err, noteDelivered(k.log, k.tally, delivered))
+}
+
+// noteDelivered returns the channels' failures.
+func noteDelivered(log *slog.Logger, t *tally, delivered app.Delivered) error {
+	t.sent.Add(int64(delivered.Sent))
+	t.undelivered.Add(int64(len(delivered.Errors)))
 	if delivered.Sent > 0 {
-		d.log.Info("delivered", "sent", delivered.Sent)
+		log.Info("delivered", "sent", delivered.Sent)
 	}
-	if err == nil && len(delivered.Errors) > 0 {
+	if len(delivered.Errors) > 0 {
 		return errors.New(strings.Join(delivered.Errors, "; "))
 	}
-	return err
+	return nil
 }
 
 // workJobs logs no causes, since a model's answer may quote an item.
-func (d *daemon) workJobs(ctx context.Context) error {
-	return d.app.Serve(ctx, func(w app.Worked) {
+func (k *keeper) workJobs(ctx context.Context) error {
+	return k.app.Serve(ctx, func(w app.Worked) {
 		if len(w.Errors) > 0 {
-			d.log.Warn("a job failed; `jobs` says why", "done", w.Done, "waiting", w.Waiting, "parked", w.Parked)
+			k.log.Warn("a job failed; `jobs` says why", "done", w.Done, "waiting", w.Waiting, "parked", w.Parked)
 		} else if w.Waiting == 0 {
-			d.log.Info("jobs done", "done", w.Done, "parked", w.Parked)
+			k.log.Info("jobs done", "done", w.Done, "parked", w.Parked)
 		}
 	})
 }
 
-func (d *daemon) startHands(ctx context.Context) error {
-	started, err := d.app.StartDueHands(ctx)
+func (k *keeper) startHands(ctx context.Context) error {
+	started, err := k.app.StartDueHands(ctx)
 	if err == nil && started > 0 {
-		d.log.Info("started Hands", "hands", started)
+		k.log.Info("started Hands", "hands", started)
 	}
 	return err
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/singleflight"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/gate"
@@ -18,14 +19,17 @@ import (
 
 // Options say how to run.
 type Options struct {
-	Listen  string // HOST:PORT, or empty for gate.DefaultAddress
-	WithLLM bool   // queue new items for a model, and start Hands
+	Listen  string   // HOST:PORT, or empty for gate.DefaultAddress
+	WithLLM bool     // queue new items for a model, and start Hands
+	NoWork  bool     // only answer HTTP
+	Crew    app.Crew // how to work PostgreSQL's queue
 	// Login asks for a link that logs a browser in. If the Mind is already served,
 	// Run gives Ready a link to that daemon, and returns.
 	Login bool
 	Log   *slog.Logger
+	Gate  gate.Options
 	// Mount, if set, adds handlers behind the gate.
-	Mount func(*http.ServeMux, *Changes)
+	Mount func(*http.ServeMux)
 	// Ready, if set, is called once the address is bound. Its error stops the daemon.
 	Ready func(Started) error
 }
@@ -40,15 +44,16 @@ type Started struct {
 }
 
 type daemon struct {
-	app     *app.App
-	log     *slog.Logger
-	changes Changes
-	tally   tally
+	app   *app.App
+	log   *slog.Logger
+	tally tally
+
+	probes singleflight.Group
 }
 
-// Run serves a Mind until ctx ends, which is no error.
+// Run serves a database's Minds until ctx ends, which is no error.
 func Run(ctx context.Context, a *app.App, o Options) error {
-	seat, err := takeSeat(a.Path())
+	seat, err := seatFor(a)
 	if taken, ok := errors.AsType[*seatTaken](err); ok && o.Login && o.Ready != nil {
 		taken.by.Already = true
 		return o.Ready(taken.by.started(true))
@@ -57,11 +62,11 @@ func Run(ctx context.Context, a *app.App, o Options) error {
 		return err
 	}
 	defer seat.leave()
-	token, err := gate.LoadToken(a.Path() + ".token")
+	token, err := gate.OwnersToken(a)
 	if err != nil {
 		return err
 	}
-	door, err := gate.Listen(cmp.Or(o.Listen, gate.DefaultAddress))
+	door, err := gate.Listen(cmp.Or(o.Listen, gate.DefaultAddress), o.Gate)
 	if err != nil {
 		return err
 	}
@@ -75,8 +80,8 @@ func Run(ctx context.Context, a *app.App, o Options) error {
 	}
 	d := &daemon{app: a, log: o.Log}
 	d.log.Info("started", "url", started.URL, "token_from", token.From, "with_llm", o.WithLLM)
-	if !door.Loopback() {
-		d.log.Warn("other machines can reach this address, and nothing is encrypted, the token included; prefer loopback and a tunnel")
+	if door.Exposed() {
+		d.log.Warn("other machines can reach this address, and nothing is encrypted, the token included; use --tls-cert, a TLS proxy or a tunnel")
 	}
 	if token.Weak {
 		d.log.Warn("the token is short enough to guess; use 16 or more random characters")
@@ -84,36 +89,17 @@ func Run(ctx context.Context, a *app.App, o Options) error {
 	defer d.log.Info("stopped")
 
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return door.Serve(ctx, token, d.routes(o.Mount), d.log) })
-	for _, task := range d.tasks(o.WithLLM) {
-		group.Go(func() error { task(ctx); return nil })
-	}
+	group.Go(func() error { return door.Serve(ctx, token, a, d.routes(o.Mount), d.log) })
+	group.Go(func() error { return d.work(ctx, o) })
 	return group.Wait()
 }
 
-func (d *daemon) tasks(withLLM bool) []func(context.Context) {
-	reader, chores := d.app, []chore{
-		{name: "testing file tripwires", do: d.checkFiles, every: checkFilesEvery},
-		{name: "delivering", do: d.deliver, every: deliverEvery, on: &d.changes, rest: deliverRest},
-		{name: "working the job queue", do: d.workJobs, every: restartJobsAfter},
-	}
-	if withLLM {
-		reader = d.app.Distilling("")
-		chores = append(chores, chore{name: "starting Hands", do: d.startHands, every: startHandsEvery, on: &d.changes, rest: startHandsRest})
-	}
-	tasks := []func(context.Context){newSchedule(reader, d.log, &d.changes, &d.tally).run}
-	for _, c := range chores {
-		tasks = append(tasks, func(ctx context.Context) { c.run(ctx, d.log) })
-	}
-	return tasks
-}
-
-func (d *daemon) routes(mount func(*http.ServeMux, *Changes)) http.Handler {
+func (d *daemon) routes(mount func(*http.ServeMux)) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc(gate.HealthPath, d.health) // for every method, so that nothing mounted is ever open
 	mux.HandleFunc("GET /metrics", d.metrics)
 	if mount != nil {
-		mount(mux, &d.changes)
+		mount(mux)
 	}
 	return mux
 }

@@ -29,6 +29,8 @@ type stage struct {
 	slept   time.Duration
 	broken  error
 	syncs   map[string]int
+	added   int // by each sync
+	rests   int
 }
 
 func onStage(t *testing.T, play func(*stage)) {
@@ -104,7 +106,17 @@ func (s *stage) SyncSource(ctx context.Context, name string) (app.Synced, error)
 	s.change(func() {
 		s.sources[slices.IndexFunc(s.sources, func(x app.Source) bool { return x.Name == name })].Due = due
 	})
-	return app.Synced{}, nil
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var synced app.Synced
+	synced.Added = s.added
+	return synced, nil
+}
+
+func (s *stage) Rest() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.rests++
 }
 
 func (s *stage) WatchSource(ctx context.Context, _ string, changed func()) error {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/gate"
 )
 
 const healthTimeout = 5 * time.Second
@@ -20,10 +21,14 @@ type tally struct {
 	syncs, failedSyncs, sent, undelivered, held atomic.Int64
 }
 
+// health needs no token, so requests that come together share one question to the store.
 func (d *daemon) health(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(r.Context(), healthTimeout)
-	defer cancel()
-	if _, err := d.app.Version(ctx); err != nil {
+	_, err, _ := d.probes.Do("", func() (any, error) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), healthTimeout)
+		defer cancel()
+		return d.app.Version(ctx)
+	})
+	if err != nil {
 		http.Error(w, "the store does not answer", http.StatusServiceUnavailable)
 		return
 	}
@@ -31,6 +36,10 @@ func (d *daemon) health(w http.ResponseWriter, r *http.Request) {
 }
 
 func (d *daemon) metrics(w http.ResponseWriter, r *http.Request) {
+	if gate.Caller(r.Context()).Role() < app.Operator {
+		gate.Refuse(w, http.StatusForbidden, "only the server's operator can read its metrics", "use the token that `serve` was given in "+gate.TokenVariable)
+		return
+	}
 	status, err := d.app.Status(r.Context())
 	var sources []app.Source
 	if err == nil {

@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"sync/atomic"
 	"time"
 
@@ -66,10 +67,8 @@ func (s *schedule) start(ctx context.Context, p *post) {
 func (s *schedule) finish(p *post, synced app.Synced, err error) {
 	delete(s.running, p.name)
 	s.stale, p.dueKnown = true, false
-	if synced.Added+synced.Updated+synced.Failed > 0 {
-		s.news = true
-		p.reading.log.Info("read", "added", synced.Added, "updated", synced.Updated, "unreadable", synced.Failed, "trips", synced.Trips)
-	}
+	s.news = logRead(p.reading.log, synced) || s.news
+	s.read += synced.Added + synced.Updated
 	if p.ctx.Err() != nil {
 		return
 	}
@@ -86,6 +85,14 @@ func (s *schedule) finish(p *post, synced app.Synced, err error) {
 	if s.tally.syncs.Add(1); err != nil {
 		s.tally.failedSyncs.Add(1)
 	}
+}
+
+// logRead logs a read if it found anything, and says whether it did.
+func logRead(log *slog.Logger, s app.Synced) (news bool) {
+	if news = s.Added+s.Updated+s.Failed > 0; news {
+		log.Info("read", "added", s.Added, "updated", s.Updated, "unreadable", s.Failed, "trips", s.Trips)
+	}
+	return news
 }
 
 // watch keeps a source's watcher running, if it has one.

@@ -16,6 +16,7 @@ const (
 	crew      = 4                      // polls at a time,
 	patience  = 2 * time.Second        // not counting those that have taken this long
 	longSleep = time.Minute            // between looks, after which connections are taken for dead
+	burst     = 100                    // items, after which there is memory worth giving back
 )
 
 // A library is the part of the App that the schedule uses.
@@ -25,6 +26,7 @@ type library interface {
 	Sources(context.Context) ([]app.Source, error)
 	SyncSource(ctx context.Context, name string) (app.Synced, error)
 	WatchSource(ctx context.Context, name string, changed func()) error
+	Rest()
 }
 
 // A schedule decides when each source is read. Only run's goroutine touches it
@@ -43,6 +45,7 @@ type schedule struct {
 	stale   bool      // the posts may differ from the store
 	news    bool      // a sync has stored something since the last look
 	looked  time.Time // by the Mind's clock, which runs on while the machine sleeps
+	read    int       // items since the last rest
 
 	events  chan func()
 	workers sync.WaitGroup
@@ -68,12 +71,21 @@ func (s *schedule) run(ctx context.Context) {
 		case <-timer.C:
 			s.store.note(safely(func() error { return s.look(ctx) }))
 			last = time.Now()
+			s.rest()
 		}
 		gap := lookEvery
 		if soon := s.dispatch(ctx); (soon || s.news) && s.store.cause == "" {
 			gap = lookRest
 		}
 		timer.Reset(gap - time.Since(last))
+	}
+}
+
+// rest gives memory back once a burst of reading is over.
+func (s *schedule) rest() {
+	if s.read >= burst && len(s.running) == 0 {
+		s.mind.Rest()
+		s.read = 0
 	}
 }
 

@@ -165,3 +165,29 @@ func TestLogsHoldNoSecretAddress(t *testing.T) {
 		}
 	}
 }
+
+func TestMemoryIsGivenBackOnceABurstIsOver(t *testing.T) {
+	onStage(t, func(s *stage) {
+		restsAfter := func(d time.Duration, want int) {
+			s.pass(d)
+			s.change(func() {
+				if s.rests != want {
+					t.Errorf("%d rests after %v more, want %d", s.rests, d, want)
+				}
+			})
+		}
+		s.added = burst
+		s.sync = func(_ context.Context, name string) error {
+			if name == "slow" {
+				time.Sleep(time.Minute)
+			}
+			return nil
+		}
+		s.begin("quick", "slow")
+		restsAfter(50*time.Second, 0)
+		restsAfter(11*time.Second, 1)
+		s.change(func() { s.added = 1 })
+		restsAfter(90*time.Minute, 1)
+		s.hasSynced("quick", 2)
+	})
+}

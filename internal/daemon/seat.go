@@ -8,6 +8,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/gate"
 	"github.com/mindful-harness/mindful-harness/internal/private"
@@ -17,6 +18,14 @@ import (
 type seat struct {
 	lock *flock.Flock
 	note string // a file of its own, since Windows lets nobody read a locked one
+}
+
+// seatFor returns nil on PostgreSQL, which any number may serve.
+func seatFor(a *app.App) (*seat, error) {
+	if a.Postgres() {
+		return nil, nil
+	}
+	return takeSeat(a.Path())
 }
 
 func takeSeat(state string) (*seat, error) {
@@ -63,10 +72,16 @@ func (s *seat) refusal() error {
 }
 
 func (s *seat) announce(h holder) error {
+	if s == nil {
+		return nil
+	}
 	return private.Write(s.note, func(w io.Writer) error { return json.NewEncoder(w).Encode(h) })
 }
 
 func (s *seat) leave() {
+	if s == nil {
+		return
+	}
 	_ = os.Remove(s.note) // the next daemon clears one that is left
 	_ = s.lock.Close()
 }

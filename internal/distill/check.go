@@ -36,7 +36,7 @@ func check(r reading, own []string, p part, related []mind.Entry) checked {
 	claims := claimsIn(r, related)
 	for _, c := range first(claims, mostClaims) {
 		reason := c.flaw(own, p)
-		if err := CheckWordingBeside(theirs, c.asserts...); reason == "" && err != nil {
+		if err := CheckWording(theirs, c.asserts...); reason == "" && err != nil {
 			reason = err.Error()
 			result.faults = append(result.faults, c.label+": "+reason)
 		}

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/item"
 	"github.com/mindful-harness/mindful-harness/internal/llm"
 	"github.com/mindful-harness/mindful-harness/internal/llm/llmtest"
@@ -103,7 +102,7 @@ func TestAbsoluteWordingIsSentBackOnce(t *testing.T) {
 		"They ALWAYS pay late": false, "It may never ship": true, "Not always so": true, "It could rise; it never falls": false,
 		"That the fee never changes is in doubt": true, "They never refund": false, "Nevertheless it rose": true,
 	} {
-		if err := CheckWordingBeside([]string{fee.Value}, text); (err == nil) != passes {
+		if err := CheckWording([]string{fee.Value}, text); (err == nil) != passes {
 			t.Errorf("%q: %v", text, err)
 		}
 	}
@@ -169,9 +168,6 @@ func TestPartsCoverEverySentence(t *testing.T) {
 		if parts, _ := split(item.Item{Title: "Terms", Text: strings.Repeat("é", size)}); len(parts) != want {
 			t.Errorf("%d characters make %d parts", size, len(parts))
 		}
-	}
-	if err := Readable(item.Item{Text: strings.Repeat("word ", PartSize*MaxParts/5)}); fault.CodeOf(err) != fault.CodeTooLarge {
-		t.Errorf("past the limit: %v", err)
 	}
 }
 

@@ -16,11 +16,9 @@ const (
 	hedges = "could may might perhaps possibly if whether unless not almost nearly seems says said claims"
 )
 
-// CheckWording refuses text from a model that leaves no room for being wrong. It knows English only.
-func CheckWording(texts ...string) error { return CheckWordingBeside(nil, texts...) }
-
-// CheckWordingBeside is CheckWording for text that may repeat a phrase from theirs, which others wrote.
-func CheckWordingBeside(theirs []string, texts ...string) error {
+// CheckWording refuses text from a model that leaves no room for being wrong, unless
+// it repeats a phrase from theirs, which others wrote. It knows English only.
+func CheckWording(theirs []string, texts ...string) error {
 	for _, text := range texts {
 		for clause := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(".,;:!?\n", r) }) {
 			words := wordsOf(clause)

@@ -17,6 +17,9 @@ const (
 	CodeFailed   Code = "failed"    // anything else
 )
 
+// TellOperator is the remedy for a fault that only whoever runs the server can look into.
+const TellOperator = "try again later, and tell the server's operator if it goes on"
+
 // An Error names what went wrong and what to do about it.
 type Error struct {
 	Code   Code

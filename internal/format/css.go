@@ -18,18 +18,22 @@ const maxMatches = 20_000_000
 type sheet struct {
 	rules   []rule
 	matches int
+
+	root             *html.Node
+	extents          map[*html.Node]extent // measured when a rule first needs them
+	heaviest, widest int                   // the most that any element has of attributes, and of children
 }
 
 type rule struct {
 	// steps is the selector cut at its spaces, as cascadia takes exponential
 	// time over a long chain of descendants.
-	steps  []cascadia.Sel
+	steps  []step
 	weight cascadia.Specificity
 	style  style
 }
 
 func readSheet(root *html.Node) *sheet {
-	s := &sheet{}
+	s := &sheet{root: root}
 	for n := range root.Descendants() {
 		if n.DataAtom == atom.Style && n.FirstChild != nil && !strings.EqualFold(attribute(n, "media"), "print") {
 			s.read(n.FirstChild.Data, nil)
@@ -73,12 +77,12 @@ func (s *sheet) read(source string, inline style) {
 // add passes over a selector that it cannot read, or whose cost has no bound.
 func (s *sheet) add(selector string, st style) {
 	r := rule{style: st}
-	for step := range strings.FieldsSeq(selector) {
-		sel, err := cascadia.Parse(step)
-		if err != nil || strings.Count(step, "~")+strings.Count(step, ":has") > 1 {
+	for written := range strings.FieldsSeq(selector) {
+		sel, err := cascadia.Parse(written)
+		if err != nil || strings.Count(written, "~")+strings.Count(written, ":has") > 1 {
 			return
 		}
-		r.steps, r.weight = append(r.steps, sel), r.weight.Add(sel.Specificity())
+		r.steps, r.weight = append(r.steps, stepOf(sel, written)), r.weight.Add(sel.Specificity())
 	}
 	if len(r.steps) > 0 {
 		s.rules = append(s.rules, r)
@@ -88,7 +92,7 @@ func (s *sheet) add(selector string, st style) {
 func (s *sheet) applies(r rule, n *html.Node) bool {
 	left := len(r.steps)
 	for at := n; at != nil && left > 0 && s.matches <= maxMatches; at = at.Parent {
-		if s.matches++; r.steps[left-1].Match(at) {
+		if s.match(r.steps[left-1], at) {
 			left--
 		} else if at == n {
 			break
@@ -114,6 +118,7 @@ func (s *sheet) styleOf(n *html.Node) style {
 	for i := 0; i < len(s.rules) && s.matches <= maxMatches; i++ {
 		if s.applies(s.rules[i], n) {
 			for name, value := range s.rules[i].style {
+				s.matches += len(value) / bytesPerMatch
 				st.declare(name, value)
 			}
 		}

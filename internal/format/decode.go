@@ -75,6 +75,7 @@ func (m *message) decoded(h fields, body io.Reader) io.Reader {
 
 func (m *message) content(h fields, body io.Reader) []byte {
 	var raw bytes.Buffer
+	raw.Grow(min(len(m.raw)+bytes.MinRead, ordinaryMessage))
 	_, err := io.Copy(&raw, body)
 	m.damaged(err)
 	if e := h.Get("Content-Transfer-Encoding"); e == "" || e == "7bit" || e == "8bit" {

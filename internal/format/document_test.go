@@ -57,7 +57,7 @@ func TestDocuments(t *testing.T) {
 		{"a.md", "+++\ndate = 2024-04-01\n+++\n# Terms\n\n> Up", "Terms||2024-04-01T00:00:00Z|Terms\n\nUp"},
 		{"a.md", "---\nFees rise: much.\n\n---\n", "a||2020-01-02T03:04:05Z|Fees rise: much."},
 		{"a.html", "<meta charset=koi8-r><title>Terms</title><nav>x</nav><p role=navigation>x<p style='display:none'>x<p>\xc4\xc1<script>x</script>", "Terms||2020-01-02T03:04:05Z|да"},
-		{"a.docx", word, own + "Fees rise\n\nCard 3%\nBank 1%\n\nEnd\n\nNote"},
+		{"a.docx", word, own + "Fees rise\n\nCard 3%\n\nBank 1%\n\nEnd\n\nNote"},
 		{"a.pdf", pdf(typesetPage, ""), own + "The first fee increases."},
 	} {
 		for name, content := range map[string]string{c.name: c.content, c.name + ".gz": zipped(c.content)} {
@@ -141,5 +141,18 @@ func TestAttachmentText(t *testing.T) {
 	if got := fmt.Sprint(o.items[0].Attachments); !strings.Contains(got, "Renewal") ||
 		!strings.HasPrefix(got, "[{a.PDF The first fee increases.} {broken } {a.log да} {a.docx.gz Word} {a.png } {invitation ") {
 		t.Errorf("got %s", got)
+	}
+}
+
+// The digests are those that the first release stored, when list items had no blank line between them.
+func TestListsKeepTheirDigests(t *testing.T) {
+	for _, c := range []struct{ name, content, digest string }{
+		{"a.md", "- one\n- two\n", "a2098caf7f708c338ca469817478ed84"},
+		{"a.rss", `<rss version="2.0"><channel><item><description>&lt;li>one&lt;li>two</description></item></channel></rss>`, "df9090de52186d6f65444119368f94fd"},
+	} {
+		o := walk(t, write(t, t.TempDir(), c.name, c.content))
+		if len(o.items) != 1 || o.items[0].Text != "one\n\ntwo" || o.items[0].Digest != c.digest {
+			t.Errorf("%s: got %+v", c.name, o.items)
+		}
 	}
 }

@@ -59,10 +59,9 @@ func readDOCX(data []byte, _ string) (d document, err error) {
 	if a.err == nil && (!found || !w.hasBody) {
 		return d, errNotDOCX
 	}
-	return document{
-		title: properties["title"], author: properties["creator"], text: clean(w.out.String()),
-		date: oneLine(cmp.Or(properties["modified"], properties["created"])),
-	}, a.err
+	d = withRowsApart(w.out.String(), w.rowBreaks)
+	d.title, d.author, d.date = properties["title"], properties["creator"], oneLine(cmp.Or(properties["modified"], properties["created"]))
+	return d, a.err
 }
 
 func damagedDOCX(err error) error {

@@ -14,8 +14,8 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/item"
 )
 
-// feedEntry reads a feed's entry i. With an error, only the text is missing.
-func feedEntry(feed *gofeed.Feed, i int, o Options) (it item.Item, err error) {
+// feedEntry reads a feed's entry i, and the text to digest. With an error, only the text is missing.
+func feedEntry(feed *gofeed.Feed, i int, o Options) (it item.Item, tight string, err error) {
 	e := feed.Items[i]
 	it = item.Item{
 		ExternalID: oneLine(e.GUID), Source: o.sourceOr("feed"), Link: oneLine(e.Link), Title: feedTitle(e.Title),
@@ -35,13 +35,13 @@ func feedEntry(feed *gofeed.Feed, i int, o Options) (it item.Item, err error) {
 		if !body.plain && (strings.Contains(text, "<") || hasEntity(text)) {
 			var d document
 			d, err = article(text)
-			text = d.text
+			text, tight = d.text, strings.TrimSpace(d.tight)
 		}
 		if it.Text = strings.TrimSpace(text); it.Text != "" || err != nil {
 			break
 		}
 	}
-	return it, err
+	return it, cmp.Or(tight, it.Text), err
 }
 
 func hasPlainContent(feed *gofeed.Feed, i int) bool {

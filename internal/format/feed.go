@@ -59,13 +59,14 @@ func readFeed(data []byte, o Options, first *Masthead) (r Result) {
 	if err != nil {
 		return Result{Err: fault.Failed(fmt.Sprintf("is a broken feed (%.120s)", oneLine(err.Error())), "save or fetch it again")}
 	}
+	var texts []string
 	for i := range feed.Items {
-		it, err := feedEntry(feed, i, o)
+		it, text, err := feedEntry(feed, i, o)
 		if err != nil {
 			r.Warnings = append(r.Warnings, at(fmt.Sprint("entry ", i+1), err))
 		}
 		if it.Title != "" || it.Text != "" || it.Link != "" {
-			r.Items = append(r.Items, it)
+			r.Items, texts = append(r.Items, it), append(texts, text)
 		}
 	}
 	if len(r.Items) == 0 {
@@ -73,7 +74,7 @@ func readFeed(data []byte, o Options, first *Masthead) (r Result) {
 	}
 	site := cmp.Or(bareLink(feed.Link), bareLink(feed.FeedLink))
 	*first = cmp.Or(*first, Masthead{site, oneLine(feed.Title)})
-	identify(r.Items, site, *first)
+	identify(r.Items, texts, site, *first)
 	return r
 }
 

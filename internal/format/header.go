@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"bytes"
 	"fmt"
+	"io"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,6 +21,23 @@ import (
 type fields interface{ Get(name string) string }
 
 type header struct{ textproto.Header }
+
+// maxHeader is far above what mail servers pass on. A field takes a hundred times its size in memory.
+const maxHeader = 1 << 20
+
+var errLongHeader = fault.TooLarge("its header is larger than the limit of 1 MiB", "put a blank line between the header and the text")
+
+// openMessage reads a message's header, and returns the body after it.
+func openMessage(message io.Reader) (*header, *bufio.Reader, error) {
+	limited := &io.LimitedReader{R: message, N: maxHeader + 1}
+	body := bufio.NewReaderSize(limited, 1024)
+	h, err := readHeader(body)
+	if limited.N == 0 && body.Buffered() == 0 {
+		err = errLongHeader
+	}
+	limited.N = math.MaxInt64
+	return h, body, err
+}
 
 // readHeader returns the fields before a malformed line along with its fault.
 func readHeader(r *bufio.Reader) (*header, error) {
@@ -84,7 +103,10 @@ func (m *message) typed(value string) (string, map[string]string) {
 	}
 	value = value[:min(len(value), longest)]
 	// Go drops an RFC 2231 file name unless it is labelled UTF-8.
-	labelled := nameCharset().FindStringSubmatch(value)
+	var labelled []string
+	if strings.Contains(value, "*=") {
+		labelled = nameCharset().FindStringSubmatch(value)
+	}
 	if labelled != nil {
 		value = nameCharset().ReplaceAllString(value, "${1}utf-8'")
 	}

@@ -18,10 +18,14 @@ func htmlText(page string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return new(renderer).render(root)
+	d, err := new(renderer).render(root)
+	return d.text, err
 }
 
 func parseHTML(page string) (*html.Node, error) {
+	if isCrowded(page) {
+		return nil, errCrowdedHTML
+	}
 	root, err := html.ParseWithOptions(strings.NewReader(page), html.ParseOptionEnableScripting(false))
 	if err != nil {
 		return nil, fault.Failed("its HTML cannot be read ("+err.Error()+")", "save it as plain text")
@@ -29,14 +33,20 @@ func parseHTML(page string) (*html.Node, error) {
 	return root, nil
 }
 
-func (r *renderer) render(root *html.Node) (string, error) {
+func (r *renderer) render(root *html.Node) (d document, err error) {
 	r.sheet = readSheet(root)
 	r.node(root, look{ink: ink{background: colour("white")}})
 	if r.sheet.matches > maxMatches {
-		return "", fault.TooLarge("its HTML has too many style rules to tell which text is hidden", "save it as plain text")
+		return d, fault.TooLarge("its HTML has too many style rules to tell which text is hidden", "save it as plain text")
 	}
-	return clean(r.out.String()), nil
+	if r.out.Len()+len(r.rowBreaks) > maxBytes { // the marks of deep quotes are repeated on each line
+		return d, errUnpacked
+	}
+	return withRowsApart(r.out.String(), r.rowBreaks), nil
 }
+
+// mostQuoteMarks keeps deep quotes from making the text many times the size of the page.
+const mostQuoteMarks = 32
 
 // A look is what an element hands down to its children.
 type look struct {
@@ -51,6 +61,9 @@ type renderer struct {
 	out    strings.Builder
 	breaks int // line breaks owed before the next word
 	space  bool
+
+	atRow     bool  // the next word opens a list item or a row of values
+	rowBreaks []int // offsets of the single line breaks before those
 
 	published bool   // a page or a post, not mail
 	heading   string // the first visible h1
@@ -95,6 +108,7 @@ func (r *renderer) open(n *html.Node, l *look) int {
 		r.space = true
 	case atom.Tr:
 		l.cell = isDataRow(n)
+		r.atRow = r.atRow || l.cell
 		return 1
 	case atom.Blockquote:
 		l.quote++
@@ -102,7 +116,7 @@ func (r *renderer) open(n *html.Node, l *look) int {
 	case atom.Pre:
 		l.pre, gap = true, 2
 	case atom.Li, atom.Dt, atom.Dd:
-		gap = 1
+		gap, r.atRow = 1, r.atRow || n.DataAtom == atom.Li
 	case atom.Div:
 		if gap = 2; isBareQuote(n) {
 			l.quote++
@@ -122,6 +136,8 @@ func (r *renderer) open(n *html.Node, l *look) int {
 func (r *renderer) text(s string, l look) {
 	for _, c := range s {
 		switch {
+		case r.out.Len() > maxBytes:
+			return
 		case c == '\n' && l.pre:
 			r.breaks = min(r.breaks+1, 2)
 		case unicode.IsSpace(c):
@@ -129,15 +145,18 @@ func (r *renderer) text(s string, l look) {
 		case c == '\u200b' || c == '\u00ad' || c == '\u034f' || c == '\ufeff' || c == '\u2060':
 		case c == '\u200c' && (r.space || r.breaks > 0): // padding; inside a word it is spelling
 		default:
+			if r.atRow && r.breaks == 1 && r.out.Len() > 0 {
+				r.rowBreaks = append(r.rowBreaks, r.out.Len())
+			}
 			if r.out.Len() == 0 || r.breaks > 0 {
 				r.out.WriteString("\n\n"[:min(r.breaks, 2*r.out.Len())])
 				if !r.published {
-					r.out.WriteString(strings.Repeat("> ", l.quote))
+					r.out.WriteString(strings.Repeat("> ", min(l.quote, mostQuoteMarks)))
 				}
 			} else if r.space {
 				r.out.WriteByte(' ')
 			}
-			r.breaks, r.space = 0, false
+			r.breaks, r.space, r.atRow = 0, false, false
 			r.out.WriteRune(c)
 		}
 	}

@@ -104,7 +104,13 @@ func (l idLog) taken(line []byte, o Options) bool {
 	return seen && first != sum
 }
 
-func recordSource(own scalar, o Options) string { return o.sourceOr(cmp.Or(own.line(), "jsonl")) }
+func recordSource(own scalar, o Options) string {
+	source := o.sourceOr(cmp.Or(own.line(), "jsonl"))
+	if o.Rename != nil {
+		return o.Rename(source)
+	}
+	return source
+}
 
 func parseRecord(line []byte, sharedID bool, o Options) (result Result) {
 	if !utf8.Valid(line) {

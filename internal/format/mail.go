@@ -1,7 +1,6 @@
 package format
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"strconv"
@@ -56,18 +55,21 @@ func cutMessage(in *input, emit func(Part) bool) {
 		emit(failed(in.name, err))
 		return
 	}
-	o := in.options
-	emit(Part{Where: in.name, Size: len(raw), parse: func() Result {
+	emit(Message(in.name, raw, in.options))
+}
+
+// Message is the part for one mail message, whose size the caller has checked.
+func Message(name string, raw []byte, o Options) Part {
+	return Part{Where: name, Size: len(raw), Progress: int64(len(raw)), location: clean(name), parse: func() Result {
 		raw, delivered, _ := cutSeparator(raw, o)
 		m, err := parseMessage(raw, o)
 		return m.result(delivered, err)
-	}})
+	}}
 }
 
 func parseMessage(raw []byte, o Options) (*message, error) {
 	m := &message{raw: raw, options: o}
-	body := bufio.NewReader(bytes.NewReader(raw))
-	h, err := readHeader(body)
+	h, body, err := openMessage(bytes.NewReader(raw))
 	switch {
 	case h.isMail() && err != nil:
 		return m, err
@@ -125,11 +127,14 @@ func (m *message) digest(h *header) string {
 }
 
 func withoutListTag(subject string) string {
-	before, rest, _ := strings.Cut(subject, "[")
-	if _, after, ok := strings.Cut(rest, "] "); ok && len(before) <= len("Fwd: ") {
-		return withoutListTag(before + after)
+	for kept := ""; ; {
+		before, rest, _ := strings.Cut(subject, "[")
+		_, after, ok := strings.Cut(rest, "] ")
+		if !ok || len(kept)+len(before) > len("Fwd: ") {
+			return kept + subject
+		}
+		kept, subject = kept+before, after
 	}
-	return subject
 }
 
 // firstID returns the first <id> of a field, or if bare is set its first word.

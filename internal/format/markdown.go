@@ -14,7 +14,15 @@ import (
 // time grows with their square.
 const maxMarks = 10_000
 
-var errTangled = fault.TooLarge("has over 10,000 Markdown marks in one paragraph", "rename it to .txt to read it as plain text")
+// maxLinesAndMarks limits a whole file, whose tree takes up to a kilobyte for each.
+const maxLinesAndMarks = 500_000
+
+const readAsText = "rename it to .txt to read it as plain text"
+
+var (
+	errTangled      = fault.TooLarge("has over 10,000 Markdown marks in one paragraph", readAsText)
+	errLongMarkdown = fault.TooLarge("has over 500,000 lines and Markdown marks", readAsText)
+)
 
 func readMarkdown(data []byte, charset string) (document, error) {
 	source, err := readText(data, charset)
@@ -22,37 +30,65 @@ func readMarkdown(data []byte, charset string) (document, error) {
 		return document{}, err
 	}
 	matter, body := frontMatter(source.text)
-	if isTangled(body) {
-		return document{}, errTangled
-	}
-	// Embedded HTML is passed on, so that what it hides stays out. Line ends are
-	// kept, which keeps the rows of a table apart.
-	var page strings.Builder
-	if err := goldmark.New(goldmark.WithRendererOptions(html.WithUnsafe(), html.WithHardWraps())).Convert([]byte(body), &page); err != nil {
+	if err := checkMarks(body); err != nil {
 		return document{}, err
 	}
-	d, err := article(page.String())
+	page, err := markdownPage(body)
+	if err != nil {
+		return document{}, err
+	}
+	d, err := article(page)
 	d.title, d.author, d.date = cmp.Or(matter["title"], d.title), matter["author"], matter["date"]
 	d.warning = source.warning
 	return d, err
 }
 
-func isTangled(text string) bool {
-	marks := 0
+func markdownPage(markdown string) (_ string, err error) {
+	var page boundedPage
+	defer func() {
+		if page.full {
+			_, err = recover(), errUnpacked
+		}
+	}()
+	// Embedded HTML is passed on, so that what it hides stays out. Line ends are
+	// kept, which keeps the rows of a table apart.
+	err = goldmark.New(goldmark.WithRendererOptions(html.WithUnsafe(), html.WithHardWraps())).Convert([]byte(markdown), &page)
+	return page.text.String(), err
+}
+
+// A boundedPage stops a long link that is referred to over and over. It
+// panics, because the renderer carries on after an error.
+type boundedPage struct {
+	text strings.Builder
+	full bool
+}
+
+func (p *boundedPage) Write(data []byte) (int, error) {
+	if p.full = p.text.Len()+len(data) > 2*maxBytes; p.full { // with room for the tags
+		panic(errUnpacked)
+	}
+	return p.text.Write(data)
+}
+
+func checkMarks(text string) error {
+	marks, total := 0, 0
 	for line := range strings.Lines(text) {
 		content := strings.TrimLeft(line, " \t\n-+.)0123456789")
-		marks += len(strings.Fields(line[:len(line)-len(content)])) / 2 // lists within lists on one line
+		before := marks
+		marks += len(strings.Fields(line[:min(len(line)-len(content), maxLinesAndMarks)])) / 2 // lists within lists on one line
 		for _, mark := range [...]string{"*", "_", "[", "]", ">", "<", "`"} {
 			marks += strings.Count(content, mark)
 		}
 		if marks > maxMarks {
-			return true
+			return errTangled
 		}
 		if strings.Trim(line, " \t\n") == "" {
 			marks = 0
+		} else if total += 1 + marks - before; total > maxLinesAndMarks {
+			return errLongMarkdown
 		}
 	}
-	return false
+	return nil
 }
 
 // frontMatter takes the one-line values from an opening block of YAML or TOML.

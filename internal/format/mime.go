@@ -119,14 +119,17 @@ func (m *message) forwarded(body io.Reader, depth int) (string, error) {
 	if start, _ := r.Peek(len("From ")); string(start) == "From " {
 		_, _ = r.ReadString('\n') // an mbox separator
 	}
-	h, err := readHeader(r)
+	h, r, err := openMessage(r)
+	if errors.Is(err, errLongHeader) {
+		return "", err
+	}
 	m.warn(err)
-	text, err := m.entity(h, r, "text/plain", depth)
 	lines := []string{item.ForwardMark}
 	for _, name := range []string{"From", "Date", "Subject"} {
 		if value := m.words(h.Get(name)); value != "" {
 			lines = append(lines, name+": "+value)
 		}
 	}
+	text, err := m.entity(h, r, "text/plain", depth)
 	return strings.Join(append(lines, "", trimBlankLines(text)), "\n"), err
 }

@@ -16,6 +16,7 @@ func Note(r io.Reader, o Options) (item.Item, error) {
 	if err != nil {
 		return item.Item{}, at("the text", err)
 	}
+	uncolour(&it)
 	return it, nil
 }
 

@@ -42,7 +42,7 @@ func article(page string) (d document, err error) {
 		return d, err
 	}
 	r := renderer{published: true}
-	if d.text, err = r.render(root); err != nil {
+	if d, err = r.render(root); err != nil {
 		return d, err
 	}
 	for n := range root.Descendants() {

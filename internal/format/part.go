@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/item"
@@ -21,6 +22,8 @@ const maxBytes = 64 << 20
 type Options struct {
 	Source string         // overrides each item's Source
 	Zone   *time.Location // for times without a zone; UTC if nil
+
+	Rename func(source string) string // if set, changes the source that a JSON line names
 }
 
 func (o Options) sourceOr(fallback string) string {
@@ -69,6 +72,7 @@ func (p Part) Parse() (r Result) {
 	r = p.parse()
 	for i := range r.Items {
 		r.Items[i].Location = p.location
+		uncolour(&r.Items[i])
 	}
 	for i, w := range r.Warnings {
 		r.Warnings[i] = at(p.Where, w)
@@ -96,6 +100,8 @@ func at(where string, err error) error {
 	f, ok := errors.AsType[*fault.Error](err)
 	switch {
 	case ok:
+	case errors.Is(err, fs.ErrNotExist) && strings.Contains(where, "://"):
+		f = &fault.Error{Code: fault.CodeNotFound, Cause: "is an address, not a file", Remedy: "save it first, or give it to `source add`"}
 	case errors.Is(err, fs.ErrNotExist):
 		f = &fault.Error{Code: fault.CodeNotFound, Cause: "no such file or folder", Remedy: "check the path"}
 	default:
@@ -120,5 +126,8 @@ func oneLine(s string) string { return strings.Join(strings.Fields(clean(s)), " 
 
 // clean makes s valid UTF-8 without NUL.
 func clean(s string) string {
-	return strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "")
+	if !utf8.ValidString(s) { // which is far quicker to ask
+		s = strings.ToValidUTF8(s, "\uFFFD")
+	}
+	return strings.ReplaceAll(s, "\x00", "")
 }

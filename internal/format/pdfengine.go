@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -63,15 +64,22 @@ func (e *engine) run(job pdfJob) (err error) {
 		if e.interpreter != nil {
 			_ = e.interpreter.Close() // only to free its memory
 			e.interpreter, e.interpreted = nil, pdfInterpretTime
+			debug.FreeOSMemory() // or compiling would start on top of it
 		}
 		if e.compiled, err = compilePDFium(); err != nil {
 			return err
 		}
+		debug.FreeOSMemory()
 	}
 	return runWithin(e.compiled, pdfPageTime, pdfFileTime, job)
 }
 
 func runWithin(pool pdfium.Pool, page, whole time.Duration, job pdfJob) error {
+	release, err := reservePDFMemory()
+	if err != nil {
+		return fault.Failed("is a PDF, and there is no room for the 256 MiB that reading one may take", "allow the program more memory")
+	}
+	defer release()
 	p, err := pool.GetInstance(time.Minute)
 	if err != nil {
 		return engineFault(err)
@@ -123,7 +131,7 @@ func compilePDFium() (pdfium.Pool, error) {
 func startPDFium(config wazero.RuntimeConfig) (pdfium.Pool, error) {
 	const wasmPage = 64 << 10
 	pool, err := webassembly.Init(webassembly.Config{
-		Context: experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0)),
+		Context: experimental.WithCompilationWorkers(withPDFMemory(context.Background()), runtime.GOMAXPROCS(0)),
 		RuntimeConfig: config.WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
 			WithMemoryLimitPages(pdfMemory / wasmPage).WithCloseOnContextDone(true),
 		FSConfig: wazero.NewFSConfig(), // the default mounts the whole disk

@@ -16,7 +16,7 @@ const storyBytes = 200
 // identify sets the digests and identities of the entries of one fetch. A digest
 // leaves out the GUID, which feeds change. An identity is the first of GUID,
 // link, and title with time that no other entry shares, since feeds reuse each.
-func identify(entries []item.Item, siteNow string, under Masthead) {
+func identify(entries []item.Item, texts []string, siteNow string, under Masthead) {
 	site, title := under.Site, under.Title
 	stamp := func(it item.Item) string { return it.Time.UTC().Format(time.RFC3339) }
 	link := func(it item.Item) string {
@@ -28,10 +28,10 @@ func identify(entries []item.Item, siteNow string, under Masthead) {
 	first := map[string]string{}
 	for i, it := range slices.Backward(entries) { // the oldest is last, and was seen first
 		var place string
-		if len(it.Text) < storyBytes {
+		if len(texts[i]) < storyBytes {
 			place = cmp.Or(link(it), site+" "+title+" "+stamp(it))
 		}
-		story, details := digest("story", it.Title, it.Text, place), digest(link(it), stamp(it), it.Author)
+		story, details := digest("story", it.Title, texts[i], place), digest(link(it), stamp(it), it.Author)
 		first[story] = cmp.Or(first[story], details)
 		if entries[i].Digest = story; first[story] != details {
 			entries[i].Digest = digest(story, details)

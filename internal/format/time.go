@@ -86,6 +86,9 @@ func parseTime(s string, zone *time.Location) (time.Time, error) {
 	if n, err := strconv.ParseFloat(s, 64); err == nil && strings.Contains(s, ".") {
 		s = strconv.FormatFloat(n, 'f', 0, 64) // a Unix time with a fraction
 	}
+	if len(s) > 200 { // the library starts again after each weekday or ordinal
+		return time.Time{}, unreadable
+	}
 	spelled, err := yearFirst(s)
 	if err != nil {
 		return time.Time{}, err

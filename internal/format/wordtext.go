@@ -13,6 +13,9 @@ type wordText struct {
 	open    []wordElement // the elements around the current token
 	gap     string        // owed before the next text
 	hasBody bool
+
+	atRow     bool  // the gap ends a table's row
+	rowBreaks []int // offsets of such gaps
 }
 
 // A wordElement holds what an element hands down to its children.
@@ -48,7 +51,7 @@ func (w *wordText) token(token xml.Token, depth int) {
 		case name == "tc" && !strings.HasPrefix(w.gap, "\n"):
 			w.gap = " "
 		case name == "tr":
-			w.gap = "\n"
+			w.gap, w.atRow = "\n", true
 		case name == "p" || name == "tbl" && !parent.inCell:
 			w.gap = "\n\n"
 		}
@@ -85,12 +88,15 @@ func (w *wordText) write(text string, in wordElement) {
 		return
 	}
 	if w.out.Len() > 0 {
+		if w.atRow && w.gap == "\n" {
+			w.rowBreaks = append(w.rowBreaks, w.out.Len())
+		}
 		w.out.WriteString(w.gap)
 	} else {
 		text = strings.TrimLeft(text, " ")
 	}
 	w.out.WriteString(text)
-	w.gap = ""
+	w.gap, w.atRow = "", false
 }
 
 func isOn(property xml.StartElement) bool {

@@ -3,44 +3,119 @@
 package gate
 
 import (
+	"fmt"
+	"log/slog"
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
+	"strconv"
 	"strings"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/app"
 )
 
 // HealthPath is the one path that needs no token.
 const HealthPath = "/healthz"
+
+// MindHeader lets a client say which Mind it means. Only the token chooses one, so this can only refuse.
+const MindHeader = "Mindful-Mind"
 
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; " +
 	"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 const challenge = `Bearer realm="mindful-harness"`
 
-// guard lets through to next only the requests that may be answered.
-func guard(name string, token Token, links LinkKey, next http.Handler) http.Handler {
-	const remedy = "use the address that `serve` printed"
-	browsers, forms := &logins{token: token, links: links, used: map[string]bool{}}, http.NewCrossOriginProtection()
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		harden(w.Header())
-		switch {
-		case !knownHost(r.Host, name):
-			Refuse(w, http.StatusForbidden, "this server does not go by that name", remedy)
-		case !sameOrigin(r) || forms.Check(r) != nil:
-			Refuse(w, http.StatusForbidden, "the request came from another site", remedy)
-		case r.URL.Path == loginPath:
-			browsers.ServeHTTP(w, r)
-		case r.URL.EscapedPath() == HealthPath || token.opens(r):
-			next.ServeHTTP(w, r)
-		case forPrograms(r.URL.Path):
-			w.Header().Set("WWW-Authenticate", challenge)
-			Refuse(w, http.StatusUnauthorized, "the token is missing or wrong", "send it as Authorization: Bearer TOKEN")
-		case browsers.knows(r):
-			next.ServeHTTP(w, r)
-		default:
-			askForLogin(w, "")
-		}
-	})
+// A guard lets through to next only the requests that may be answered.
+type guard struct {
+	keys
+	hosts     []string
+	rates     rates
+	strangers rates
+	porch     porch
+	logins    *logins
+	forms     *http.CrossOriginProtection
+	log       *slog.Logger
+	next      http.Handler
+}
+
+func newGuard(o Options, k keys, links LinkKey, next http.Handler, log *slog.Logger) *guard {
+	g := &guard{
+		keys: k, hosts: o.Hosts, rates: newRates(o.Rate), porch: newPorch(),
+		logins: &logins{links: links, used: map[string]bool{}}, forms: http.NewCrossOriginProtection(), log: log, next: next,
+	}
+	if o.Rate > 0 {
+		g.strangers = newRates(strangersRate)
+	}
+	return g
+}
+
+func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	harden(w.Header())
+	switch {
+	case r.URL.EscapedPath() == HealthPath: // by any name, since a load balancer has its own
+		g.next.ServeHTTP(w, r)
+	case !knownHost(r.Host, g.hosts):
+		Refuse(w, http.StatusForbidden, "this server does not go by that name", "use the address that `serve` printed, or give `serve` the name with --host")
+	case !sameOrigin(r) || g.forms.Check(r) != nil:
+		Refuse(w, http.StatusForbidden, "the request came from another site", "use the address that `serve` printed")
+	case r.URL.Path == loginPath:
+		g.logIn(w, r)
+	case r.URL.Path == logoutPath && r.Method == http.MethodPost:
+		setCookie(w, r, "", -time.Second)
+	default:
+		g.admit(w, r)
+	}
+}
+
+func (g *guard) identify(r *http.Request) (c caller, err error) {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		c, err = g.bearer(r.Context(), token)
+	}
+	if c.app == nil && err == nil && !forPrograms(r.URL.Path) {
+		return g.browser(r)
+	}
+	return c, err
+}
+
+func (g *guard) admit(w http.ResponseWriter, r *http.Request) {
+	c, err := g.identify(r)
+	switch meant := strings.TrimSpace(r.Header.Get(MindHeader)); {
+	case err != nil:
+		g.unavailable(w, r, err)
+	case c.app == nil:
+		g.refuseStranger(w, r, "")
+	case meant != "" && !strings.EqualFold(meant, c.app.MindName()):
+		turnAway(w, r, http.StatusForbidden, fmt.Sprintf("the token is for the Mind %q, not %.80q", c.app.MindName(), meant), "use a token that was made for that Mind")
+	case c.app.Role() == app.Agent && !forPrograms(r.URL.Path):
+		turnAway(w, r, http.StatusForbidden, "an agent's token opens no pages", "use /api/v1 or /mcp")
+	case g.withinRate(w, r, c.app):
+		c.serve(g.next, w, r)
+	}
+}
+
+// withinRate answers the request if it returns false. Styles and scripts are not counted, so a page is one request.
+func (g *guard) withinRate(w http.ResponseWriter, r *http.Request, a *app.App) bool {
+	if a.Holder() == nil || strings.HasPrefix(r.URL.EscapedPath(), "/static/") {
+		return true
+	}
+	wait := g.rates.spend(a.MindName()+" "+a.Holder().Token, time.Now())
+	if wait > 0 {
+		w.Header().Set("Retry-After", strconv.Itoa(wait))
+		turnAway(w, r, http.StatusTooManyRequests, fmt.Sprintf("the token has sent more than %d requests a minute", g.rates.perMinute),
+			fmt.Sprintf("wait %d s, and send it again", wait))
+	}
+	return wait == 0
+}
+
+// unavailable keeps the reason for the log, since the sender is not known and it may name the database.
+func (g *guard) unavailable(w http.ResponseWriter, r *http.Request, err error) {
+	if r.Context().Err() == nil {
+		g.log.Warn("a token could not be checked", "error", err)
+	}
+	w.Header().Set("Retry-After", "5")
+	turnAway(w, r, http.StatusServiceUnavailable, "the server's database does not answer, so the token cannot be checked", "try again in a moment")
 }
 
 // forPrograms reports whether a path is closed to a browser's cookie. The path
@@ -62,12 +137,12 @@ func harden(h http.Header) {
 
 // knownHost admits any numeric address, since DNS rebinding needs a name, and
 // any port, so that a tunnel works.
-func knownHost(header, name string) bool {
+func knownHost(header string, names []string) bool {
 	host := (&url.URL{Host: header}).Hostname()
 	if _, err := netip.ParseAddr(host); err == nil {
 		return true
 	}
-	return host != "" && (strings.EqualFold(host, "localhost") || strings.EqualFold(host, name))
+	return host != "" && (strings.EqualFold(host, "localhost") || slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(host, name) }))
 }
 
 func sameOrigin(r *http.Request) bool {

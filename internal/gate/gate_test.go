@@ -24,7 +24,7 @@ func must(t *testing.T, err error) {
 
 func TestWhoIsLetIn(t *testing.T) {
 	const here, right = "127.0.0.1:7463", "Bearer sesame"
-	handler := guard("desk.test", newToken("sesame", ""), "key", http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	handler := gateWith(t, "sesame", "key")
 	for _, c := range []struct {
 		path, host, origin, authorization string
 		want                              int
@@ -43,7 +43,7 @@ func TestWhoIsLetIn(t *testing.T) {
 		{"/metrics?token=sesame", here, "", "", 401},
 		{"/healthz/../metrics", here, "", "", 401},
 		{"/healthz/", here, "", "", 401},
-		{"/healthz", "other.test", "", "", 403},
+		{"/healthz", "other.test", "", "", 200},
 		{"/metrics", "localhost.other.test", "", right, 403},
 		{"/metrics", "", "", right, 403},
 		{"/metrics", here, "http://other.test", right, 403},
@@ -93,14 +93,14 @@ func TestTheTokenIsMadeOnceAndKeptPrivate(t *testing.T) {
 
 func TestABadAddressIsExplained(t *testing.T) {
 	for _, address := range []string{"8080", "127.0.0.1", "127.0.0.1:99999", "http://127.0.0.1:80"} {
-		if _, err := Listen(address); fault.CodeOf(err) != fault.CodeInvalid {
+		if _, err := Listen(address, Options{}); fault.CodeOf(err) != fault.CodeInvalid {
 			t.Errorf("%s: got %v", address, err)
 		}
 	}
 }
 
 func TestStoppingEndsAnOpenStream(t *testing.T) {
-	door, err := Listen("127.0.0.1:0")
+	door, err := Listen("127.0.0.1:0", Options{})
 	must(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
@@ -110,7 +110,7 @@ func TestStoppingEndsAnOpenStream(t *testing.T) {
 		<-r.Context().Done()
 		ended <- nil
 	})
-	go func() { ended <- door.Serve(ctx, newToken("sesame", ""), stream, slog.New(slog.DiscardHandler)) }()
+	go func() { ended <- door.Serve(ctx, newToken("sesame", ""), nil, stream, slog.New(slog.DiscardHandler)) }()
 	response, err := http.Get(door.URL() + HealthPath)
 	must(t, err)
 	defer response.Body.Close()

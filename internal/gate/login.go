@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -13,10 +14,13 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/app"
 )
 
 const (
 	loginPath  = "/login"
+	logoutPath = "/logout"
 	linkLife   = 5 * time.Minute
 	cookieLife = 90 * 24 * time.Hour
 	mostForm   = 4 << 10
@@ -48,10 +52,8 @@ func valid(key []byte, pass string) bool {
 	return hmac.Equal([]byte(pass), []byte(signed(key, until+"."+random))) && err == nil && time.Now().Unix() < end
 }
 
-// logins lets browsers in. Their cookies are signed with the token, so they
-// outlast a restart and end when the token changes.
+// logins remember which links have been used.
 type logins struct {
-	token Token
 	links LinkKey
 
 	mu   sync.Mutex
@@ -63,14 +65,22 @@ func cookieName(r *http.Request) string {
 	return "mindful-harness-" + (&url.URL{Host: r.Host}).Port()
 }
 
-func (l *logins) knows(r *http.Request) bool {
-	for _, cookie := range r.CookiesNamed(cookieName(r)) {
-		if valid(l.token.digest[:], cookie.Value) {
-			return true
-		}
-	}
-	return false
+// OverTLS reports whether the browser used HTTPS, to this process or to a proxy.
+// A sender who lies about it only makes their own cookies stricter.
+func OverTLS(r *http.Request) bool {
+	return r.TLS != nil || strings.HasPrefix(r.Header.Get("X-Forwarded-Proto"), "https") || strings.HasPrefix(r.Header.Get("Origin"), "https:")
 }
+
+// setCookie logs a browser in, or out, and sends it to the first page.
+func setCookie(w http.ResponseWriter, r *http.Request, value string, life time.Duration) {
+	http.SetCookie(w, &http.Cookie{
+		Name: cookieName(r), Value: value, Path: "/", MaxAge: int(life.Seconds()), HttpOnly: true, Secure: OverTLS(r), SameSite: http.SameSiteLaxMode,
+	})
+	http.Redirect(w, r, "/", http.StatusSeeOther)
+}
+
+// ownersCookie is signed with the owner's token, so it outlasts a restart and ends when that changes.
+func (k keys) ownersCookie() string { return issue(k.owner.digest[:], time.Now().Add(cookieLife)) }
 
 func (l *logins) redeem(ticket string) bool {
 	l.mu.Lock()
@@ -83,23 +93,45 @@ func (l *logins) redeem(ticket string) bool {
 	return true
 }
 
-func (l *logins) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	r.Body = http.MaxBytesReader(w, r.Body, mostForm)
-	posted, ticket := r.Method == http.MethodPost, r.URL.Query().Get("ticket")
-	switch {
-	case posted && l.token.is(r.PostFormValue("token")), r.Method == http.MethodGet && l.redeem(ticket):
-		http.SetCookie(w, &http.Cookie{ // the daemon speaks no TLS, so the cookie cannot be Secure
-			Name: cookieName(r), Value: issue(l.token.digest[:], time.Now().Add(cookieLife)), Path: "/",
-			MaxAge: int(cookieLife.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		})
-		http.Redirect(w, r, "/", http.StatusSeeOther)
-	case posted:
-		askForLogin(w, "That is not the token.")
-	case l.knows(r):
+func (g *guard) logIn(w http.ResponseWriter, r *http.Request) {
+	if r.Method == http.MethodPost {
+		g.logInByToken(w, r)
+		return
+	}
+	ticket := r.URL.Query().Get("ticket")
+	if r.Method == http.MethodGet && g.logins.redeem(ticket) {
+		setCookie(w, r, g.ownersCookie(), cookieLife)
+		return
+	}
+	switch c, err := g.browser(r); {
+	case err != nil:
+		g.unavailable(w, r, err)
+	case c.app != nil:
 		http.Redirect(w, r, "/", http.StatusSeeOther)
 	case ticket != "":
-		askForLogin(w, "That link has been used, or is too old.")
+		g.refuseStranger(w, r, "That link has been used, or is too old.")
 	default:
-		askForLogin(w, "")
+		g.refuseStranger(w, r, "")
+	}
+}
+
+func (g *guard) logInByToken(w http.ResponseWriter, r *http.Request) {
+	r.Body = http.MaxBytesReader(w, r.Body, mostForm)
+	if _, long := errors.AsType[*http.MaxBytesError](r.ParseForm()); long {
+		turnAway(w, r, http.StatusRequestEntityTooLarge, "that is far longer than a token", "go back, and paste the token alone")
+		return
+	}
+	token := strings.TrimSpace(r.PostFormValue("token"))
+	switch c, err := g.bearer(r.Context(), token); {
+	case err != nil:
+		g.unavailable(w, r, err)
+	case c.app == nil:
+		g.refuseStranger(w, r, "That is not the token, or it has been revoked.")
+	case c.app.Role() == app.Agent:
+		g.refuseStranger(w, r, "That is an agent’s token, which opens no pages. Use one with the role reader, member or admin.")
+	case c.app.Holder() == nil:
+		setCookie(w, r, g.ownersCookie(), cookieLife)
+	default:
+		setCookie(w, r, app.CookieFor(token), cookieLife)
 	}
 }

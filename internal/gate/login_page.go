@@ -16,32 +16,42 @@ const loginStyle = `:root{color-scheme:light dark}` +
 	`pre{white-space:pre-wrap}input,button{font:inherit}input{flex:1;min-width:0}form p{display:flex;gap:.5rem}` +
 	`[role=alert]{color:light-dark(#a2341c,#f2a08c)}[role=alert]:empty{display:none}`
 
-const loginPage = `<!doctype html>
+const ownPage = `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Log in · Mindful Harness</title>
+<title>%s · Mindful Harness</title>
 <style>%s</style>
 <main>
-<h1>Log in to Mindful Harness</h1>
+<h1>%s</h1>
 <p role="alert">%s</p>
-<p>Run this in a terminal, and it opens your Mind in the browser:</p>
-<pre>mindful-harness serve --open</pre>
-<form method="post" action="` + loginPath + `">
-<label for="token">Or paste the token. <code>serve</code> says where it is kept.</label>
-<p><input id="token" name="token" type="password" autocomplete="current-password" required> <button>Log in</button></p>
-</form>
+%s
 </main>
 </html>
 `
 
-// askForLogin carries its own style, since a browser that sees it can fetch nothing else.
-func askForLogin(w http.ResponseWriter, trouble string) {
+const loginForm = `<form method="post" action="` + loginPath + `">
+<label for="token">Paste your token. In a team, an admin makes one for you.</label>
+<p><input id="token" name="token" type="password" autocomplete="current-password" required> <button>Log in</button></p>
+</form>
+<p>If you run this server, <code>serve</code> says where its token is kept. Or run this in a terminal, and it opens your Mind in the browser:</p>
+<pre>mindful-harness serve --open</pre>`
+
+// turnAway is Refuse, but with a page for a browser.
+func turnAway(w http.ResponseWriter, r *http.Request, status int, cause, remedy string) {
+	if forPrograms(r.URL.Path) || !strings.Contains(r.Header.Get("Accept"), "text/html") {
+		Refuse(w, status, cause, remedy)
+		return
+	}
+	showPage(w, status, http.StatusText(status), "That could not be done", strings.ToUpper(cause[:1])+cause[1:]+"; "+remedy+".", "")
+}
+
+// showPage carries its own style, since a browser that sees it may fetch nothing else.
+func showPage(w http.ResponseWriter, status int, title, heading, trouble, markup string) {
 	digest := sha256.Sum256([]byte(loginStyle))
 	style := "style-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'"
 	w.Header().Set("Content-Security-Policy", strings.Replace(contentPolicy, "style-src 'self'", style, 1))
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.Header().Set("WWW-Authenticate", challenge)
-	w.WriteHeader(http.StatusUnauthorized)
-	fmt.Fprintf(w, loginPage, loginStyle, html.EscapeString(trouble))
+	w.WriteHeader(status)
+	fmt.Fprintf(w, ownPage, title, loginStyle, heading, html.EscapeString(trouble), markup)
 }

@@ -1,17 +1,26 @@
 package gate
 
 import (
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
 )
 
 const door = "http://127.0.0.1:7463"
 
-func gateWith(token string, links LinkKey) http.Handler {
-	return guard("", newToken(token, ""), links, http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+func gateWith(t *testing.T, token string, links LinkKey) *guard {
+	a, err := app.Open(t.Context(), app.Options{State: filepath.Join(t.TempDir(), "mind.db"), Actor: mind.Human})
+	must(t, err)
+	t.Cleanup(func() { _ = a.Close() })
+	nothing := http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})
+	return newGuard(Options{Hosts: []string{"desk.test"}}, keys{newToken(token, ""), a}, links, nothing, slog.New(slog.DiscardHandler))
 }
 
 // visit sends a form if there is one, with headers as pairs of name and value.
@@ -32,7 +41,7 @@ func visit(t *testing.T, gate http.Handler, want int, address, form string, head
 }
 
 func TestALinkLogsInOnce(t *testing.T) {
-	gate, link := gateWith("sesame", "first"), LinkKey("first").Link(door)
+	gate, link := gateWith(t, "sesame", "first"), LinkKey("first").Link(door)
 	if page := visit(t, gate, 401, door+"/", "").Body.String(); !strings.Contains(page, "serve --open") || !strings.Contains(page, `name="token"`) {
 		t.Errorf("the page says %s", page)
 	}
@@ -47,15 +56,15 @@ func TestALinkLogsInOnce(t *testing.T) {
 	visit(t, gate, 401, door+"/login?ticket="+issue([]byte("first"), time.Now().Add(-time.Second)), "")
 	visit(t, gate, 401, door+"/login?ticket="+set.Value, "")
 
-	restarted := gateWith("sesame", "second")
+	restarted := gateWith(t, "sesame", "second")
 	visit(t, restarted, 401, link, "")
 	visit(t, restarted, 200, door+"/", "", "Cookie", cookie)
 	visit(t, restarted, 401, "http://127.0.0.1:8000/", "", "Cookie", cookie)
-	visit(t, gateWith("another", "third"), 401, door+"/", "", "Cookie", cookie)
+	visit(t, gateWith(t, "another", "third"), 401, door+"/", "", "Cookie", cookie)
 }
 
 func TestALoginOpensOnlyThisSitesPages(t *testing.T) {
-	gate := gateWith("sesame", "key")
+	gate := gateWith(t, "sesame", "key")
 	visit(t, gate, 401, door+"/login", "token=wrong")
 	visit(t, gate, 401, door+"/login?token=sesame", "")
 	visit(t, gate, 403, door+"/login", "token=sesame", "Sec-Fetch-Site", "cross-site")

@@ -6,11 +6,11 @@ import (
 	"crypto/subtle"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"runtime"
 	"strings"
 
+	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/private"
 )
@@ -20,9 +20,9 @@ const TokenVariable = "MINDFUL_HARNESS_TOKEN"
 
 const shortestSafeToken = 16
 
-// A Token opens the gate. It keeps only a digest, so it is safe to print.
+// A Token is the owner's, and opens the gate to the operator. It keeps only a digest, so it is safe to print.
 type Token struct {
-	From string // the file or the variable
+	From string // the file or the variable, or empty if nobody has it
 	Weak bool   // short enough to guess
 
 	digest [sha256.Size]byte
@@ -33,9 +33,13 @@ func newToken(text, from string) Token {
 }
 
 // LoadToken returns the environment's token, or else the one at path, which it makes on first use.
+// With no path it makes one that nobody has. A stored token is never the owner's.
 func LoadToken(path string) (Token, error) {
-	if text := strings.TrimSpace(os.Getenv(TokenVariable)); text != "" {
+	if text := strings.TrimSpace(os.Getenv(TokenVariable)); text != "" && !strings.HasPrefix(text, app.TokenPrefix) {
 		return newToken(text, TokenVariable), nil
+	}
+	if path == "" {
+		return newToken(rand.Text(), ""), nil
 	}
 	const remedy = "delete it, and a new one is made"
 	info, err := private.Inspect(path)
@@ -59,12 +63,18 @@ func LoadToken(path string) (Token, error) {
 	if text == "" {
 		return Token{}, fault.Failed(path+" holds no token", remedy)
 	}
+	if strings.HasPrefix(text, app.TokenPrefix) {
+		return Token{}, fault.Failed(path+" holds a token from `token create`, which cannot be the owner's", remedy)
+	}
 	return newToken(text, path), nil
 }
 
-func (t Token) opens(r *http.Request) bool {
-	scheme, text, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	return t.is(text) && strings.EqualFold(scheme, "Bearer")
+// OwnersToken is LoadToken for a Mind. One in PostgreSQL has no file to keep a token beside.
+func OwnersToken(a *app.App) (Token, error) {
+	if a.Postgres() {
+		return LoadToken("")
+	}
+	return LoadToken(a.Path() + ".token")
 }
 
 // is compares digests, so that not even the token's length shows in the time taken.

@@ -149,7 +149,7 @@ func (r *run) checkWording(result Result) []string {
 		value, _ := r.library.Claim(p.Entry)
 		claims, theirs = append(claims, p.Value, p.Reason), append(theirs, value)
 	}
-	if err := distill.CheckWordingBeside(theirs, claims...); err != nil {
+	if err := distill.CheckWording(theirs, claims...); err != nil {
 		return []string{"is too sure (" + err.Error() + ")"}
 	}
 	return nil

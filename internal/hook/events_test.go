@@ -129,3 +129,29 @@ func TestOnlyPromptsAreActivityAndANudgeNeedsPush(t *testing.T) {
 	}
 	w.says(w.status(), "explore · 2h10m active\n")
 }
+
+func TestAPromptHearsOfADoubtFarBelowIt(t *testing.T) {
+	w := newWorld(t)
+	w.believe(mind.Human, "deps", "Nothing needs cgo", w.watching("go.mod"))
+	w.as(mind.Human, func(a *app.App) (any, error) { // an idea is not watched, so it has no outline
+		return a.Hold(t.Context(), app.Holding{Kind: mind.Idea, Key: "port", Draft: mind.Draft{Value: new("Port it"), Connects: []string{"Go", "Windows"}, RestsOn: []string{"deps"}}})
+	})
+	w.believe(mind.Human, "reach", "Windows users will come", mind.Draft{RestsOn: []string{"port"}})
+	w.believe(mind.Human, "ship", "One static binary will do", mind.Draft{RestsOn: []string{"deps"}})
+	w.says(w.prompt("a static binary for Windows users"))
+	w.write("go.mod", "changed") // which no hook has seen
+	w.says(w.prompt("a static binary for Windows users"), `"ship"`, `"reach"`, `rests on "deps"`)
+	w.says(w.status(), " 3 doubts")
+}
+
+func TestTheStartFindsAnOldEntryWhoseFoundationHasChanged(t *testing.T) {
+	w := newWorld(t)
+	w.believe(mind.Human, "base", "The fee is flat", mind.Draft{Project: &w.repo})
+	w.believe(mind.Human, "above", "Margins hold", mind.Draft{Project: &w.repo, RestsOn: []string{"base"}})
+	for i := range mostListed {
+		w.believe(mind.Human, fmt.Sprint("k", i), "Later", mind.Draft{Project: &w.repo})
+	}
+	w.says(w.start(), "!above")
+	w.believe(mind.Human, "base", "The fee grows with use", mind.Draft{})
+	w.says(w.start(), `"above"`, `rests on "base"`)
+}

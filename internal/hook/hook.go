@@ -49,7 +49,7 @@ func readEvent(stdin io.Reader) (e event, err error) {
 // A call is one run of the hook or the status line.
 type call struct {
 	event
-	state   string
+	which   app.Options
 	now     func() time.Time
 	vibe    *vibe.Vibe
 	glance  *app.Glance
@@ -57,15 +57,15 @@ type call struct {
 	trouble []error // what was worked around
 }
 
-// Run answers the event on stdin from the Mind at state, which may be empty for
-// the default. Its error is only for a person to read: the exit status must be 0.
-func Run(ctx context.Context, state string, stdin io.Reader, stdout io.Writer) error {
+// Run answers the event on stdin from the Mind that the options name.
+// Its error is only for a person to read: the exit status must be 0.
+func Run(ctx context.Context, which app.Options, stdin io.Reader, stdout io.Writer) error {
 	return guard(ctx, stdout, func(ctx context.Context) (string, error) {
 		e, err := readEvent(stdin)
 		if err != nil {
 			return "", err
 		}
-		return answer(ctx, state, e, (*call).respond)
+		return answer(ctx, which, e, (*call).respond)
 	})
 }
 
@@ -90,6 +90,7 @@ func guard(ctx context.Context, stdout io.Writer, do func(context.Context) (stri
 			}
 			done <- r
 		}()
+		reserveStack(0)
 		debug.SetPanicOnFault(true) // SQLite maps a file that another process can cut short
 		r.output, r.err = do(ctx)
 	}()
@@ -104,8 +105,20 @@ func guard(ctx context.Context, stdout io.Writer, do func(context.Context) (stri
 	}
 }
 
-func answer(ctx context.Context, state string, e event, do func(*call, context.Context) string) (output string, err error) {
-	c := &call{event: e, state: state}
+// reserveStack grows the stack while it is shallow. Left to SQLite's parser, it
+// would be copied at each doubling, which takes a twentieth of a hook's time.
+//
+//go:noinline
+func reserveStack(at int) byte {
+	if at == 0 { // always, so that the room is made but not touched
+		return 0
+	}
+	var room [40 << 10]byte
+	return room[at]
+}
+
+func answer(ctx context.Context, which app.Options, e event, do func(*call, context.Context) string) (output string, err error) {
+	c := &call{event: e, which: which}
 	if c.now, err = app.Clock(); err != nil {
 		return "", err
 	}
@@ -134,9 +147,13 @@ func (c *call) ok(err error) bool {
 
 // openMind reports whether there is a Mind to read.
 func (c *call) openMind(ctx context.Context) bool {
-	if c.glance == nil {
+	if c.glance == nil && app.ServerIn(c.which.State) == "" { // a hook never waits for a server
+		open := app.OpenGlance
+		if c.Name == "PostToolUse" {
+			open = app.OpenGlanceAtEdit
+		}
 		var err error
-		c.glance, err = app.OpenGlance(ctx, app.Options{State: c.state, Now: c.now}, c.Cwd)
+		c.glance, err = open(ctx, app.Options{State: c.which.State, Mind: c.which.Mind, Now: c.now}, c.Cwd)
 		c.ok(err)
 	}
 	return c.glance != nil

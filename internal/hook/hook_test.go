@@ -13,6 +13,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 )
 
@@ -21,7 +22,7 @@ func TestBadInputPrintsNothing(t *testing.T) {
 	huge := `{"hook_event_name": "SessionStart", "prompt": "` + strings.Repeat("a", maxInput) + `"}`
 	for _, input := range []string{"", "{", "[]", "\x00\xff", `{"hook_event_name": 7}`, huge} {
 		var out strings.Builder
-		if err := Run(t.Context(), "", strings.NewReader(input), &out); err == nil || out.Len() > 0 {
+		if err := Run(t.Context(), app.Options{}, strings.NewReader(input), &out); err == nil || out.Len() > 0 {
 			t.Errorf("%.40q: got %q and the error %v", input, &out, err)
 		}
 	}
@@ -33,9 +34,9 @@ func TestInputThatNeverEndsIsGivenUpOn(t *testing.T) {
 		stdin, writer := io.Pipe()
 		defer writer.Close()
 		var out strings.Builder
-		w.says(fmt.Sprint(Run(t.Context(), "", stdin, &out)), "gave up")
+		w.says(fmt.Sprint(Run(t.Context(), app.Options{}, stdin, &out)), "gave up")
 		w.says(out.String())
-		w.must(Statusline(t.Context(), "", stdin, &out))
+		w.must(Statusline(t.Context(), app.Options{}, stdin, &out))
 		w.says(out.String(), "explore")
 	})
 }
@@ -65,7 +66,7 @@ func TestAMissingOrCorruptMindIsLeftAlone(t *testing.T) {
 	junk := strings.Repeat("junk", 2000)
 	w.must(os.WriteFile(w.state(), []byte(junk), 0o600))
 	var out strings.Builder
-	w.says(fmt.Sprint(Run(t.Context(), "", w.event("SessionStart", nil), &out)), "corrupt")
+	w.says(fmt.Sprint(Run(t.Context(), app.Options{}, w.event("SessionStart", nil), &out)), "corrupt")
 	w.says(out.String(), "explore")
 	if after, _ := os.ReadFile(w.state()); string(after) != junk {
 		t.Error("the file was changed")
@@ -106,7 +107,7 @@ func TestToolsSideBySideTellOnce(t *testing.T) {
 	for i := range outs {
 		// One that finds a lock held gives up, and that is no fault.
 		calls.Go(func() {
-			_ = Run(t.Context(), "", w.event("PostToolUse", map[string]any{"tool_name": "Bash"}), &outs[i])
+			_ = Run(t.Context(), app.Options{}, w.event("PostToolUse", map[string]any{"tool_name": "Bash"}), &outs[i])
 		})
 	}
 	calls.Wait()

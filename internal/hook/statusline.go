@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
 )
 
@@ -15,7 +16,7 @@ const inputTime = 100 * time.Millisecond
 
 // Statusline prints the mode, the active time and the open doubts on one line.
 // It records nothing. Its error is as Run's.
-func Statusline(ctx context.Context, state string, stdin io.Reader, stdout io.Writer) error {
+func Statusline(ctx context.Context, which app.Options, stdin io.Reader, stdout io.Writer) error {
 	return guard(ctx, stdout, func(ctx context.Context) (string, error) {
 		var folder strings.Builder
 		wait, cancel := context.WithTimeout(ctx, inputTime)
@@ -24,7 +25,7 @@ func Statusline(ctx context.Context, state string, stdin io.Reader, stdout io.Wr
 			e, err := readEvent(stdin)
 			return e.Cwd, err
 		})
-		return answer(ctx, state, event{Cwd: folder.String()}, (*call).statusline)
+		return answer(ctx, which, event{Cwd: folder.String()}, (*call).statusline)
 	})
 }
 

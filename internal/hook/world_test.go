@@ -97,7 +97,7 @@ func (w world) event(name string, fields map[string]any) *bytes.Reader {
 func (w world) send(name string, fields map[string]any) string {
 	w.Helper()
 	var out bytes.Buffer
-	w.must(Run(w.Context(), "", w.event(name, fields), &out))
+	w.must(Run(w.Context(), app.Options{}, w.event(name, fields), &out))
 	if out.Len() == 0 {
 		return ""
 	}
@@ -133,7 +133,7 @@ func (w world) editGoMod(content string) string {
 
 func (w world) status() string {
 	var out strings.Builder
-	w.must(Statusline(w.Context(), "", w.event("", nil), &out))
+	w.must(Statusline(w.Context(), app.Options{}, w.event("", nil), &out))
 	return out.String()
 }
 

@@ -7,6 +7,7 @@ const ForwardMark = "---------- Forwarded message ----------"
 
 // subjectKind reads the first prefix of a subject, after any [list] tags.
 func subjectKind(subject string) (reply, forward bool) {
+	subject = subject[:min(len(subject), 1000)] // bounds the recursion
 	subject = strings.TrimSpace(subject)
 	for strings.HasPrefix(subject, "[") {
 		_, rest, _ := strings.Cut(subject, "]")

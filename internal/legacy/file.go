@@ -6,12 +6,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 )
 
 // MaxBytes limits one file, which is read whole.
 const MaxBytes = 256 << 20
+
+// ErrTooLarge finishes a sentence that starts with the file's name.
+var ErrTooLarge = fmt.Errorf("is over the limit of %d MiB", MaxBytes>>20)
 
 const formatVersion = 1
 
@@ -51,10 +55,12 @@ func (s *Sections) listed() map[mind.Kind]*[]Record {
 // Parse reads a file. Its error finishes a sentence that starts with the file's name.
 func Parse(data []byte) (File, error) {
 	if len(data) > MaxBytes {
-		return File{}, fmt.Errorf("is over the limit of %d MiB", MaxBytes>>20)
+		return File{}, ErrTooLarge
 	}
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	data = quoteNonFinite(bytes.ToValidUTF8(data, []byte("\ufffd")))
+	if data = bytes.TrimPrefix(data, []byte("\ufeff")); !utf8.Valid(data) { // mending copies it
+		data = bytes.ToValidUTF8(data, []byte("\ufffd"))
+	}
+	data = quoteNonFinite(data)
 	var f File
 	err := json.Unmarshal(data, &f)
 	if broken, ok := errors.AsType[*json.SyntaxError](err); ok {

@@ -2,6 +2,7 @@ package llm
 
 import (
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
@@ -82,6 +83,22 @@ func Fail(kind Kind, detail string) *Error {
 		cause += " (" + detail + ")"
 	}
 	return &Error{Kind: kind, Cause: cause, Remedy: remedy}
+}
+
+// Gist cuts the text of a failed call before its details, which may name a host
+// or a file. It reports whether the text is of one.
+func Gist(text string) (gist string, found bool) {
+	gist = text
+	for _, kind := range []Kind{
+		Timeout, Flood, NotJSON, WrongShape, Refusal, CutOff, TooLong, OverBudget, Rejected,
+		RateLimited, Overloaded, NotLoggedIn, Unreachable, Unavailable,
+	} {
+		words, _ := kind.words()
+		if before, _, ok := strings.Cut(gist, words); ok {
+			gist, found = before+words, true
+		}
+	}
+	return gist, found
 }
 
 func (e *Error) remedy(remedy string) *Error {

@@ -10,7 +10,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptrace"
-	"net/netip"
 	"net/url"
 	"strings"
 	"sync/atomic"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
+	"github.com/mindful-harness/mindful-harness/internal/reach"
 )
 
 const (
@@ -46,10 +46,7 @@ func newEndpoint(c Config, usual string) (endpoint, error) {
 	return endpoint{c, u, http.Header{"Content-Type": {"application/json"}, "User-Agent": {"mindful-harness"}}}, nil
 }
 
-func (e endpoint) loopback() bool {
-	address, err := netip.ParseAddr(e.url.Hostname())
-	return err == nil && address.IsLoopback() || strings.EqualFold(e.url.Hostname(), "localhost")
-}
+func (e endpoint) loopback() bool { return reach.Loopback(e.url.Hostname()) }
 
 // private reports whether a key can be sent without crossing a network in the clear.
 func (e endpoint) private() bool { return e.url.Scheme == "https" || e.loopback() }

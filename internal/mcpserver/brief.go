@@ -42,14 +42,19 @@ type alert struct {
 
 func (m *mindTools) addBrief() {
 	const description = "What is in doubt now, as far as the working mode lets through, and this project's assumptions."
-	addTool(m, "mind_brief", reads(), description, func(c call, ctx context.Context, _ struct{}) (any, error) { return m.brief(ctx, c.app) })
+	addTool(m, "mind_brief", reads(), description, func(c call, ctx context.Context, _ struct{}) (any, error) {
+		return m.brief(ctx, c.app, proxysMode(c.request))
+	})
 	resource := &mcp.Resource{URI: briefURI, Name: "brief", Description: description, MIMEType: "application/json"}
 	m.server.AddResource(resource, func(ctx context.Context, _ *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+		if m.Remote != nil {
+			return m.forwardBrief(ctx, resource)
+		}
 		a, err := m.open(ctx, nil)
 		if err != nil {
 			return nil, err
 		}
-		b, err := m.brief(ctx, a)
+		b, err := m.brief(ctx, a, "")
 		if err != nil {
 			return nil, err
 		}
@@ -58,7 +63,14 @@ func (m *mindTools) addBrief() {
 	})
 }
 
-func (m *mindTools) mode() (rhythm.Mode, error) {
+func (m *mindTools) mode(a *app.App) (rhythm.Mode, error) {
+	if a.Holder() != nil { // the rhythm belongs to the server's own user
+		return rhythm.Explore, nil
+	}
+	return m.ownMode()
+}
+
+func (m *mindTools) ownMode() (rhythm.Mode, error) {
 	v, err := vibe.Open(m.Vibe)
 	if err != nil {
 		return rhythm.Explore, err
@@ -70,8 +82,10 @@ func (m *mindTools) mode() (rhythm.Mode, error) {
 	return status.Mode, nil
 }
 
-func (m *mindTools) brief(ctx context.Context, a *app.App) (b briefing, err error) {
-	if b.Mode, err = m.mode(); err != nil {
+func (m *mindTools) brief(ctx context.Context, a *app.App, told rhythm.Mode) (b briefing, err error) {
+	if told != "" {
+		b.Mode = told
+	} else if b.Mode, err = m.mode(a); err != nil {
 		b.Warning = fmt.Sprintf("the working mode cannot be read, so every alert is shown: %v", err)
 	}
 	profile := b.Mode.Profile()

@@ -79,6 +79,8 @@ func (c call) believe(ctx context.Context, in believeArgs) (any, error) {
 		if kind, _ = mind.ParseKind(in.Kind); !kind.Conditional() {
 			return nil, fault.Invalid("kind is neither belief nor knowledge", "use one of those, or else mind_decide or mind_note")
 		}
+	} else if held, err := c.app.KindOf(ctx, in.Key); err == nil && held == mind.Knowledge {
+		kind = held // a revision keeps what it does not give
 	}
 	return c.holdClaim(ctx, kind, in.claim, nil)
 }

@@ -169,3 +169,9 @@ func TestFileTripwiresStayInTheProject(t *testing.T) {
 	d.project = d.home
 	d.agent().refused("mind_believe", believe("if_lacks", "diary:private"), "not started in a project")
 }
+
+func TestKnowledgeIsRevisedWithoutNamingItsKind(t *testing.T) {
+	d := newDesk(t)
+	d.person("know", "toolchain", "We build with Go 1.26", "--alt", "older", "--alt", "newer")
+	wants(t, d.connect(nil, "2025-11-25").call("mind_believe", `{"key":"toolchain","value":"We build with Go 1.27"}`), `"action":"proposed"`)
+}

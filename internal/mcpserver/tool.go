@@ -38,6 +38,9 @@ func adds(idempotent bool) *mcp.ToolAnnotations {
 // addTool adds a tool whose arguments are In. Its answer is a value to send as
 // JSON, or a finished result.
 func addTool[In any](m *mindTools, name string, hints *mcp.ToolAnnotations, description string, do func(call, context.Context, In) (any, error)) {
+	if m.ReadOnly && !hints.ReadOnlyHint {
+		return
+	}
 	schema := schemaFor[In]()
 	run := func(ctx context.Context, request *mcp.CallToolRequest) (any, error) {
 		var in In
@@ -51,6 +54,10 @@ func addTool[In any](m *mindTools, name string, hints *mcp.ToolAnnotations, desc
 		return do(call{m, a, request}, ctx, in)
 	}
 	tool := &mcp.Tool{Name: name, Description: description, Annotations: hints, InputSchema: schema}
+	if m.Remote != nil {
+		m.server.AddTool(tool, m.forward)
+		return
+	}
 	m.server.AddTool(tool, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		answer, err := run(ctx, request)
 		if err != nil {

@@ -47,6 +47,7 @@ type step struct {
 	Time       time.Time   `json:"time"`
 	Action     mind.Action `json:"action"`
 	Origin     who         `json:"origin"`
+	By         string      `json:"by,omitempty"` // a member's name; an agent's may be whatever its client says
 	Value      string      `json:"value"`
 	Confidence *float64    `json:"confidence,omitempty"`
 	Reason     string      `json:"reason,omitempty"`
@@ -80,7 +81,11 @@ func (c call) why(ctx context.Context, in whyArgs) (any, error) {
 	}
 	slices.Reverse(w.Revisions)
 	reply.Revisions, reply.Earlier = fit(each(w.Revisions, func(r app.Revision) step {
-		return step{r.Time, r.Action, who{r.Origin.Kind}, plain.Short(r.Value, lineLength), r.Confidence, plain.Short(r.Reason, lineLength)}
+		var by string
+		if r.Origin.Kind == mind.Human {
+			by = plain.Short(r.Origin.Name, lineLength)
+		}
+		return step{r.Time, r.Action, who{r.Origin.Kind}, by, plain.Short(r.Value, lineLength), r.Confidence, plain.Short(r.Reason, lineLength)}
 	}), listBudget/3)
 	slices.Reverse(reply.Revisions)
 	return reply, nil

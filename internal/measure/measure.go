@@ -45,8 +45,13 @@ func Run(cmd *exec.Cmd) ([]byte, Cost, error) {
 	if err := cmd.Run(); err != nil {
 		return nil, Cost{}, fmt.Errorf("%s: %w: %s", cmd, err, strings.TrimSpace(stderr.String()))
 	}
+	return stdout.Bytes(), Ended(cmd, time.Since(start)), nil
+}
+
+// Ended returns the cost of a command that has been waited for.
+func Ended(cmd *exec.Cmd, wall time.Duration) Cost {
 	state := cmd.ProcessState
-	return stdout.Bytes(), Cost{Wall: time.Since(start), CPU: state.UserTime() + state.SystemTime(), Peak: peak(state)}, nil
+	return Cost{Wall: wall, CPU: state.UserTime() + state.SystemTime(), Peak: peak(state)}
 }
 
 // Median returns the median of each measure. costs must not be empty.

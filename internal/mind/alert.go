@@ -98,7 +98,7 @@ func (s State) doubts(e Entry) []Evidence {
 	}
 	quiet := s.quietUpTo(e)
 	doubts := slices.DeleteFunc(slices.Concat(s.evidence[e.Key], s.Silences(e)), func(ev Evidence) bool {
-		return !ev.Label.Doubts() || quiet.Covers(ev)
+		return !ev.Label.Doubts() || quiet.Covers(ev) && !s.unheard(e, ev.Rule)
 	})
 	SortStrongestFirst(doubts)
 	return doubts

@@ -144,7 +144,7 @@ func hold(e Entry, c Change, at Mark) (Entry, Action, error) {
 	content, err := checked(c.Kind, content)
 	if err != nil {
 		if action == Revise {
-			err = remindOfAlternatives(err, e.Alternatives)
+			err = remindOfAlternatives(err, e.Alternatives, c.Draft)
 		}
 		return e, action, err
 	}
@@ -153,6 +153,7 @@ func hold(e Entry, c Change, at Mark) (Entry, Action, error) {
 			e.Changed = at
 		}
 		e.see(at)
+		e.Overdue = addedOverdue(e.Expects, content.Expects, at.At)
 	}
 	e.Content, e.Origin, e.Status, e.Outcome, e.Answer = content, c.Origin, Open, nil, ""
 	e.Examined, e.Asked, e.Repair, e.Legacy = false, false, "", nil

@@ -88,8 +88,9 @@ type Entry struct {
 	NoticedAt time.Time `json:"noticed_at,omitzero"`
 
 	Born         Mark      `json:"born"`
-	Changed      Mark      `json:"changed,omitzero"` // the last change that matters to what rests on it
-	Seen         Mark      `json:"seen,omitzero"`    // evidence up to here has been answered
+	Changed      Mark      `json:"changed,omitzero"`  // the last change that matters to what rests on it
+	Seen         Mark      `json:"seen,omitzero"`     // evidence up to here has been answered
+	Overdue      []string  `json:"overdue,omitempty"` // the expectations that the last revision added after their deadlines, which Seen does not answer
 	Snoozed      Mark      `json:"snoozed,omitzero"`
 	SnoozedUntil time.Time `json:"snoozed_until,omitzero"`
 	ReviewedAt   time.Time `json:"reviewed_at"`

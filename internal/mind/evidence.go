@@ -87,16 +87,31 @@ func SortStrongestFirst(evidence []Evidence) {
 // ShortlistSize is how many unanswered related passages an entry keeps.
 const ShortlistSize = 30
 
+// A Merit is what decides a passage's place on a shortlist.
+type Merit struct {
+	score float64
+	item  int64
+}
+
+// Merit returns that of a related passage.
+func (ev Evidence) Merit() Merit { return Merit{ev.Score, ev.Item} }
+
+// Compare puts the higher score first, and of equal ones the earlier item.
+func (m Merit) Compare(other Merit) int {
+	return cmp.Or(cmp.Compare(other.score, m.score), cmp.Compare(m.item, other.item))
+}
+
 // Shortlist returns the best related passages, one for each story. Feeding it
 // passages a few at a time gives the same list as feeding it all at once.
-func Shortlist(related []Evidence) []Evidence {
+func Shortlist(related []Evidence) []Evidence { return BestStories(related, ShortlistSize) }
+
+// BestStories is Shortlist for any length.
+func BestStories(related []Evidence, most int) []Evidence {
 	related = slices.Clone(related)
-	slices.SortStableFunc(related, func(a, b Evidence) int {
-		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Item, b.Item))
-	})
+	slices.SortStableFunc(related, func(a, b Evidence) int { return a.Merit().Compare(b.Merit()) })
 	var best []Evidence
 	for _, ev := range related {
-		if len(best) == ShortlistSize {
+		if len(best) == most {
 			break
 		}
 		if !slices.ContainsFunc(best, func(kept Evidence) bool { return kept.Story == ev.Story }) {

@@ -36,3 +36,19 @@ func checkKey(key string) error {
 	}
 	return nil
 }
+
+// KeyFor returns the key for a change that has none: that of an open entry which says
+// the same and may be changed, or else a free one. entry returns nil for an unknown key.
+func KeyFor(c Change, entry func(key string) (*Entry, error)) (string, error) {
+	for attempt := 0; ; attempt++ {
+		key := GeneratedKey(c.Kind, *c.Draft.Value, attempt)
+		taken, err := entry(key)
+		if err != nil || taken == nil || taken.Status == Undone {
+			return key, err
+		}
+		if taken.Kind == c.Kind && taken.Status == Open && lock.Fold(taken.Value) == lock.Fold(*c.Draft.Value) &&
+			c.Origin.Kind.MayChange(taken.Origin.Kind) {
+			return key, nil
+		}
+	}
+}

@@ -79,12 +79,16 @@ func checkDecision(c Content) error {
 
 // remindOfAlternatives mends the advice to add one more, which is wrong for a
 // revision: the list that it gives replaces the earlier one.
-func remindOfAlternatives(err error, earlier []string) error {
+func remindOfAlternatives(err error, earlier []string, d Draft) error {
 	broken, _ := errors.AsType[*fault.Error](err)
 	if broken == nil || (!slices.Contains(broken.Missing, "alternatives") && !slices.Contains(broken.Missing, "rejected")) {
 		return err
 	}
-	return fault.Missing(broken.Cause, "give the whole list again (it was: "+strings.Join(earlier, "; ")+")", broken.Missing...)
+	cause := broken.Cause
+	if d.Alternatives == nil && d.Value != nil && len(lock.Distinct(earlier, *d.Value)) < len(earlier) {
+		cause = fmt.Sprintf("now that %q is what you hold, %s", *d.Value, cause)
+	}
+	return fault.Missing(cause, "give the whole list again (it was: "+strings.Join(earlier, "; ")+")", broken.Missing...)
 }
 
 func checkRules(c Content) error {

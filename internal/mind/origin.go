@@ -42,3 +42,11 @@ func (a Actor) Someone() string {
 		return "an " + string(a)
 	}
 }
+
+// Who names the party in a sentence, with a person's or an agent's own name if that is known.
+func (o Origin) Who() string {
+	if o.Name == "" || o.Kind == Model {
+		return o.Kind.Someone()
+	}
+	return o.Kind.Someone() + " (" + o.Name + ")"
+}

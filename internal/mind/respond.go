@@ -67,7 +67,7 @@ func wrongKind(e Entry, done, remedy string) error {
 
 // see answers all the evidence so far.
 func (e *Entry) see(at Mark) {
-	e.Seen, e.Snoozed, e.SnoozedUntil = at, Mark{}, time.Time{}
+	e.Seen, e.Overdue, e.Snoozed, e.SnoozedUntil = at, nil, Mark{}, time.Time{}
 }
 
 // review restarts the drift clock. A review date still ahead stays.

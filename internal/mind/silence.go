@@ -31,6 +31,22 @@ func (s State) unmet(e Entry) (rules []watch.Tripwire) {
 	return rules
 }
 
+// addedOverdue names the expectations that are new and whose deadline has already come.
+func addedOverdue(before, after []watch.Tripwire, now time.Time) (names []string) {
+	for _, rule := range after {
+		known := slices.ContainsFunc(before, func(old watch.Tripwire) bool { return old.Arg == rule.Arg && old.By.Equal(rule.By) })
+		if !known && !rule.By.After(now) {
+			names = append(names, rule.String())
+		}
+	}
+	return names
+}
+
+// unheard reports whether a rule's deadline is news, although it was before the entry was last seen.
+func (s State) unheard(e Entry, rule string) bool {
+	return slices.Contains(e.Overdue, rule) && !s.Now.Before(e.SnoozedUntil)
+}
+
 // hiding returns the broken source in which the awaited word could be, or "".
 func (s State) hiding(rule watch.Tripwire) string {
 	for _, o := range s.Outages {
@@ -57,7 +73,7 @@ func (s State) Silences(e Entry) (silences []Evidence) {
 // cannotTell asks for a look at an entry whose deadline passed while its source was broken. It claims no trip.
 func (s State) cannotTell(e Entry) (Alert, bool) {
 	for _, rule := range s.unmet(e) {
-		if source := s.hiding(rule); source != "" && s.quietUpTo(e).At.Before(rule.By) {
+		if source := s.hiding(rule); source != "" && (s.quietUpTo(e).At.Before(rule.By) || s.unheard(e, rule.String())) {
 			why := fmt.Sprintf("cannot tell whether %s wrote by %s, since the source %s is broken", rule.Arg, rule.By.Format("2 Jan"), source)
 			return Alert{Kind: AlertDrift, Why: why, Quote: why, Since: rule.By, CannotTell: true}, true
 		}

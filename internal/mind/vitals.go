@@ -1,6 +1,7 @@
 package mind
 
 import (
+	"maps"
 	"slices"
 )
 
@@ -30,6 +31,13 @@ type Vitals struct {
 	Signs       map[string]float64 `json:"vital_signs"`
 	Rates       []Rate             `json:"rates"`
 	Calibration Calibration        `json:"calibration"`
+}
+
+// Counts returns the names of the signs that are not rates, in order.
+func (v Vitals) Counts() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(v.Signs)), func(name string) bool {
+		return slices.ContainsFunc(v.Rates, func(r Rate) bool { return r.Name == name })
+	})
 }
 
 // Vitals works out the vital signs.

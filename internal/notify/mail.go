@@ -16,6 +16,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/credential"
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
+	"github.com/mindful-harness/mindful-harness/internal/reach"
 )
 
 func settleMail(c Channel) (Channel, error) {
@@ -65,7 +66,7 @@ func mailServer(given string) (*url.URL, error) {
 }
 
 func encryptionFor(host string) mail.TLSPolicy {
-	if isLoopback(host) {
+	if reach.Loopback(host) {
 		return mail.TLSOpportunistic
 	}
 	return mail.TLSMandatory
@@ -88,7 +89,7 @@ func (c Channel) mailClient(password string) (*mail.Client, error) {
 	}
 	if c.User != "" {
 		auth := mail.SMTPAuthAutoDiscover
-		if isLoopback(host) {
+		if reach.Loopback(host) {
 			auth = mail.SMTPAuthPlain // discovery passes over it where there is no TLS
 		}
 		options = append(options, mail.WithSMTPAuth(auth), mail.WithUsername(c.User), mail.WithPassword(password))

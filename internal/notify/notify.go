@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/netip"
 	"strings"
 	"time"
 
@@ -138,9 +137,4 @@ func fit(text string, limit int) string {
 	const ending = "\n… The rest is in mindful-harness brief. " + item.Signoff
 	text = text[:limit-len(ending)]
 	return text[:strings.LastIndexByte(text, '\n')+1] + ending
-}
-
-func isLoopback(host string) bool {
-	address, _ := netip.ParseAddr(host)
-	return address.IsLoopback() || host == "localhost"
 }

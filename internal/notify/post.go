@@ -19,6 +19,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/credential"
 	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/reach"
 )
 
 const ntfyBytes = 4095 // from 4,096 on, ntfy makes an attachment of it
@@ -41,7 +42,7 @@ func (c Channel) address(given string) (*url.URL, error) {
 		return nil, fault.Invalid("the address is not an http or https one", "give all of it, from https:// on")
 	case c.Kind == Ntfy && strings.Trim(u.Path, "/") == "":
 		return nil, fault.Invalid("the address names no topic", "write it like https://ntfy.example.org/TOPIC")
-	case u.Scheme == "http" && !isLoopback(u.Hostname()) && (u.User != nil || c.Password != credential.Ref{}):
+	case u.Scheme == "http" && !reach.Loopback(u.Hostname()) && (u.User != nil || c.Password != credential.Ref{}):
 		return nil, fault.Invalid("a password would cross the network unencrypted", "use https")
 	}
 	return u, nil

@@ -27,7 +27,7 @@ func newReader() *reader { return &reader{window: NewWindow(nil)} }
 func (r *reader) read(it item.Item) *item.Distinction {
 	r.last++
 	it.Identity, it.Time = fmt.Sprint(r.last), now
-	s := Draw(it)
+	s := draw(it)
 	if s == nil {
 		return nil
 	}
@@ -95,7 +95,7 @@ func TestBulkMailDoesNotPushStraysOut(t *testing.T) {
 	notes := about("heat pump subsidy", 1)
 	r.notes(notes[:2]...)
 	for i := range slots {
-		r.window.Add(Draw(item.Item{Text: madeUp(5000 + i)}), int64(5000+i), false)
+		r.window.Add(draw(item.Item{Text: madeUp(5000 + i)}), int64(5000+i), false)
 	}
 	if r.notes(notes[2]); len(r.categories) != 1 || r.categories[0].Name != "heat pump subsidy" {
 		t.Errorf("%+v", r.categories)
@@ -175,17 +175,19 @@ func TestASmallShareOfListMailIsNovel(t *testing.T) {
 	}
 }
 
+func draw(it item.Item) *Sketch { return Draw(it, it.Own()) }
+
 func BenchmarkDraw(b *testing.B) {
 	items := listMail(b)
 	for i := 0; b.Loop(); i++ {
-		Draw(items[i%len(items)])
+		draw(items[i%len(items)])
 	}
 }
 
 func BenchmarkCompareAndAdd(b *testing.B) {
 	var sketches []*Sketch
 	for _, it := range listMail(b) {
-		if s := Draw(it); s != nil {
+		if s := draw(it); s != nil {
 			sketches = append(sketches, s)
 		}
 	}

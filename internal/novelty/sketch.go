@@ -47,8 +47,7 @@ var sketchers = sync.Pool{New: func() any { return new(sketcher) }}
 
 // Draw sketches an item's title and the opening of its own words. It returns
 // nil if there are none. It is safe for many goroutines.
-func Draw(it item.Item) *Sketch {
-	own := it.Own()
+func Draw(it item.Item, own []string) *Sketch {
 	if len(own) == 0 {
 		return nil
 	}

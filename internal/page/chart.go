@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/markup"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/when"
 )
@@ -73,7 +74,7 @@ func stepsOf(changes []app.Revision, end, now time.Time) []step {
 		s := step{
 			X: math.Round(plotLeft + float64(i)*least + elapsed*(width-n*least)), EndX: plotRight,
 			Y:    math.Round(plotBottom - *r.Confidence*(plotBottom-plotTop)),
-			Move: "level", Words: fmt.Sprintf("%s on %s", percent(*r.Confidence), when.Date(r.Time, now)),
+			Move: "level", Words: fmt.Sprintf("%s on %s", markup.Percent(*r.Confidence), when.Date(r.Time, now)),
 		}
 		if s.FromY = s.Y; i > 0 {
 			before := changes[i-1]

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/item"
+	"github.com/mindful-harness/mindful-harness/internal/markup"
 )
 
 // Stylesheet styles the page and the chart, for light, dark and print.
@@ -23,7 +24,7 @@ var layout string
 
 // Write draws the page.
 func Write(w io.Writer, title string, p app.Portrait) error {
-	t, err := template.New("page").Funcs(wording(p)).Parse(layout)
+	t, err := template.New("page").Funcs(wording(p)).Parse(layout + markup.VitalSigns)
 	if err != nil {
 		return err
 	}

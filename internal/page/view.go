@@ -1,11 +1,11 @@
 package page
 
 import (
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/brief"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 )
 
@@ -19,14 +19,13 @@ const (
 type view struct {
 	Now      time.Time
 	Empty    bool
-	Needing  int
+	Tally    brief.Tally
 	Pressing []alert   // with a quote, or resting on what moved
 	Alarms   []app.Why // unexamined certainty
 	Due      []alert
 	Claims   []section
 	Notes    []section
 	Vitals   mind.Vitals
-	Counts   []string // the signs that are not rates
 }
 
 // An alert is an open alert with its entry.
@@ -52,25 +51,20 @@ type entry struct {
 }
 
 func arrange(p app.Portrait) view {
-	v := view{Now: p.Now, Vitals: p.Vitals, Empty: len(p.Entries) == 0}
-	byKey, needing := map[string]app.Why{}, map[string]bool{}
+	v := view{Now: p.Now, Vitals: p.Vitals, Empty: len(p.Entries) == 0, Tally: brief.TallyOf(p.Alerts)}
+	byKey := map[string]app.Why{}
 	for _, e := range p.Entries {
 		if byKey[e.Key] = e; e.Held {
-			v.Alarms, needing[e.Key] = append(v.Alarms, e), true
+			v.Alarms = append(v.Alarms, e)
 		}
 	}
 	for _, a := range p.Alerts {
-		needing[a.Key] = true
 		if a.Kind == mind.AlertDrift {
 			v.Due = append(v.Due, alert{a, byKey[a.Key]})
 		} else if a.Kind != mind.AlertCertainty {
 			v.Pressing = append(v.Pressing, alert{a, byKey[a.Key]})
 		}
 	}
-	v.Needing = len(needing)
-	v.Counts = slices.DeleteFunc(slices.Sorted(maps.Keys(p.Vitals.Signs)), func(name string) bool {
-		return slices.ContainsFunc(p.Vitals.Rates, func(r mind.Rate) bool { return r.Name == name })
-	})
 	for _, kind := range mind.Kinds {
 		if kind.Confident() {
 			v.Claims = append(v.Claims, sectionOf(kind, p.Entries))

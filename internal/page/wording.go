@@ -6,10 +6,10 @@ import (
 	"html/template"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/brief"
+	"github.com/mindful-harness/mindful-harness/internal/markup"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
 	"github.com/mindful-harness/mindful-harness/internal/when"
@@ -35,26 +35,17 @@ func Wording(now func() time.Time) template.FuncMap {
 		"credit":  func(ev mind.Evidence) string { return credit(ev, now()) },
 		"date":    func(t time.Time) string { return date(t, now()) },
 		"done":    done,
-		"figure":  func(n float64) string { return strings.TrimSuffix(strings.TrimRight(fmt.Sprintf("%.2f", n), "0"), ".") },
+		"figure":  markup.Figure,
 		"label":   label,
-		"percent": percent,
+		"percent": markup.Percent,
 		"split":   strings.Split,
 		"text":    plain.Lines,
-		"words":   words,
+		"words":   markup.Words,
 	}
 }
 
 // date never breaks across lines.
 func date(t, now time.Time) string { return strings.ReplaceAll(when.Date(t, now), " ", "\u00a0") }
-
-func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
-
-// words turns a name such as acted_on into "Acted on".
-func words(name any) string {
-	s := strings.ReplaceAll(fmt.Sprint(name), "_", " ")
-	_, first := utf8.DecodeRuneInString(s)
-	return strings.ToUpper(s[:first]) + s[first:]
-}
 
 func done(action mind.Action) string {
 	irregular := map[mind.Action]string{mind.Create: "made", mind.Keep: "kept", mind.Undo: "put back"}
@@ -76,9 +67,9 @@ func label(ev mind.Evidence) string {
 	case ev.Arrival():
 		return "Arrived"
 	case ev.Differs != "":
-		return words(ev.Label) + ", and its " + ev.Differs + " differs"
+		return markup.Words(ev.Label) + ", and its " + ev.Differs + " differs"
 	case ev.Label.Judged():
-		return words(ev.Label) + ", said " + ev.Judge.Kind.Someone()
+		return markup.Words(ev.Label) + ", said " + plain.Line(ev.Judge.Who())
 	}
-	return words(ev.Label)
+	return markup.Words(ev.Label)
 }

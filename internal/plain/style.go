@@ -9,6 +9,7 @@ import (
 // and no wrapping that would split a quote for grep.
 type Style struct {
 	Width  int
+	Height int // of the screen, or 0 if that is not known
 	Colour bool
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/archive"
 	"github.com/mindful-harness/mindful-harness/internal/config"
-	"github.com/mindful-harness/mindful-harness/internal/lock"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/secret"
 )
@@ -106,7 +105,7 @@ func (n *notebook) change(c mind.Change, now time.Time) (mind.Revision, error) {
 	c.Key, c.Draft, c.Reason, c.Answer = secret.Mask(c.Key), secret.MaskAll(c.Draft), secret.Mask(c.Reason), secret.Mask(c.Answer)
 	c.Origin = mind.Origin{Kind: mind.Human}
 	if c.Action == mind.Hold && c.Key == "" {
-		c.Key = n.keyFor(c.Kind, *c.Draft.Value)
+		c.Key, _ = mind.KeyFor(c, func(key string) (*mind.Entry, error) { return n.entry(key), nil }) // only the look-up can fail
 	}
 	applied, err := mind.Apply(n.entry(c.Key), c, n.mark(now))
 	if err != nil {
@@ -118,14 +117,4 @@ func (n *notebook) change(c mind.Change, now time.Time) (mind.Revision, error) {
 		n.watch(now)
 	}
 	return r, nil
-}
-
-// keyFor returns the key of an open entry that says the same, or else a free one.
-func (n *notebook) keyFor(kind mind.Kind, value string) string {
-	for attempt := 0; ; attempt++ {
-		key := mind.GeneratedKey(kind, value, attempt)
-		if e := n.entry(key); e == nil || (e.Kind == kind && e.Status == mind.Open && lock.Fold(e.Value) == lock.Fold(value)) {
-			return key
-		}
-	}
 }

@@ -65,10 +65,8 @@ func (n *notebook) watch(now time.Time) (added []mind.Evidence) {
 			continue
 		}
 		found := n.match(e, readings)
-		n.evidence = slices.DeleteFunc(n.evidence, func(ev mind.Evidence) bool {
-			answered := ev.Label == mind.Tripped && e.Seen.Covers(ev)
-			return ev.Key == e.Key && !answered && !tells(found, ev)
-		})
+		stale := mind.Outdated(e, n.evidence, found)
+		n.evidence = slices.DeleteFunc(n.evidence, func(ev mind.Evidence) bool { return ev.Key == e.Key && tells(stale, ev) })
 		for _, ev := range found {
 			if !tells(n.evidence, ev) {
 				ev.Seq, ev.FoundAt = n.mark(now).Seq, now
@@ -83,13 +81,8 @@ func (n *notebook) match(e mind.Entry, readings []*watch.Reading) []mind.Evidenc
 	var trips, passages []mind.Evidence
 	index := watch.NewIndex([]watch.Query{e.Query()})
 	for i, reading := range readings {
-		for _, f := range index.Match(reading) {
-			ev := mind.Evidence{
-				Key: f.Key, Label: mind.Related, Quote: f.Quote, Story: watch.Story(f.Quote),
-				Rule: f.Rule, Score: f.Score, Differs: f.Differs, Item: n.items[i].ID,
-			}
-			if f.Tripped {
-				ev.Label = mind.Tripped
+		for _, ev := range mind.AsEvidence(index.Match(reading), n.items[i].ID) {
+			if ev.Label == mind.Tripped {
 				trips = append(trips, ev)
 			} else {
 				passages = append(passages, ev)

@@ -2,15 +2,14 @@ package playground
 
 import (
 	_ "embed" // the templates
-	"fmt"
 	"html/template"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/markup"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 )
 
@@ -20,14 +19,14 @@ var parts string
 var templates = sync.OnceValues(func() (*template.Template, error) {
 	return template.New("").Funcs(template.FuncMap{
 		"anchor":  anchor,
-		"capital": capital,
+		"capital": markup.Capital,
 		"fields":  fields,
-		"figure":  func(n float64) string { return strings.TrimSuffix(strings.TrimRight(fmt.Sprintf("%.2f", n), "0"), ".") },
+		"figure":  markup.Figure,
 		"join":    strings.Join,
 		"name":    func(kind mind.Kind) string { return wordsFor(kind).name },
-		"percent": func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) },
-		"words":   words,
-	}).Parse(parts)
+		"percent": markup.Percent,
+		"words":   markup.Words,
+	}).Parse(parts + markup.VitalSigns)
 })
 
 type view struct {
@@ -92,7 +91,7 @@ func (p *Page) draw(n *notebook, out outcome, damage error, now time.Time) (map[
 		fill(id, id, v)
 	}
 	if out.words != "" {
-		fill(out.place+"-said", "said", map[string]any{"Words": capital(out.words), "Refused": out.refused})
+		fill(out.place+"-said", "said", map[string]any{"Words": markup.Capital(out.words), "Refused": out.refused})
 	}
 	return drawn, err
 }
@@ -119,9 +118,8 @@ func (n *notebook) describe(e mind.Entry, s mind.State) entry {
 func (n *notebook) vitals(s mind.State) mind.Vitals {
 	recent := slices.DeleteFunc(slices.Clone(n.revisions), func(r mind.Revision) bool { return s.Now.Sub(r.At) > mind.VitalsWindow })
 	v := s.Vitals(mind.History{Revisions: recent, Items: len(n.items)})
-	maps.DeleteFunc(v.Signs, func(name string, _ float64) bool {
-		return name == "distinctions_noted" || slices.ContainsFunc(v.Rates, func(r mind.Rate) bool { return r.Name == name })
-	})
+	delete(v.Signs, "distinctions_noted")
+	delete(v.Signs, "category_creation_rate")
 	v.Rates = slices.DeleteFunc(v.Rates, func(r mind.Rate) bool { return r.Name == "category_creation_rate" })
 	return v
 }
@@ -133,16 +131,6 @@ func anchor(e mind.Entry) string { return "entry-" + strconv.FormatInt(e.Born.Se
 func alertFor(s mind.State, key string) string {
 	if i := slices.IndexFunc(s.Alerts(), func(a mind.Alert) bool { return a.Key == key }); i >= 0 {
 		return "alert-" + strconv.Itoa(i)
-	}
-	return ""
-}
-
-// words turns a name such as acted_on into "Acted on".
-func words(name any) string { return capital(strings.ReplaceAll(fmt.Sprint(name), "_", " ")) }
-
-func capital(s string) string {
-	for _, first := range s {
-		return strings.ToUpper(string(first)) + strings.TrimPrefix(s, string(first))
 	}
 	return ""
 }

@@ -5,7 +5,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 )
@@ -15,7 +14,21 @@ func Write(path string, fill func(io.Writer) error) error {
 	if _, err := Inspect(path); err != nil {
 		return err
 	}
-	return draft(path, func(file *os.File) error { return fill(file) }, os.Rename)
+	return draft(path, func(file *os.File) error { return fill(standIn{file, path}) }, os.Rename)
+}
+
+// A standIn is a draft whose errors name the file that was asked for.
+type standIn struct {
+	file *os.File
+	path string
+}
+
+func (s standIn) Write(data []byte) (int, error) {
+	n, err := s.file.Write(data)
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		e.Path = s.path
+	}
+	return n, err
 }
 
 // Create is Write for a path that must be new. fill gets the name of an empty file.
@@ -41,24 +54,4 @@ func Vacant(path string) error {
 		return fault.Failed(path+" already exists, and has been left as it is", "name a new file, or remove that one")
 	}
 	return err
-}
-
-func draft(path string, fill func(*os.File) error, publish func(from, to string) error) error {
-	file, err := os.CreateTemp(filepath.Dir(path), ".mindful-harness-*") // with FileMode
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return unusable(path, e.Err)
-	} else if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	defer file.Close()
-	if err = fill(file); err == nil {
-		err = errors.Join(file.Sync(), file.Close())
-	}
-	if e, ok := errors.AsType[*fs.PathError](err); ok && e.Path == file.Name() {
-		return unusable(path, e.Err)
-	} else if err != nil {
-		return err
-	}
-	return Explain(publish(file.Name(), path))
 }

@@ -44,6 +44,7 @@ type series struct {
 func clean(intervals []float64) []beat {
 	var s series
 	s.ms, s.mended = rejoin(intervals)
+	s.levels, s.steps = make([]float64, 0, len(s.ms)), make([]float64, 0, len(s.ms))
 	for i, ms := range s.ms {
 		s.levels = append(s.levels, medianAround(s.ms, i, levelReach))
 		if i > 0 {

@@ -8,7 +8,7 @@ const fragmentShare = 0.7
 // rejoin adds each fragment to the neighbour with which it makes a likely
 // interval, and says which intervals it made.
 func rejoin(intervals []float64) (out []float64, mended map[int]bool) {
-	mended = map[int]bool{}
+	out, mended = make([]float64, 0, len(intervals)), map[int]bool{}
 	for i := 0; i < len(intervals); i++ {
 		ms, level := intervals[i], medianAround(intervals, i, levelReach)
 		if ms >= fragmentShare*level {

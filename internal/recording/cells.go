@@ -20,9 +20,12 @@ type line struct {
 }
 
 // linesOf leaves out lines with neither letters nor digits.
-func linesOf(text string) (lines []line) {
+func linesOf(text string) []line {
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	// Growing would take twice the room. A line that is kept has two bytes at least.
+	lines := make([]line, 0, min(strings.Count(text, "\n"), len(text)/2)+1)
 	number := 0
-	for s := range strings.SplitSeq(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
+	for s := range strings.SplitSeq(text, "\n") {
 		number++
 		if strings.ContainsFunc(s, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
 			lines = append(lines, line{number, s})

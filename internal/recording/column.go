@@ -55,23 +55,36 @@ type column struct {
 	scale  float64 // to milliseconds; 0 if the values are not the size of intervals
 }
 
-func (t table) column(index int) column {
-	c := column{index: index, kind: kindOf(row{cells: t.header}.cell(index))}
-	for _, r := range t.rows {
-		if value := number(r.cell(index)); !math.IsNaN(value) {
-			c.values = append(c.values, value)
+// columns reads the first few, in one pass.
+func (t table) columns(width int) []column {
+	all := make([]column, width)
+	for _, l := range t.rows {
+		r := t.cells(l)
+		for i, cell := range r[:min(len(r), width)] {
+			if value := number(cell); !math.IsNaN(value) {
+				all[i].values = append(all[i].values, value)
+			}
 		}
 	}
-	if len(c.values) < fewestIntervals {
-		return c
+	for i := range all {
+		all[i].index, all[i].kind = i, kindOf(row(t.header).cell(i))
+		all[i].measure()
 	}
-	c.median = slices.Sorted(slices.Values(c.values))[len(c.values)/2]
+	return all
+}
+
+func (c *column) measure() {
+	if len(c.values) < fewestIntervals {
+		return
+	}
+	sorted := slices.Clone(c.values)
+	slices.Sort(sorted)
+	c.median = sorted[len(sorted)/2]
 	for _, scale := range []float64{1, 1000} {
 		if ms := c.median * scale; ms >= pulse.Shortest && ms <= pulse.Longest {
 			c.scale = scale
 		}
 	}
-	return c
 }
 
 // rises reports a column that almost never falls: a clock, a counter or a constant.
@@ -98,11 +111,10 @@ func (c column) beatsLike() bool {
 
 // intervalColumn finds the column named as intervals, or else the only one that looks like them.
 func (t table) intervalColumn() (column, error) {
-	width := min(max(len(t.rows[0].cells), len(t.rows[len(t.rows)/2].cells), len(t.header)), widestRow)
+	width := min(max(len(t.cells(t.rows[0])), len(t.cells(t.rows[len(t.rows)/2])), len(t.header)), widestRow)
 	var named, likely []column
 	var rates, summaries, misfit bool
-	for i := range width {
-		c := t.column(i)
+	for _, c := range t.columns(width) {
 		summaries = summaries || c.kind == namesSummary && width > 1
 		rates = rates || c.kind == namesRate || width <= 2 && c.median >= 30 && c.median <= 220 && !c.rises()
 		switch {

@@ -63,10 +63,10 @@ func unfolded(lines []line) []line {
 	last := lines[len(lines)-1]
 	separator := separatorOf([]line{last})
 	cells := split(last.text, separator)
-	if len(lines) > 2 || len(cells) < fewestInList || len(tableOf(lines, separator).rows) != 1 {
+	if len(lines) > 2 || len(cells) < fewestInList || len(tableOf(slices.Clone(lines), separator).rows) != 1 {
 		return lines
 	}
-	lines = nil
+	lines = make([]line, 0, len(cells))
 	for _, cell := range cells {
 		lines = append(lines, line{last.number, cell})
 	}
@@ -76,13 +76,14 @@ func unfolded(lines []line) []line {
 // hasDecimalCommas tells "0,812" and "812,5" from two columns such as "17,812"
 // and "812,74": in those, the first keeps rising or the second is its heart rate.
 func hasDecimalCommas(lines []line) bool {
-	t := tableOf(lines, ',')
+	t := tableOf(slices.Clone(lines), ',')
 	var pairs, rates int
-	for _, r := range t.rows {
+	for _, l := range t.rows {
+		r := t.cells(l)
 		if math.IsNaN(number(r.cell(0))) {
 			continue
 		}
-		if len(r.cells) > 2 || math.IsNaN(number(strings.Join(r.cells, ","))) {
+		if len(r) > 2 || math.IsNaN(number(strings.Join(r, ","))) {
 			return false
 		}
 		pairs++
@@ -90,7 +91,7 @@ func hasDecimalCommas(lines []line) bool {
 			rates++
 		}
 	}
-	first := t.column(0)
+	first := t.columns(1)[0]
 	wholeSeconds, wholeMilliseconds := first.median < 2, first.scale == 1 && !first.rises()
 	return pairs > 0 && 10*rates < 8*pairs && (wholeSeconds || wholeMilliseconds)
 }
@@ -98,19 +99,19 @@ func hasDecimalCommas(lines []line) bool {
 // intervals reads a column whole. A damaged line is refused rather than passed
 // over, since its neighbours would then seem to be successive beats.
 func (t table) intervals(c column) ([]float64, error) {
-	var intervals []float64
-	var damaged *row
-	for _, r := range t.rows {
-		cell := r.cell(c.index)
+	intervals := make([]float64, 0, len(c.values))
+	var damaged *line
+	for i, l := range t.rows {
+		cell := t.cells(l).cell(c.index)
 		value := number(cell)
 		switch {
 		case cell == "": // a row about something other than a beat
 		case math.IsNaN(value) || value < 0:
 			if damaged == nil {
-				damaged = &r
+				damaged = &t.rows[i]
 			}
 		case damaged != nil: // words after the last beat are only a footer
-			return nil, fault.Invalid(fmt.Sprintf("has %q on line %d, where an interval should be", plain.Short(damaged.cell(c.index), 40), damaged.line), "correct or remove that line")
+			return nil, fault.Invalid(fmt.Sprintf("has %q on line %d, where an interval should be", plain.Short(t.cells(*damaged).cell(c.index), 40), damaged.number), "correct or remove that line")
 		case c.scale == 1 && value < 3 && strings.IndexAny(cell, ".,") == 1 && len(cell) == len("1,024"):
 			intervals = append(intervals, math.Round(value*1000)) // among milliseconds, the mark groups thousands
 		default:

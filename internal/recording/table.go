@@ -9,62 +9,77 @@ import (
 
 // A table is the rows that hold numbers, and the header above them.
 type table struct {
-	header []string
-	rows   []row
+	header    []string
+	rows      []line // split when they are read, since cells take many times the room
+	separator rune
 }
 
-type row struct {
-	line  int
-	cells []string
-}
+type row []string
+
+func (t table) cells(l line) row { return split(l.text, t.separator) }
 
 func (r row) cell(column int) string {
-	if column < len(r.cells) {
-		return r.cells[column]
+	if column < len(r) {
+		return r[column]
 	}
 	return ""
 }
 
 // tableOf starts at the first line shaped like a late row of numbers, which passes over titles.
-func tableOf(lines []line, separator rune) (t table) {
+// It overwrites lines.
+func tableOf(lines []line, separator rune) table {
+	t := table{separator: separator}
 	isNumber := func(cell string) bool { return !math.IsNaN(number(cell)) }
 	isWord := func(cell string) bool { return !isNumber(cell) && strings.ContainsFunc(cell, unicode.IsLetter) }
 	hasDigit := func(cell string) bool { return strings.ContainsFunc(cell, unicode.IsDigit) }
 	var model row
 	for _, l := range slices.Backward(lines[:len(lines)*2/3+1]) {
-		if model.cells = split(l.text, separator); slices.ContainsFunc(model.cells, isNumber) {
+		if model = t.cells(l); slices.ContainsFunc(model, isNumber) {
 			break
 		}
 	}
+	// Whatever is asked of the model or the header is asked once, as either may be very wide.
+	timed := len(model) > 1 && hasDigit(model.cell(0))
+	wordColumns := map[int]bool{}
+	for i, cell := range model {
+		if isWord(cell) {
+			wordColumns[i] = true
+		}
+	}
+	var underHeader, intervalsFirst bool
 	for _, l := range lines {
-		r := row{l.number, split(l.text, separator)}
+		r := t.cells(l)
 		comment := strings.HasPrefix(l.text, "#")
 		if t.rows != nil {
 			// A word in place of the time marks a total or a note.
-			labelled := len(model.cells) > 1 && hasDigit(model.cell(0)) && isWord(r.cell(0)) && !hasDigit(r.cell(0))
-			if !comment && !slices.Equal(r.cells, t.header) && (!labelled || kindOf(row{cells: t.header}.cell(0)) == namesIntervals) {
-				t.rows = append(t.rows, r)
+			labelled := timed && isWord(r.cell(0)) && !hasDigit(r.cell(0))
+			if !comment && !slices.Equal(r, t.header) && (!labelled || intervalsFirst) {
+				t.rows = append(t.rows, l)
 			}
 			continue
 		}
-		data := !comment && slices.ContainsFunc(r.cells, isNumber)
-		for i, cell := range r.cells {
-			data = data && (!isWord(cell) || isWord(model.cell(i)))
+		data := !comment && slices.ContainsFunc(r, isNumber)
+		for i, cell := range r {
+			data = data && (!isWord(cell) || wordColumns[i])
 		}
-		underHeader := len(t.header) > 1 && slices.ContainsFunc(t.header, func(name string) bool { return kindOf(name) == namesIntervals })
 		switch {
 		case data, underHeader && strings.IndexFunc(r.cell(0), unicode.IsDigit) == 0: // even a damaged row
-			t.rows = []row{r}
-		case len(model.cells) == 1:
-			t.header = []string{strings.Join(r.cells, " ")}
+			lines[0] = l
+			t.rows = lines[:1]
+		case len(model) == 1:
+			t.header = []string{strings.Join(r, " ")}
 		case separator == ' ':
 			// Spaces in names or dates put the header out of step with the columns.
-			if t.header = withUnitsJoined(r.cells); len(t.header) != len(model.cells) {
+			if t.header = withUnitsJoined(r); len(t.header) != len(model) {
 				t.header = nil
 			}
-		case len(r.cells) > 1:
-			t.header = r.cells
+		case len(r) > 1:
+			t.header = r
+		default:
+			continue
 		}
+		underHeader = len(t.header) > 1 && slices.ContainsFunc(t.header, func(name string) bool { return kindOf(name) == namesIntervals })
+		intervalsFirst = kindOf(row(t.header).cell(0)) == namesIntervals
 	}
 	return t
 }

@@ -59,6 +59,8 @@ func readRule(raw []byte) (Rule, error) {
 	if err := decoder.Decode(&written); err != nil {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 			err = fault.Invalid(fmt.Sprintf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "a rule"), wrong.Value), "see `vibe configure --rules --json` for the form")
+		} else if _, ours := errors.AsType[*fault.Error](err); !ours {
+			err = fault.Invalid(strings.TrimPrefix(err.Error(), "json: "), "see `vibe configure --rules --json` for the form")
 		}
 		return Rule{}, err
 	}

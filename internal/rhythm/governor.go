@@ -95,7 +95,7 @@ func (r Rule) test(facts Facts, settings Settings) (fired bool, because string) 
 			return true, strings.Join(held, ", ")
 		}
 	}
-	return false, strings.Join(failed, "; ")
+	return false, strings.Join(slices.Compact(failed), "; ")
 }
 
 func (r Rule) say(mode Mode, facts Facts) string {

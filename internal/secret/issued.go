@@ -9,7 +9,8 @@ var issuedPrefixes = [...]string{
 	"xoxa-", "xoxb-", "xoxe-", "xoxp-", "xoxr-", "xoxs-", "xapp-", // Slack
 	"AIza", "GOCSPX-", "npm_", "pypi-", "hf_", "gsk_", "xai-", "pplx-", "dop_v1_", "doo_v1_", "dckr_pat_",
 	"shpat_", "shpss_", "sq0atp-", "sq0csp-", "lin_api_", "ntn_", "sbp_", "tskey-", "ATATT", "AGE-SECRET-KEY-",
-	"eyJ", // a JSON Web Token
+	"mht_", // this product's own
+	"eyJ",  // a JSON Web Token
 }
 
 const shortestKey = 16
@@ -42,9 +43,14 @@ func looksRandom(s string) bool {
 
 // tokenEnd returns the end of a key that may have stops in it, or start if it is too short for one.
 func tokenEnd(s string, start int) int {
-	end := runEnd(s, start, func(c byte) bool { return inWord(c) || c == '.' || c == '=' })
+	inToken := func(c byte) bool { return inWord(c) || c == '.' || c == '=' }
+	// Only the start is judged, or a long run that is no key would be read again from each word.
+	if head := s[:min(len(s), start+256)]; !looksRandom(head[start:runEnd(head, start, inToken)]) {
+		return start
+	}
+	end := runEnd(s, start, inToken)
 	token := strings.TrimRight(s[start:end], ".")
-	if len(token) < 20 || !looksRandom(token) {
+	if len(token) < 20 {
 		return start
 	}
 	return start + len(token)

@@ -52,7 +52,7 @@ func quote(word string) string {
 // that the user has built around it is theirs.
 func runs(line string, programs []string, command string) bool {
 	const word = `(?:'[^']*'|\\'|[\w@:./~-])+`
-	match := regexp.MustCompile(`^(` + word + `) ` + command + `(?: --state ` + word + `)?$`).FindStringSubmatch(line)
+	match := regexp.MustCompile(`^(` + word + `) ` + command + `(?: --state ` + word + `)?(?: --mind ` + word + `)?$`).FindStringSubmatch(line)
 	if match == nil {
 		return false
 	}

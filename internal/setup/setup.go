@@ -16,7 +16,8 @@ const name = "mindful-harness"
 type Options struct {
 	Client  string
 	Program string // the absolute path of the binary
-	State   string // the absolute path of the Mind, or empty for the default
+	State   string // the absolute path or the address of the Mind, or empty for the default
+	Mind    string // which of the Minds there, or empty for the default
 	Remove  bool
 	DryRun  bool
 }
@@ -98,10 +99,14 @@ func (p *plan) checkPaths() error {
 
 // args returns the arguments that run a command on the chosen Mind.
 func (p *plan) args(command string) []string {
-	if p.State == "" {
-		return []string{command}
+	args := []string{command}
+	if p.State != "" {
+		args = append(args, "--state", p.State)
 	}
-	return []string{command, "--state", p.State}
+	if p.Mind != "" {
+		args = append(args, "--mind", p.Mind)
+	}
+	return args
 }
 
 // serverArgs keeps the flags, such as --tools, that the user added to an earlier registration.
@@ -112,7 +117,8 @@ func (p *plan) serverArgs(former []string) []string {
 	}
 	for i, arg := range former {
 		state := arg == "--state" || strings.HasPrefix(arg, "--state=") || i > 0 && former[i-1] == "--state"
-		if arg != "mcp" && !state {
+		mind := arg == "--mind" || strings.HasPrefix(arg, "--mind=") || i > 0 && former[i-1] == "--mind"
+		if arg != "mcp" && !state && !mind {
 			args = append(args, arg)
 		}
 	}

@@ -2,7 +2,6 @@ package source
 
 import (
 	"cmp"
-	"net/netip"
 	"net/url"
 	"regexp"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/credential"
 	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/reach"
 )
 
 var addressScheme = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(?i:feed:)?[A-Za-z][A-Za-z0-9+.-]+://`) })
@@ -28,7 +28,7 @@ func webAddress(typed string) (*url.URL, error) {
 	}
 	switch u.Scheme {
 	case "webcal", "webcals", "feed":
-		if u.Scheme != "webcals" && isLoopbackHost(u.Hostname()) {
+		if u.Scheme != "webcals" && reach.Loopback(u.Hostname()) {
 			u.Scheme = "http"
 		} else {
 			u.Scheme = "https"
@@ -75,12 +75,7 @@ func settleFetched(s Spec) (Spec, error) {
 
 var errPlainPassword = fault.Invalid("a password is never sent over plain http", "use the https address")
 
-func keepsSecrets(u *url.URL) bool { return u.Scheme == "https" || isLoopbackHost(u.Hostname()) }
-
-func isLoopbackHost(host string) bool {
-	ip, _ := netip.ParseAddr(host)
-	return ip.IsLoopback() || strings.EqualFold(host, "localhost")
-}
+func keepsSecrets(u *url.URL) bool { return u.Scheme == "https" || reach.Loopback(u.Hostname()) }
 
 func sameServer(a, b *url.URL) bool {
 	port := func(u *url.URL) string {

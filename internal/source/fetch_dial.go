@@ -6,53 +6,79 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"os"
-	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/reach"
 )
 
 const answerPatience = 20 * time.Second // to connect, and then for the headers
 
 var errInward = fault.Refused("a public server redirected to a loopback or private address, which is never followed", "if you trust that address, add it as the source")
 
-// send refuses to be led from a public server to a private one. Each request has a
-// connection of its own, so every address is checked as it is dialled and none lies idle.
+// send refuses to be led from a public server, or by a PublicOnly source, to a private one.
+// Each request has a connection of its own, so every address is checked as it is dialled and none lies idle.
 func (f *fetcher) send(request *http.Request) (*http.Response, error) {
-	private := isPrivateHost(request.URL.Hostname())
-	if private && f.outside {
-		return nil, errInward
+	private, guard := reach.PrivateHost(request.URL.Hostname()), f.guard()
+	if private && guard.refusal != nil {
+		return nil, guard.refusal
 	}
-	transport, guard := f.around.Transport, &dialGuard{publicOnly: f.outside}
-	if transport == nil {
-		config, err := fetchTLS(f.CAFile)
-		if err != nil {
-			return nil, err
-		}
-		proxy, err := http.ProxyFromEnvironment(request)
-		if err != nil {
-			return nil, fault.Failed("the proxy's address cannot be read", "check HTTPS_PROXY and HTTP_PROXY")
-		}
-		dialer := net.Dialer{Timeout: answerPatience}
-		if proxy == nil {
-			dialer.Control = guard.check
-		}
-		transport = &http.Transport{
-			Proxy: http.ProxyURL(proxy), DialContext: dialer.DialContext, TLSClientConfig: config, ForceAttemptHTTP2: true, DisableKeepAlives: true,
-			TLSHandshakeTimeout: answerPatience, ResponseHeaderTimeout: answerPatience, MaxResponseHeaderBytes: 1 << 20,
-		}
+	transport, err := f.transport(request, guard)
+	if err != nil {
+		return nil, err
 	}
 	response, err := transport.RoundTrip(request)
 	f.outside = f.outside || err == nil && !private && (guard.public.Load() || !guard.private.Load())
 	return response, err
 }
 
+func (f *fetcher) guard() *dialGuard {
+	switch {
+	case f.PublicOnly:
+		return &dialGuard{refusal: errNotPublic}
+	case f.outside:
+		return &dialGuard{refusal: errInward}
+	}
+	return &dialGuard{}
+}
+
+func (f *fetcher) transport(request *http.Request, guard *dialGuard) (http.RoundTripper, error) {
+	if f.around.Transport != nil {
+		return f.around.Transport, nil
+	}
+	config, err := fetchTLS(f.CAFile)
+	if err != nil {
+		return nil, err
+	}
+	proxy, err := f.proxy(request)
+	if err != nil {
+		return nil, fault.Failed("the proxy's address cannot be read", "check HTTPS_PROXY and HTTP_PROXY")
+	}
+	dialer := net.Dialer{Timeout: answerPatience}
+	if proxy == nil {
+		dialer.Control = guard.check
+	}
+	return &http.Transport{
+		Proxy: http.ProxyURL(proxy), DialContext: dialer.DialContext, TLSClientConfig: config, ForceAttemptHTTP2: true, DisableKeepAlives: true,
+		TLSHandshakeTimeout: answerPatience, ResponseHeaderTimeout: answerPatience, MaxResponseHeaderBytes: 1 << 20,
+	}, nil
+}
+
+// proxy gives a PublicOnly source none, since a proxy would resolve the name out of the guard's sight.
+func (f *fetcher) proxy(request *http.Request) (*url.URL, error) {
+	if f.PublicOnly {
+		return nil, nil
+	}
+	return http.ProxyFromEnvironment(request)
+}
+
 // A dialGuard sees the addresses that a name resolved to, just before each is dialled.
 type dialGuard struct {
-	publicOnly      bool
+	refusal         error // of a private address, or nil to allow one
 	public, private atomic.Bool
 }
 
@@ -61,28 +87,14 @@ func (g *dialGuard) check(_, address string, _ syscall.RawConn) error {
 	switch {
 	case err != nil:
 		return err
-	case !isPrivateIP(to.Addr()):
+	case !reach.Private(to.Addr()):
 		g.public.Store(true)
-	case g.publicOnly:
-		return errInward
+	case g.refusal != nil:
+		return g.refusal
 	default:
 		g.private.Store(true)
 	}
 	return nil
-}
-
-func isPrivateHost(host string) bool {
-	if ip, err := netip.ParseAddr(host); err == nil {
-		return isPrivateIP(ip)
-	}
-	return strings.HasSuffix("."+strings.TrimSuffix(strings.ToLower(host), "."), ".localhost")
-}
-
-func isPrivateIP(ip netip.Addr) bool {
-	ip = ip.Unmap()
-	const sharedByCarriersAndVPNs, thisNetwork = "100.64.0.0/10", "0.0.0.0/8"
-	return !ip.IsGlobalUnicast() || ip.IsPrivate() ||
-		netip.MustParsePrefix(sharedByCarriersAndVPNs).Contains(ip) || netip.MustParsePrefix(thisNetwork).Contains(ip)
 }
 
 func fetchTLS(caFile string) (*tls.Config, error) {

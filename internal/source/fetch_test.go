@@ -73,9 +73,9 @@ func TestOnlyALastingRedirectToAFeedIsAMove(t *testing.T) {
 func TestANameThatResolvesInwardIsRefused(t *testing.T) {
 	for address, private := range map[string]bool{
 		"127.0.0.1:80": true, "[::1]:80": true, "0.0.0.0:80": true, "192.168.1.1:80": true, "169.254.1.1:80": true,
-		"100.64.0.1:80": true, "[fd00::1]:80": true, "[fe80::1%eth0]:80": true, "203.0.113.5:443": false, "[2001:db8::1]:443": false,
+		"100.64.0.1:80": true, "[fd00::1]:80": true, "[fe80::1%eth0]:80": true, "93.184.215.14:443": false, "[2606:2800::1]:443": false,
 	} {
-		if err := (&dialGuard{publicOnly: true}).check("tcp", address, nil); errors.Is(err, errInward) != private {
+		if err := (&dialGuard{refusal: errInward}).check("tcp", address, nil); errors.Is(err, errInward) != private {
 			t.Errorf("%s: %v", address, err)
 		}
 	}

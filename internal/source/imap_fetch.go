@@ -107,16 +107,15 @@ func (r *imapRead) owe(uid imap.UID, refusal error) error {
 }
 
 func (r *imapRead) giveMessage(m *imapclient.FetchMessageBuffer) error {
-	for part := range format.Bytes(r.name(m.UID), asDelivered(m.BodySection[0].Bytes, m.InternalDate), r.formatOptions(r.around)) {
-		if err := r.give(Step{Part: new(part.Since(r.Since))}); err != nil {
-			return err
-		}
+	part := format.Message(r.name(m.UID), asDelivered(m.BodySection[0].Bytes, m.InternalDate), r.formatOptions(r.around))
+	if err := r.give(Step{Part: new(part.Since(r.Since))}); err != nil {
+		return err
 	}
 	r.pass(m.UID)
 	return nil
 }
 
-// asDelivered adds the fields that a delivery would. With them it is one message,
+// asDelivered adds the fields that a delivery would. With them it is mail,
 // whatever its content looks like, and has a time even with no Date. They are no
 // part of its identity.
 func asDelivered(raw []byte, received time.Time) []byte {

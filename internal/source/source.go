@@ -3,6 +3,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -46,6 +47,9 @@ type Spec struct {
 	Mailboxes []string  `json:"mailboxes,omitempty"`
 	Ignore    []string  `json:"ignore,omitempty"`
 	Since     time.Time `json:"since,omitzero"`
+
+	// PublicOnly confines the source to public web addresses, whoever reads it.
+	PublicOnly bool `json:"public_only,omitempty"`
 }
 
 // Surroundings are what a reader needs besides its Spec.
@@ -118,7 +122,7 @@ func kindOf(k Kind) (kindOfSource, error) {
 // Settle checks a Spec as it was typed, and returns the form to store. It gives one with no name a likely name.
 func Settle(s Spec) (Spec, error) {
 	k, err := kindOf(s.Kind)
-	if err != nil {
+	if err = cmp.Or(err, s.CheckReach()); err != nil {
 		return s, err
 	}
 	return k.settle(s)
@@ -127,7 +131,7 @@ func Settle(s Spec) (Spec, error) {
 // Open returns the Reader for a settled Spec.
 func Open(s Spec, around Surroundings) (Reader, error) {
 	k, err := kindOf(s.Kind)
-	if err != nil {
+	if err = cmp.Or(err, s.CheckReach()); err != nil {
 		return nil, err
 	}
 	return k.open(s, around), nil

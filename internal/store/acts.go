@@ -5,7 +5,8 @@ import "github.com/mindful-harness/mindful-harness/internal/mind"
 // Repeats counts the acts identical to act, from the last approved one on.
 func (t *Tx) Repeats(act mind.Act) (int, error) {
 	const identical = "FROM acts WHERE mind_id = $1 AND signature = $2 AND context = $3"
-	return one[int](t, "SELECT COUNT(*) "+identical+" AND seq >= (SELECT COALESCE(MAX(seq), 0) "+identical+" AND approved)",
+	// The + 0 keeps the planner from walking all acts by seq.
+	return one[int](t, "SELECT COUNT(*) "+identical+" AND seq + 0 >= (SELECT COALESCE(MAX(seq + 0), 0) "+identical+" AND approved)",
 		act.Signature, act.Context)
 }
 

@@ -12,6 +12,10 @@ import (
 
 // Backup writes a consistent copy of the store to a new file, while others go on writing.
 func (s *Store) Backup(ctx context.Context, path string) error {
+	if s.postgres {
+		return fault.Invalid("a Mind in PostgreSQL has no file to copy",
+			"use `export FILE` for this Mind, or `pg_dump --schema "+schema+"` for all of them")
+	}
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return err
@@ -46,6 +50,9 @@ func (s *Store) copyTo(ctx context.Context, path string) error {
 
 // Files returns the path of the store at path, and of each file that may lie beside it.
 func Files(path string) []string {
+	if IsPostgres(path) {
+		return nil
+	}
 	var paths []string
 	for _, suffix := range databaseSuffixes {
 		paths = append(paths, path+suffix)

@@ -13,15 +13,10 @@ import (
 // amended is the shelf that says when each entry's older evidence last changed.
 const amended = Local + "amended"
 
-// amend runs a statement that changes or deletes one piece of evidence.
-func (t *Tx) amend(statement string, args ...any) error {
-	at := t.Mark()
-	key, err := one[string](t, statement+" RETURNING key", args...)
-	if key == "" || err != nil {
-		return err
-	}
+// noteAmended tells readers that some of an entry's evidence has just been changed or deleted.
+func (t *Tx) noteAmended(key string) error {
 	return t.exec(`INSERT INTO records (mind_id, kind, id, seq, state, key, item, body) VALUES ($1, $2, $3, $4, '', $3, 0, '{}')
-		ON CONFLICT (mind_id, kind, id) DO UPDATE SET seq = $4`, amended, key, at.Seq)
+		ON CONFLICT (mind_id, kind, id) DO UPDATE SET seq = $4`, amended, key, t.counters.Seq)
 }
 
 // WhenTrue calls do as soon as what the transaction sees is known to be stored:
@@ -46,9 +41,12 @@ func (t *Tx) KeysTouchedAfter(seq int64) ([]string, error) {
 }
 
 // among narrows a query on entries n to some keys, given as a parameter. Nil leaves it open.
-func among(keys []string, parameter string, args ...any) (string, []any) {
+func (t *Tx) among(keys []string, parameter string, args ...any) (string, []any) {
 	if keys == nil {
 		return "", args
+	}
+	if t.store.postgres {
+		return " AND n.key IN (SELECT unnest(" + parameter + "::text[])::keytext)", append(args, keys)
 	}
 	encoded, _ := json.Marshal(keys) // strings always encode
 	return " AND n.key IN (SELECT value FROM json_each(" + parameter + "))", append(args, string(encoded))
@@ -57,7 +55,7 @@ func among(keys []string, parameter string, args ...any) (string, []any) {
 // AwaitingByKey counts the related passages that nobody has judged or answered, among keys unless that is nil.
 func (t *Tx) AwaitingByKey(keys []string) (map[string]int, error) {
 	counts := map[string]int{}
-	only, args := among(keys, "$2")
+	only, args := t.among(keys, "$2")
 	_, err := list(t, func(rows *sql.Rows) (key string, err error) {
 		var n int
 		err = rows.Scan(&key, &n)

@@ -17,9 +17,10 @@ import (
 
 // notExported has what a restored store rebuilds, or has of its own. Jobs stay
 // behind so that an import sends nothing to a model, and calls with the caps that they count against.
+// Tokens belong to a server, not to what its Mind knows.
 var notExported = []string{
-	"minds.id", "minds.name", "minds.watch", "minds.rewrites", versionTable + ".", "item_terms", "sqlite_",
-	"jobs.", "calls.", "minds.last_job", "minds.tickets",
+	"minds.id", "minds.name", "minds.watch", "minds.rewrites", versionTable + ".", "item_terms", "concordance", "sqlite_", "river_",
+	"jobs.", "calls.", "call_tallies.", "pauses.", "duties.", "tokens.", "minds.last_job", "minds.tickets",
 }
 
 // contents returns the values in each column, by table.column.
@@ -27,14 +28,18 @@ func contents(t *testing.T, s *Store) map[string][]string {
 	t.Helper()
 	values := map[string][]string{}
 	must(t, s.Read(t.Context(), now, func(tx *Tx) error {
-		names, err := list(tx, column[string], "SELECT m.name || '.' || c.name FROM sqlite_schema m, pragma_table_info(m.name) c WHERE m.type = 'table' AND $1")
+		query := "SELECT m.name || '.' || c.name FROM sqlite_schema m, pragma_table_info(m.name) c WHERE m.type = 'table' AND $1"
+		if s.postgres {
+			query = "SELECT table_name || '.' || column_name FROM information_schema.columns WHERE table_schema = current_schema AND $1 > 0"
+		}
+		names, err := list(tx, column[string], query)
 		for _, name := range names {
 			if !slices.ContainsFunc(notExported, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
 				table, _, _ := strings.Cut(name, ".")
 				values[name], err = list(tx, func(rows *sql.Rows) (string, error) {
 					value, err := column[any](rows)
 					return fmt.Sprint(value), err
-				}, "SELECT "+name+" FROM "+table+" WHERE $1 ORDER BY 1")
+				}, "SELECT "+name+" FROM "+table+" WHERE $1 > 0 ORDER BY 1")
 				must(t, err)
 			}
 		}
@@ -48,7 +53,7 @@ func fillEveryColumn(tx *Tx) error {
 	it := item.Item{Identity: "i", ExternalID: "x", Source: "s", Location: "l", Title: "t", Author: "a", Thread: "h", Time: now, Bulk: true, Text: "b", Event: &item.Event{}}
 	var errs []error
 	for _, it.Digest = range []string{"first", "second"} {
-		errs = append(errs, errOf(tx.PutItem(&it, []string{"b"})))
+		errs = append(errs, errOf(tx.PutItem(&it, JoinTerms("b"))))
 	}
 	at := tx.Mark()
 	e := mind.Entry{Key: "k", Kind: mind.Belief, Status: mind.Open, Origin: mind.Origin{Kind: mind.Human}, Born: at, Seen: at, Content: mind.Content{RestsOn: []string{"base"}, Project: "p", IfChanged: []string{"f"}}}

@@ -11,24 +11,34 @@ import (
 // under that label. It reports whether it was new.
 func (t *Tx) AddEvidence(ev mind.Evidence) (bool, error) {
 	at := t.Mark()
-	return one[bool](t, `INSERT INTO evidence
+	return t.changes(`INSERT INTO evidence
 		(mind_id, seq, key, label, story, item, rule, score, differs, found_at, judge, judge_name, reason, quote, proposal)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
-		ON CONFLICT (mind_id, key, story, label) DO NOTHING RETURNING TRUE`,
+		ON CONFLICT (mind_id, key, story, label) DO NOTHING`,
 		at.Seq, ev.Key, ev.Label, ev.Story, ev.Item, ev.Rule, ev.Score, ev.Differs, at.At.UnixMicro(),
 		ev.Judge.Kind, ev.Judge.Name, ev.Reason, ev.Quote, optional(&ev.Proposal))
 }
 
 // RestateEvidence rewrites the evidence at ev.Seq, which keeps its place in history.
 func (t *Tx) RestateEvidence(ev mind.Evidence) error {
-	return t.amend("UPDATE evidence SET story = $3, item = $4, score = $5, differs = $6, quote = $7 WHERE mind_id = $1 AND seq = $2",
+	t.Mark()
+	err := t.exec("UPDATE evidence SET story = $3, item = $4, score = $5, differs = $6, quote = $7 WHERE mind_id = $1 AND seq = $2",
 		ev.Seq, ev.Story, ev.Item, ev.Score, ev.Differs, ev.Quote)
+	if err != nil {
+		return err
+	}
+	return t.noteAmended(ev.Key)
 }
 
-// RemoveEvidence deletes each piece of evidence.
+// RemoveEvidence deletes each piece of evidence, which it knows by Key and Seq.
 func (t *Tx) RemoveEvidence(evidence ...mind.Evidence) error {
-	for _, ev := range evidence {
-		if err := t.amend("DELETE FROM evidence WHERE mind_id = $1 AND seq = $2", ev.Seq); err != nil {
+	for i, ev := range evidence {
+		t.Mark()
+		err := t.exec("DELETE FROM evidence WHERE mind_id = $1 AND seq = $2", ev.Seq)
+		if err == nil && (i == len(evidence)-1 || evidence[i+1].Key != ev.Key) {
+			err = t.noteAmended(ev.Key)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -61,6 +71,25 @@ func (t *Tx) UntrippedEvidence(key string) ([]mind.Evidence, error) {
 	return t.evidenceFrom("evidence v", "v.key = $2 AND v.label IN ('related', 'unrelated', 'supported', 'challenged')", key)
 }
 
+// Seen returns the point in history up to which an entry's evidence has been answered.
+func (t *Tx) Seen(key string) (int64, error) {
+	return one[int64](t, "SELECT seen FROM entries WHERE mind_id = $1 AND key = $2", key)
+}
+
+// Contenders is UntrippedEvidence with only what decides a place on the shortlist, which is far quicker to read.
+func (t *Tx) Contenders(key string) ([]mind.Evidence, error) {
+	return list(t, func(rows *sql.Rows) (ev mind.Evidence, err error) {
+		err = rows.Scan(&ev.Seq, (*string)(&ev.Label), &ev.Story, &ev.Item, &ev.Rule, &ev.Score)
+		return ev, err
+	}, `SELECT seq, label, story, item, rule, score FROM evidence
+		WHERE mind_id = $1 AND key = $2 AND label IN ('related', 'unrelated', 'supported', 'challenged')`, key)
+}
+
+// Quotes returns those of an entry's evidence under one label, without reading their items.
+func (t *Tx) Quotes(key string, label mind.Label) ([]string, error) {
+	return list(t, column[string], "SELECT quote FROM evidence WHERE mind_id = $1 AND key = $2 AND label = $3", key, label)
+}
+
 // FileEvidence returns the trips of all file tripwires.
 func (t *Tx) FileEvidence() ([]mind.Evidence, error) { return t.EvidenceFromItem(0) }
 
@@ -86,14 +115,14 @@ func (t *Tx) LiveEvidence() ([]mind.Evidence, error) { return t.LiveEvidenceOf(n
 
 // LiveEvidenceOf is LiveEvidence for some entries, or for all if keys is nil.
 func (t *Tx) LiveEvidenceOf(keys []string) ([]mind.Evidence, error) {
-	only, args := among(keys, "$3", mind.DoubtsShown)
+	only, args := t.among(keys, "$3", mind.DoubtsShown)
 	latest := func(label, after, limit string) string {
 		return `SELECT * FROM (SELECT x.seq FROM evidence x WHERE x.mind_id = $1 AND x.key = n.key
 			AND x.label = '` + label + `' AND x.seq > ` + after + ` ORDER BY x.seq DESC LIMIT ` + limit + `) ` + label
 	}
-	return t.evidenceFrom("entries n CROSS JOIN evidence v", `n.mind_id = $1 AND n.watched`+only+` AND v.seq IN (`+
+	return t.evidenceFrom("entries n CROSS JOIN evidence v", `n.mind_id = $1 AND n.watched`+only+` AND v.seq`+t.in(
 		latest("tripped", "n.seen", "$2")+" UNION ALL "+latest("challenged", "n.seen", "$2")+" UNION ALL "+latest("supported", "0", "1")+`
-		UNION ALL SELECT x.seq FROM evidence x WHERE x.mind_id = $1 AND x.key = n.key AND x.label = 'related' AND x.rule <> '')`,
+		UNION ALL SELECT x.seq FROM evidence x WHERE x.mind_id = $1 AND x.key = n.key AND x.label = 'related' AND x.rule <> ''`),
 		args...)
 }
 
@@ -102,7 +131,7 @@ const awaiting = `n.mind_id = $1 AND n.watched AND v.key = n.key AND v.label = '
 // Awaiting returns the best related passages found since a moment that nobody has judged or answered.
 // It looks among keys, unless that is nil.
 func (t *Tx) Awaiting(keys []string, since time.Time, minScore float64, limit int) ([]mind.Evidence, error) {
-	only, args := among(keys, "$5", since.UnixMicro(), minScore, limit)
+	only, args := t.among(keys, "$5", since.UnixMicro(), minScore, limit)
 	return t.evidenceFrom("evidence v", `v.seq IN (SELECT v.seq FROM entries n CROSS JOIN evidence v WHERE v.mind_id = $1 AND `+awaiting+only+`
 		AND v.rule = '' AND v.found_at >= $2 AND v.score >= $3 ORDER BY v.score DESC, v.seq LIMIT $4) ORDER BY v.score DESC, v.seq`,
 		args...)

@@ -16,6 +16,13 @@ var errUnreadable = errors.New("a stored record cannot be read")
 
 // explain turns a database error into a cause and a remedy.
 func (s *Store) explain(err error) error {
+	if s.postgres {
+		return s.told(s.explainPostgres(err))
+	}
+	return s.told(s.explainSQLite(err))
+}
+
+func (s *Store) explainSQLite(err error) error {
 	cause, _ := errors.AsType[*sqlite.Error](err)
 	switch code := primaryCode(err); {
 	case code == codes.SQLITE_CORRUPT || code == codes.SQLITE_NOTADB || errors.Is(err, errUnreadable):

@@ -25,8 +25,9 @@ func sourceFacet(source string) string {
 func (t *Tx) Sources() ([]string, error) {
 	var sources []string
 	for last := ""; ; sources = append(sources, last) {
-		next, err := first(list(t, column[string], "SELECT source FROM items WHERE mind_id = $1 AND source > $2 ORDER BY source LIMIT 1", last))
+		next, err := first(list(t, column[string], "SELECT source FROM items WHERE mind_id = $1 AND source > $2 ORDER BY short(source) LIMIT 1", last))
 		if next == nil {
+			slices.Sort(sources)
 			return sources, err
 		}
 		last = *next

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"io/fs"
 	"os"
@@ -80,10 +81,21 @@ func build(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	if err = migrate(ctx, db); err == nil {
-		_, err = db.ExecContext(ctx, "PRAGMA journal_mode = WAL")
+	return errors.Join(layOut(ctx, db), db.Close())
+}
+
+// layOut makes an empty Mind. Its settings change only speed, so older stores do without them.
+func layOut(ctx context.Context, db *sql.DB) error {
+	// Twice the usual size halves the system calls of an ingest. VACUUM makes the size stay.
+	if _, err := db.ExecContext(ctx, "PRAGMA page_size = 8192; VACUUM"); err != nil {
+		return err
 	}
-	return errors.Join(err, db.Close())
+	if err := migrate(ctx, db); err != nil {
+		return err
+	}
+	// The index holds a whole batch's terms in memory, and so writes each term once.
+	_, err := db.ExecContext(ctx, "INSERT INTO item_terms (item_terms, rank) VALUES ('hashsize', 8388608); PRAGMA journal_mode = WAL")
+	return err
 }
 
 func discard(draft string) {

@@ -4,7 +4,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/item"
@@ -22,7 +21,7 @@ const (
 
 // PutItem stores an item, or a new version of one, under its search terms, and
 // sets its ID and Version. What is already known changes nothing.
-func (t *Tx) PutItem(it *item.Item, terms []string) (Put, error) {
+func (t *Tx) PutItem(it *item.Item, terms Terms) (Put, error) {
 	var digest, location string
 	it.ID, it.Version = 0, 0
 	if it.Digest != it.Identity {
@@ -57,7 +56,7 @@ func (t *Tx) PutItem(it *item.Item, terms []string) (Put, error) {
 	return Replaced, t.replaceItem(*it, terms)
 }
 
-func (t *Tx) replaceItem(it item.Item, terms []string) error {
+func (t *Tx) replaceItem(it item.Item, terms Terms) error {
 	old, err := t.Item(it.ID)
 	if err != nil {
 		return err
@@ -87,7 +86,7 @@ func (t *Tx) deleteItem(id int64) (readAt time.Time, err error) {
 	return t.timeAt(micros), t.unindex(id)
 }
 
-func (t *Tx) insertItem(it item.Item, terms []string, readAt time.Time) error {
+func (t *Tx) insertItem(it item.Item, terms Terms, readAt time.Time) error {
 	details, err := json.Marshal(itemDetails{it.Attachments, it.Link, it.Event, it.Distinction, it.Meta})
 	if err != nil {
 		return err
@@ -104,7 +103,7 @@ func (t *Tx) insertItem(it item.Item, terms []string, readAt time.Time) error {
 	if err != nil {
 		return err
 	}
-	return t.index(it.ID, slices.Concat(terms, facets(it)))
+	return t.index(it.ID, terms, JoinTerms(facets(it)...))
 }
 
 // itemDetails are the fields that no query looks into.
@@ -162,7 +161,7 @@ func (t *Tx) Items(f ItemFilter) ([]item.Item, error) {
 	if !f.ReadBy.IsZero() {
 		readBy = f.ReadBy.UnixMicro()
 	}
-	return list(t, readItem, selectItems+"AND ($2 = '' OR source = $2) AND read_at <= $3 ORDER BY at DESC, id DESC LIMIT $4 OFFSET $5",
+	return list(t, readItem, selectItems+"AND (source = $2 OR $2 = '') AND read_at <= $3 ORDER BY at DESC, id DESC LIMIT $4 OFFSET $5",
 		f.Source, readBy, f.Limit, f.Offset)
 }
 

@@ -48,9 +48,13 @@ func (t *Tx) AddJob(j Job) error {
 	if err != nil {
 		return err
 	}
-	return t.exec(`INSERT INTO jobs (mind_id, id, kind, item, version, run, urgent, model, why) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-		ON CONFLICT (mind_id, item, version, kind, run) DO UPDATE SET urgent = jobs.urgent OR $7, model = $8, why = $9`,
+	j.ID, err = one[int64](t, `INSERT INTO jobs (mind_id, id, kind, item, version, run, urgent, model, why) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+		ON CONFLICT (mind_id, item, version, kind, run) DO UPDATE SET urgent = jobs.urgent OR $7, model = $8, why = $9 RETURNING id`,
 		id, j.Kind, j.Item, j.Version, j.Run, j.Urgent, j.Model, j.Why)
+	if err != nil || j.ID != id && !j.Urgent { // its first offer stands
+		return err
+	}
+	return t.Offer(j, t.Now)
 }
 
 // ticket returns a number that is never given twice, even after Clear.
@@ -74,10 +78,18 @@ func (t *Tx) Begin(r Round) (Round, error) {
 	return r, err
 }
 
-const inRound = "mind_id = $1 AND ($2 IN (0, item) OR (kind = $3 AND id > $4)) AND $5 IN ('', run)"
+const inRound = "mind_id = $1 AND (item = $2 OR $2 = 0 OR (kind = $3 AND id > $4)) AND (run = $5 OR $5 = '')"
 
 func (r Round) args(more ...any) []any {
 	return append([]any{r.Item, r.Sequels, r.lastJob, r.Run}, more...)
+}
+
+// Sequel reports whether a job was added during the round, and is of the kind that an item's round takes on.
+func (r Round) Sequel(j Job) bool { return r.Item != 0 && j.Kind == r.Sequels && j.ID > r.lastJob }
+
+// RoundJobs returns a round's jobs, whatever their state.
+func (t *Tx) RoundJobs(r Round) ([]Job, error) {
+	return list(t, readJob, "SELECT "+jobColumns+" FROM jobs WHERE "+inRound, r.args()...)
 }
 
 // NextJob returns the first waiting job that nobody has tried since the round began, or nil.
@@ -93,11 +105,16 @@ func (t *Tx) ClaimJob(r Round, d *Desk) (*Job, error) {
 	if j == nil || err != nil {
 		return nil, err
 	}
+	return j, t.Claim(j, d)
+}
+
+// Claim marks a job as running at a desk.
+func (t *Tx) Claim(j *Job, d *Desk) (err error) {
 	j.State, j.Desk = JobRunning, d.number
 	if j.Ticket, err = t.ticket(); err != nil {
-		return nil, err
+		return err
 	}
-	return j, t.exec("UPDATE jobs SET state = $3, desk = $4, ticket = $5 WHERE mind_id = $1 AND id = $2", j.ID, j.State, j.Desk, j.Ticket)
+	return t.exec("UPDATE jobs SET state = $3, desk = $4, ticket = $5 WHERE mind_id = $1 AND id = $2", j.ID, j.State, j.Desk, j.Ticket)
 }
 
 // UpdateJob stores a job's state, unless it has been deleted or tried again since it was read.
@@ -112,6 +129,11 @@ func (t *Tx) DeleteJob(id int64) error { return t.deleteFrom("id", id, "jobs") }
 // Job returns one job, or nil.
 func (t *Tx) Job(id int64) (*Job, error) {
 	return first(list(t, readJob, "SELECT "+jobColumns+" FROM jobs WHERE mind_id = $1 AND id = $2", id))
+}
+
+// JobOfRun returns the job of a kind that has a run and no item, or nil.
+func (t *Tx) JobOfRun(kind, run string) (*Job, error) {
+	return first(list(t, readJob, "SELECT "+jobColumns+" FROM jobs WHERE mind_id = $1 AND item = 0 AND version = 0 AND kind = $2 AND run = $3", kind, run))
 }
 
 // Jobs returns the jobs in one state, in the order of their turns.

@@ -29,6 +29,8 @@ func SchemaVersion() int {
 func (s *Store) version(ctx context.Context, db *sql.DB) (version int, err error) {
 	err = db.QueryRowContext(ctx, "SELECT COALESCE(MAX(version_id), 0) FROM "+versionTable).Scan(&version)
 	switch {
+	case s.postgres && (sqlState(err) == undefinedTable || (err == nil && version < 1)):
+		return 0, nil
 	case isMissingTable(err) || (err == nil && version < 1):
 		return 0, fault.Failed(s.path+" is not a Mind, and has been left as it is", "name another file with --state")
 	case version > SchemaVersion():
@@ -44,7 +46,11 @@ func migrate(ctx context.Context, db *sql.DB) error {
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files,
+	return applyMigrations(ctx, goose.DialectSQLite3, db, files)
+}
+
+func applyMigrations(ctx context.Context, dialect goose.Dialect, db *sql.DB, files fs.FS) error {
+	provider, err := goose.NewProvider(dialect, db, files,
 		goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err

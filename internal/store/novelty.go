@@ -2,7 +2,7 @@ package store
 
 // UpTo returns the record with the greatest id that is not past id, or nil.
 func (s Shelf[T]) UpTo(t *Tx, id string) (*T, error) {
-	return first(s.where(t, "AND id <= $3 ORDER BY id DESC LIMIT 1", id))
+	return first(s.where(t, "AND id <= $3 ORDER BY short(id) DESC LIMIT 1", id))
 }
 
 // EraseInterest deletes an entry that word matching made, with all its history.

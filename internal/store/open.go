@@ -8,6 +8,9 @@ import (
 	"net/url"
 	"path/filepath"
 	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/mindful-harness/mindful-harness/internal/private"
 
@@ -19,20 +22,30 @@ type Store struct {
 	db   *sql.DB
 	path string
 	mind int64
+	name string
 
-	writer *sql.DB // beside a Glance's db, once it has tried to write
+	discreet bool // its errors leave out path
+
+	postgres bool
+	config   *pgx.ConnConfig // of a connection to it
+	turns    *turns
+
+	writer *sql.DB // what a Glance writes with, which may be db
 }
 
 const defaultMind = 1
 
-// Open opens the SQLite store at path, creating or migrating it if need be.
+// Open opens the store at a path or a PostgreSQL address, creating or migrating it if need be.
 // Its cost does not depend on what is stored.
 func Open(ctx context.Context, path string) (*Store, error) {
+	if IsPostgres(path) {
+		return openPostgres(ctx, path)
+	}
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{path: path, mind: defaultMind}
+	s := &Store{path: path, mind: defaultMind, name: DefaultMind}
 	if err := s.open(ctx); err != nil {
 		if s.db != nil {
 			_ = s.db.Close() // the first error is the one to report
@@ -87,9 +100,23 @@ func (s *Store) peek(ctx context.Context) error {
 	return err
 }
 
-// connect keeps the page cache at 4 MB: the driver takes about twice its size in memory.
+const (
+	lockPatience = time.Minute
+	usualTimeout = "busy_timeout(60000)" // the same, for SQLite
+	usualCache   = "cache_size(-4000)"   // 4 MB: the driver takes about twice that in memory
+)
+
 func connect(path, mode string) (*sql.DB, error) {
-	return connectWith(path, mode, "busy_timeout(60000)", "synchronous(FULL)", "cache_size(-4000)", "journal_size_limit(33554432)")
+	return connectWith(path, mode, usualTimeout, "synchronous(FULL)", usualCache, "journal_size_limit(33554432)")
+}
+
+// adjust changes a setting that only affects speed, until restore is called.
+func adjust(ctx context.Context, conn *sql.Conn, pragma, usual string) (restore func()) {
+	set := func(pragma string) {
+		_, _ = conn.ExecContext(context.WithoutCancel(ctx), "PRAGMA "+pragma) // the next statement meets any error
+	}
+	set(pragma)
+	return func() { set(usual) }
 }
 
 func connectWith(path, mode string, pragmas ...string) (*sql.DB, error) {
@@ -98,8 +125,17 @@ func connectWith(path, mode string, pragmas ...string) (*sql.DB, error) {
 	return sql.Open("sqlite", dsn.String())
 }
 
-// Path returns where the store is.
+// Path returns where the store is. An address comes without its password.
 func (s *Store) Path() string { return s.path }
+
+// Rest closes SQLite's idle connections, and with them their caches. The next query opens one.
+func (s *Store) Rest() {
+	const usuallyIdle = 2 // database/sql's default
+	if !s.postgres {
+		s.db.SetMaxIdleConns(0)
+		s.db.SetMaxIdleConns(usuallyIdle)
+	}
+}
 
 // Close releases the store.
 func (s *Store) Close() error {

@@ -1,7 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"errors"
+	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -13,10 +16,11 @@ import (
 )
 
 func TestOutlinesUseTheirIndexes(t *testing.T) {
-	s := newStore(t)
+	s := fileStore(t)
 	for index, do := range map[string]func(*Tx) error{
 		"entries_linked":  func(tx *Tx) error { return errOf(tx.OutlinesLinked()) },
 		"evidence_doubts": func(tx *Tx) error { return errOf(tx.OutlinesDoubted()) },
+		"seq>?":           func(tx *Tx) error { return errOf(tx.Doubted("k", 0)) },
 	} {
 		if steps := plan(t, s, do); !slices.ContainsFunc(steps, func(step string) bool { return strings.Contains(step, index) }) {
 			t.Errorf("%s is not used: %q", index, steps)
@@ -30,11 +34,12 @@ func TestAnOutlineAgreesWithItsEntry(t *testing.T) {
 		both := []string{text, "other"}
 		e := mind.Entry{
 			Key: text, Kind: mind.Belief, Status: mind.Open, Origin: mind.Origin{Kind: mind.Model, Quote: text},
-			Content: mind.Content{Value: text, Alternatives: both, Project: text, Dir: text, Cues: both, IfChanged: both, IfLacks: both},
+			Content: mind.Content{Value: text, Alternatives: both, Project: text, Dir: text, Cues: both, IfChanged: both, IfLacks: both, RestsOn: both},
 			Files:   map[string]string{"a": "1", "rests_on": "2", "expects": "3"},
 		}
 		want := []Outline{{
-			Key: text, Kind: mind.Belief, Origin: mind.Model, Value: text, Project: text, Dir: text, Cues: both, IfChanged: both, IfLacks: both,
+			Key: text, Revision: 1, Kind: mind.Belief, Origin: mind.Model, Value: text, Project: text, Dir: text, Cues: both, IfChanged: both, IfLacks: both,
+			RestsOn: both,
 		}}
 		must(t, s.Write(t.Context(), now, func(tx *Tx) error {
 			must(t, tx.Append(mind.Restored(mind.Revision{Mark: tx.Mark(), Origin: mind.Origin{Kind: mind.Human}, Entry: e})))
@@ -47,25 +52,47 @@ func TestAnOutlineAgreesWithItsEntry(t *testing.T) {
 	}
 }
 
-func TestAGlanceLeavesAnotherFormatAlone(t *testing.T) {
-	for cause, change := range map[string]string{
-		"newer": "UPDATE mind_schema SET version_id = version_id + 100",
-		"older": "DELETE FROM mind_schema WHERE version_id > 1",
-	} {
-		if cause == "older" && SchemaVersion() == 1 {
-			continue
-		}
-		path := filepath.Join(t.TempDir(), "mind.db")
-		s, err := Open(t.Context(), path)
-		must(t, err)
-		must(t, errors.Join(errOf(s.db.ExecContext(t.Context(), change)), s.Close()))
-		before, err := os.ReadFile(path)
-		must(t, err)
-		if _, err := Glance(t.Context(), path); err == nil || !strings.Contains(err.Error(), cause) {
-			t.Errorf("want a refusal of the %s format, got %v", cause, err)
-		}
-		if after, _ := os.ReadFile(path); !slices.Equal(before, after) {
-			t.Errorf("the %s store was changed", cause)
-		}
+func TestWhatCanBeShakenIsFoundInOnePass(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *Store) {
+		must(t, s.Write(t.Context(), now, func(tx *Tx) error {
+			born := map[string]mind.Mark{}
+			for _, e := range []mind.Entry{
+				{Key: "plain", Kind: mind.Belief},
+				{Key: "revised", Kind: mind.Belief},
+				{Key: "revised", Kind: mind.Belief},
+				{Key: "linked", Kind: mind.Belief, Content: mind.Content{RestsOn: []string{"plain"}}},
+				{Key: "on files", Kind: mind.Belief, Content: mind.Content{IfChanged: []string{"go.mod"}}},
+				{Key: "unwatched", Kind: mind.Idea, Content: mind.Content{RestsOn: []string{"plain"}}},
+			} {
+				at := tx.Mark()
+				born[e.Key] = cmp.Or(born[e.Key], at)
+				e.Status, e.Born = mind.Open, born[e.Key]
+				must(t, tx.Append(mind.Restored(mind.Revision{Mark: at, Entry: e})))
+			}
+			all, revised, err := tx.OutlinesShakable()
+			var keys []string
+			for _, o := range all {
+				keys = append(keys, o.Key)
+			}
+			if slices.Sort(keys); !slices.Equal(keys, []string{"linked", "on files"}) || !maps.Equal(revised, map[string]int64{"revised": 3, "unwatched": math.MaxInt64}) {
+				t.Errorf("got %q and %v", keys, revised)
+			}
+			return err
+		}))
+	})
+}
+
+func TestAGlanceLeavesANewerFormatAlone(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "mind.db")
+	s, err := Open(t.Context(), path)
+	must(t, err)
+	must(t, errors.Join(errOf(s.db.ExecContext(t.Context(), "UPDATE mind_schema SET version_id = version_id + 100")), s.Close()))
+	before, err := os.ReadFile(path)
+	must(t, err)
+	if _, err := Glance(t.Context(), path, DefaultMind); err == nil || !strings.Contains(err.Error(), "newer") {
+		t.Errorf("want a refusal of the newer format, got %v", err)
+	}
+	if after, _ := os.ReadFile(path); !slices.Equal(before, after) {
+		t.Error("the store was changed")
 	}
 }

@@ -60,7 +60,7 @@ func unbounded(steps []string) []string {
 func errOf[T any](_ T, err error) error { return err }
 
 func TestEverydayCommandsScanNothingThatGrows(t *testing.T) {
-	s := newStore(t)
+	s := fileStore(t)
 	for name, do := range map[string]func(*Tx) error{
 		"Settings":          func(tx *Tx) error { return errOf(tx.Settings()) },
 		"Entry":             func(tx *Tx) error { return errOf(tx.Entry("k")) },
@@ -74,6 +74,8 @@ func TestEverydayCommandsScanNothingThatGrows(t *testing.T) {
 		"Item":              func(tx *Tx) error { return errOf(tx.Item(1)) },
 		"CountItemsRead":    func(tx *Tx) error { return errOf(tx.CountItemsRead(time.Time{}, now)) },
 		"UntrippedEvidence": func(tx *Tx) error { return errOf(tx.UntrippedEvidence("k")) },
+		"Contenders":        func(tx *Tx) error { return errOf(tx.Contenders("k")) },
+		"Quotes":            func(tx *Tx) error { return errOf(tx.Quotes("k", "supported")) },
 		"FileEvidence":      func(tx *Tx) error { return errOf(tx.FileEvidence()) },
 		"LiveEvidence":      func(tx *Tx) error { return errOf(tx.LiveEvidence()) },
 		"Awaiting":          func(tx *Tx) error { return errOf(tx.Awaiting(nil, now, 0.5, 10)) },
@@ -88,14 +90,14 @@ func TestEverydayCommandsScanNothingThatGrows(t *testing.T) {
 }
 
 func TestEvidenceReadsOnlyItsEntry(t *testing.T) {
-	steps := unbounded(plan(t, newStore(t), func(tx *Tx) error { return errOf(tx.Evidence("k")) }))
+	steps := unbounded(plan(t, fileStore(t), func(tx *Tx) error { return errOf(tx.Evidence("k")) }))
 	if len(steps) != 1 || !strings.HasSuffix(steps[0], "(mind_id=? AND key=?)") {
 		t.Errorf("%q", steps)
 	}
 }
 
 func TestThePlanCheckSeesAScan(t *testing.T) {
-	steps := plan(t, newStore(t), func(tx *Tx) error {
+	steps := plan(t, fileStore(t), func(tx *Tx) error {
 		return errOf(one[int](tx, "SELECT COUNT(*) FROM items WHERE mind_id = $1"))
 	})
 	if len(unbounded(slices.Clone(steps))) != 1 {

@@ -37,10 +37,13 @@ func (t *Tx) RestoreItem(it archive.Item, terms []string) error {
 	t.Advance(archive.Counters{LastItem: it.ID})
 	t.counters.Items++
 	t.counters.Rewrites++
+	if err := t.unconcord(it.ID); err != nil {
+		return err
+	}
 	if err := t.tally(it.ReadAt, 1); err != nil {
 		return err
 	}
-	return t.insertItem(it.Item, terms, it.ReadAt)
+	return t.insertItem(it.Item, JoinTerms(terms...), it.ReadAt)
 }
 
 // SameItem returns the stored item that it is a version of, or nil.
@@ -61,6 +64,9 @@ func (t *Tx) RemoveItem(id int64) error {
 		return err
 	}
 	t.counters.Items--
+	if err := t.unconcord(id); err != nil {
+		return err
+	}
 	if err := t.untally(readAt); err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/item"
+	"github.com/mindful-harness/mindful-harness/internal/pgtest"
 )
 
 var now = time.Date(2026, time.March, 2, 9, 0, 0, 0, time.UTC)
@@ -23,16 +23,21 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func newStore(t *testing.T) *Store {
+func newStore(t *testing.T) *Store { return openStore(t, pgtest.State(t)) }
+
+// fileStore is for tests of SQLite's own files, catalogue and plans.
+func fileStore(t *testing.T) *Store { return openStore(t, pgtest.File(t)) }
+
+func openStore(t *testing.T, state string) *Store {
 	t.Helper()
-	s, err := Open(t.Context(), filepath.Join(t.TempDir(), "mind.db"))
+	s, err := Open(t.Context(), state)
 	must(t, err)
 	t.Cleanup(func() { must(t, s.Close()) })
 	return s
 }
 
 func put(tx *Tx, word string) error {
-	_, err := tx.PutItem(&item.Item{Identity: word, Digest: word, Text: word, Time: now}, []string{word})
+	_, err := tx.PutItem(&item.Item{Identity: word, Digest: word, Text: word, Time: now}, JoinTerms(word))
 	return err
 }
 
@@ -50,10 +55,10 @@ func TestSchemaVersionMatchesMigrations(t *testing.T) {
 	}
 }
 
-func TestClearKnowsEveryTable(t *testing.T) {
-	must(t, newStore(t).Read(t.Context(), now, func(tx *Tx) error {
+func TestClearKnowsEveryTableButTokens(t *testing.T) {
+	must(t, fileStore(t).Read(t.Context(), now, func(tx *Tx) error {
 		inSchema, err := list(tx, column[string], `SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c
-			WHERE $1 AND t.type = 'table' AND c.name = 'mind_id' ORDER BY t.name`)
+			WHERE $1 AND t.type = 'table' AND c.name = 'mind_id' AND t.name <> 'tokens' ORDER BY t.name`)
 		if cleared := slices.Sorted(slices.Values(tables)); !slices.Equal(inSchema, cleared) {
 			t.Errorf("the schema has %v, and Clear empties %v", inSchema, cleared)
 		}
@@ -63,7 +68,7 @@ func TestClearKnowsEveryTable(t *testing.T) {
 
 func TestScrubLeavesNoText(t *testing.T) {
 	const secret = "marzipanheist"
-	s := newStore(t)
+	s := fileStore(t)
 	onDisk := func() bool {
 		return slices.ContainsFunc(databaseSuffixes, func(suffix string) bool {
 			data, _ := os.ReadFile(s.path + suffix) // not every side file exists
@@ -74,7 +79,7 @@ func TestScrubLeavesNoText(t *testing.T) {
 	if !onDisk() {
 		t.Fatal("the text was never on disk")
 	}
-	must(t, s.Write(t.Context(), now, (*Tx).Clear))
+	must(t, s.Write(t.Context(), now, func(tx *Tx) error { return tx.Clear() }))
 	must(t, s.Scrub(t.Context()))
 	if onDisk() {
 		t.Error("the text is still on disk")

@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
-	"errors"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/mind"
@@ -16,9 +14,11 @@ type Tx struct {
 
 	ctx        context.Context
 	tx         *sql.Tx
+	store      *Store
 	mind       int64
 	statements map[string]*sql.Stmt
 	counters   Counters
+	backlog    backlog
 	added      int  // items new in this transaction
 	hushed     bool // the jobs' causes are blank
 	writing    bool
@@ -36,7 +36,30 @@ type Counters struct {
 
 // Read runs do on a snapshot. It does not wait for writers.
 func (s *Store) Read(ctx context.Context, now time.Time, do func(*Tx) error) error {
-	tx, err := s.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+	options := &sql.TxOptions{ReadOnly: true}
+	if s.postgres {
+		options.Isolation = sql.LevelRepeatableRead
+	}
+	tx, err := s.db.BeginTx(ctx, options)
+	if err != nil {
+		return s.explain(err)
+	}
+	return s.explain(s.run(ctx, tx, now, false, do))
+}
+
+// Skim is Read for one that passes over much, and once. It keeps SQLite's cache
+// small, since growing it costs more than the reading does.
+func (s *Store) Skim(ctx context.Context, now time.Time, do func(*Tx) error) error {
+	if s.postgres {
+		return s.Read(ctx, now, do)
+	}
+	conn, err := s.db.Conn(ctx)
+	if err != nil {
+		return s.explain(err)
+	}
+	defer conn.Close()
+	defer adjust(ctx, conn, "cache_size(-256)", usualCache)()
+	tx, err := conn.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
 	if err != nil {
 		return s.explain(err)
 	}
@@ -45,12 +68,15 @@ func (s *Store) Read(ctx context.Context, now time.Time, do func(*Tx) error) err
 
 // Write runs do as the only writer. When it returns nil, the change is on disk.
 func (s *Store) Write(ctx context.Context, now time.Time, do func(*Tx) error) error {
-	waiting := s.lockFile()
-	if err := waiting.RLock(); err != nil {
+	if s.postgres {
+		return s.writePostgres(ctx, now, do)
+	}
+	conn, err := s.db.Conn(ctx)
+	if err != nil {
 		return s.explain(err)
 	}
-	tx, err := s.db.BeginTx(ctx, nil)
-	_ = waiting.Close() // it was only a signal
+	defer conn.Close()
+	tx, err := s.awaitTurn(ctx, conn)
 	if err != nil {
 		return s.explain(err)
 	}
@@ -61,7 +87,10 @@ func (s *Store) run(ctx context.Context, tx *sql.Tx, now time.Time, writing bool
 	defer func() { _ = tx.Rollback() }() // does nothing after a commit
 	// Cancelling ctx already ends the transaction. Passing it to each
 	// statement as well would cost a goroutine for every one.
-	t := &Tx{Now: now, ctx: context.WithoutCancel(ctx), tx: tx, mind: s.mind, statements: map[string]*sql.Stmt{}, writing: writing}
+	t := &Tx{Now: now, ctx: context.WithoutCancel(ctx), tx: tx, store: s, mind: s.mind, statements: map[string]*sql.Stmt{}, writing: writing}
+	if s.postgres { // whose statements can wait, for a lock or the network
+		t.ctx = ctx
+	}
 	err := t.within(do)
 	if err == nil {
 		err = tx.Commit()
@@ -79,13 +108,19 @@ func (s *Store) run(ctx context.Context, tx *sql.Tx, now time.Time, writing bool
 
 func (t *Tx) within(do func(*Tx) error) error {
 	c := &t.counters
-	err := t.scan("SELECT seq, last_item, items, watch, rewrites FROM minds WHERE id = $1", nil,
-		&c.Seq, &c.LastItem, &c.Items, &c.Watch, &c.Rewrites)
+	query := "SELECT seq, last_item, items, watch, rewrites FROM minds WHERE id = $1"
+	if t.writing && t.store.postgres {
+		query += " FOR UPDATE"
+	}
+	err := t.scan(query, nil, &c.Seq, &c.LastItem, &c.Items, &c.Watch, &c.Rewrites)
 	if err != nil {
 		return err
 	}
 	before := *c
-	if err := do(t); err != nil || *c == before {
+	if err := do(t); err != nil {
+		return err
+	}
+	if err := t.clearBacklog(); err != nil || *c == before {
 		return err
 	}
 	if err := t.tally(t.Now, t.added); err != nil {
@@ -107,84 +142,3 @@ func (t *Tx) Mark() mind.Mark {
 
 // WatchChanged tells running ingests that their standing queries are out of date.
 func (t *Tx) WatchChanged() { t.counters.Watch++ }
-
-// In every query, $1 is the Mind, so that none can forget it. args start at $2.
-func (t *Tx) bind(query string, args []any) (*sql.Stmt, []any, error) {
-	statement, ok := t.statements[query]
-	if !ok {
-		var err error
-		if statement, err = t.tx.PrepareContext(t.ctx, query); err != nil { //nolint:sqlclosecheck // closed with the transaction
-			return nil, nil, err
-		}
-		t.statements[query] = statement
-	}
-	return statement, append([]any{t.mind}, args...), nil
-}
-
-func (t *Tx) exec(query string, args ...any) error {
-	statement, args, err := t.bind(query, args) //nolint:sqlclosecheck // closed with the transaction
-	if err == nil {
-		_, err = statement.ExecContext(t.ctx, args...)
-	}
-	return err
-}
-
-// scan reads one row into targets, and leaves them alone if there is none.
-func (t *Tx) scan(query string, args []any, targets ...any) error {
-	statement, args, err := t.bind(query, args) //nolint:sqlclosecheck // closed with the transaction
-	if err == nil {
-		err = statement.QueryRowContext(t.ctx, args...).Scan(targets...)
-	}
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil
-	}
-	return err
-}
-
-func one[T any](t *Tx, query string, args ...any) (value T, err error) {
-	err = t.scan(query, args, &value)
-	return value, err
-}
-
-// list reads every row of a query with read.
-func list[T any](t *Tx, read func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
-	statement, args, err := t.bind(query, args) //nolint:sqlclosecheck // closed with the transaction
-	if err != nil {
-		return nil, err
-	}
-	rows, err := statement.QueryContext(t.ctx, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var all []T
-	for rows.Next() {
-		value, err := read(rows)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, value)
-	}
-	return all, rows.Err()
-}
-
-func column[T any](rows *sql.Rows) (value T, err error) {
-	err = rows.Scan(&value)
-	return value, err
-}
-
-func first[T any](all []T, err error) (*T, error) {
-	if len(all) == 0 {
-		return nil, err
-	}
-	return &all[0], err
-}
-
-func decode(data []byte, target any) error {
-	if json.Unmarshal(data, target) != nil {
-		return errUnreadable
-	}
-	return nil
-}
-
-func (t *Tx) timeAt(micros int64) time.Time { return time.UnixMicro(micros).In(t.Now.Location()) }

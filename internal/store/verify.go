@@ -22,7 +22,7 @@ func (t *Tx) Damage() (string, error) {
 func (t *Tx) IndexGaps() (missing, stray int, err error) {
 	const indexed = "SELECT rowid - ($1 << 40) FROM item_terms WHERE " + inMind
 	const stored = "SELECT id FROM items WHERE mind_id = $1"
-	err = t.scan("SELECT (SELECT COUNT(*) FROM ("+stored+" EXCEPT "+indexed+")), (SELECT COUNT(*) FROM ("+indexed+" EXCEPT "+stored+"))",
+	err = t.scan("SELECT (SELECT COUNT(*) FROM ("+stored+" EXCEPT "+indexed+") AS missing), (SELECT COUNT(*) FROM ("+indexed+" EXCEPT "+stored+") AS stray)",
 		nil, &missing, &stray)
 	return missing, stray, err
 }

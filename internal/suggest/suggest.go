@@ -39,7 +39,7 @@ func For(ctx context.Context, m llm.Model, kind mind.Kind, c mind.Content) (Sugg
 		"cues": c.Cues, "if_mentions": c.IfMentions, "if_number": c.IfNumber, "revise_if": c.ReviseIf,
 	}
 	s, _, err := llm.Ask[Suggestion](ctx, m, llm.Request{Role: llm.Suggester, System: prompt, Prompt: "<entry>" + llm.Data(said) + "</entry>"})
-	worded := func(text string) error { return distill.CheckWordingBeside([]string{c.Value}, text) }
+	worded := func(text string) error { return distill.CheckWording([]string{c.Value}, text) }
 	trips := func(kind watch.Trip) func(string) error {
 		return func(arg string) error { return watch.Tripwire{Kind: kind, Arg: arg}.Check() }
 	}

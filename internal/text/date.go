@@ -117,10 +117,12 @@ func dayOf(word string) int {
 	return 0
 }
 
+var months = [...]string{"january", "february", "march", "april", "may", "june", "july", "august",
+	"september", "october", "november", "december"}
+
 func monthOf(word string) int {
-	for i, name := range [...]string{"january", "february", "march", "april", "may", "june", "july", "august",
-		"september", "october", "november", "december"} {
-		if word == name || word == name[:3] || i == 8 && word == "sept" {
+	for i, name := range &months {
+		if word != "" && word[0] == name[0] && (word == name || word == name[:3] || i == 8 && word == "sept") {
 			return i + 1
 		}
 	}

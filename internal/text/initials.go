@@ -24,9 +24,18 @@ func (in *Initials) AppendTokens(tokens []Token, s string) []Token {
 	return appendTokens(tokens, s, in)
 }
 
+// token keeps to a corner of the cache: a hook reads few words, and pays for each page that it touches.
+func (in *Initials) token(s string, start, end int) Token {
+	const cornerBits = 9
+	if in.rulesOut(s[start:end]) {
+		return Token{Start: start, End: end}
+	}
+	return formWithin(cornerBits, s[start:end]).token(start, end)
+}
+
 func (in *Initials) rulesOut(spelling string) bool {
 	const shortest = 4 // shorter words are nearly all common, and so cached
-	if in == nil || len(spelling) < shortest || len(spelling) > longestWord {
+	if len(spelling) < shortest || len(spelling) > longestWord {
 		return false
 	}
 	for i := range len(spelling) {

@@ -107,6 +107,10 @@ func standsAlone(line string) bool {
 	case "DEBUG", "INFO", "WARN", "WARNING", "ERROR", "FATAL":
 		return true
 	}
-	return strings.IndexByte(line, '\t') >= 0 || strings.Contains(line, " | ") || strings.Contains(line, "<- ") ||
-		strings.Contains(line, ":= ") || strings.Contains(line, "    ")
+	return has(line, '\t', "\t") || has(line, '|', " | ") || has(line, '<', "<- ") || has(line, '=', ":= ") || strings.Contains(line, "    ")
+}
+
+// has is strings.Contains, made quick by looking first for a rare byte of part.
+func has(s string, rare byte, part string) bool {
+	return strings.IndexByte(s, rare) >= 0 && strings.Contains(s, part)
 }

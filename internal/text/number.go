@@ -164,10 +164,14 @@ func wordAt(tokens []Token, i int) string {
 
 // Among reports whether word is in list, whose words are parted by single spaces.
 func Among(word, list string) bool {
-	for word != "" && list != "" {
-		var next string
-		if next, list, _ = strings.Cut(list, " "); next == word {
-			return true
+	for from := 0; word != ""; from++ {
+		at := strings.Index(list[from:], word)
+		if at < 0 {
+			break
+		}
+		from += at
+		if end := from + len(word); (from == 0 || list[from-1] == ' ') && (end == len(list) || list[end] == ' ') {
+			return !strings.Contains(word, " ")
 		}
 	}
 	return false

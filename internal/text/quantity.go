@@ -27,6 +27,9 @@ func QuantitiesIn(s string, tokens []Token) []Quantity {
 			i = last
 			continue
 		}
+		if t := &tokens[i]; !t.counts && t.Word != "a" && t.Word != "an" {
+			continue
+		}
 		n, ok := numeralAt(s, tokens, i)
 		if !ok {
 			n, ok = articleAt(tokens, i)
@@ -36,7 +39,7 @@ func QuantitiesIn(s string, tokens []Token) []Quantity {
 		}
 		q, ok := measured(s, tokens, n)
 		i = q.Last
-		if !ok || q.Unit == "" && namesSomething(s, tokens, n) {
+		if !ok || n.value*n.scale > largestAmount || q.Unit == "" && namesSomething(s, tokens, n) {
 			continue
 		}
 		if k := len(all) - 1; k >= 0 && formRange(s, tokens, all[k], q) {
@@ -54,6 +57,25 @@ func QuantitiesIn(s string, tokens []Token) []Quantity {
 	}
 	return all
 }
+
+// MayHaveQuantity is false only for tokens in which there is no Quantity, and costs next to nothing.
+func MayHaveQuantity(tokens []Token) bool {
+	for i := range tokens {
+		if tokens[i].counts {
+			return true
+		}
+	}
+	return false
+}
+
+// mayCount reports whether word is of a kind of which every amount has one.
+func mayCount(word string) bool {
+	_, small := smallNumbers()[word]
+	return small || word != "" && asciiDigit(word[0]) || word == "half" || scales()[word] > 0 || units()[word].dimension == "time"
+}
+
+// largestAmount leaves room to scale an amount or change its unit without overflow.
+const largestAmount = 1e100
 
 // articleAt reads the "a" of "under a year" as one.
 func articleAt(tokens []Token, i int) (numeral, bool) {

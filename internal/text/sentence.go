@@ -9,18 +9,8 @@ import (
 // longestSentence is where, in bytes, a run without a stop is cut.
 const longestSentence = 600
 
-// Sentences returns the sentences of s, each a trimmed verbatim substring of
-// it. A sentence keeps the line breaks that only wrap it.
-func Sentences(s string) []string {
-	spans := SentenceSpans(s)
-	sentences := make([]string, len(spans))
-	for i, span := range spans {
-		sentences[i] = s[span[0]:span[1]]
-	}
-	return sentences
-}
-
-// SentenceSpans returns the start and end offset of each sentence of s.
+// SentenceSpans returns the start and end offset of each sentence of s. Each is
+// trimmed, and keeps the line breaks that only wrap it.
 func SentenceSpans(s string) [][2]int {
 	spans := make([][2]int, 0, len(s)/64+1)
 	start := 0
@@ -47,6 +37,9 @@ func lineAt(s string, pos int) string {
 // appendSentences appends the sentences of the paragraph s[start:].
 func appendSentences(spans [][2]int, s string, start int) [][2]int {
 	for i := start; i < len(s); i++ {
+		if '?' < s[i] && s[i] < utf8.RuneSelf || s[i] == ' ' {
+			continue
+		}
 		end := 0
 		switch s[i] {
 		case '.', '!', '?':
@@ -121,7 +114,7 @@ func opensSentence(s string) bool {
 
 // appendTrimmed appends s[start:] without its outer space, in pieces if it is too long.
 func appendTrimmed(spans [][2]int, s string, start int) [][2]int {
-	s = strings.TrimRightFunc(s, unicode.IsSpace)
+	s = s[:start+len(strings.TrimRightFunc(s[start:], unicode.IsSpace))] // or each blank line would trim all those before it
 	for start < len(s) {
 		rest := strings.TrimLeftFunc(s[start:], unicode.IsSpace)
 		start = len(s) - len(rest)

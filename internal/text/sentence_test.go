@@ -29,18 +29,18 @@ func TestSentences(t *testing.T) {
 		for i := range want {
 			want[i] = strings.TrimSpace(want[i])
 		}
-		if got := Sentences(strings.ReplaceAll(marked, "¦", "")); strings.Join(got, "¦") != strings.Join(want, "¦") {
+		if got := sentencesOf(strings.ReplaceAll(marked, "¦", "")); strings.Join(got, "¦") != strings.Join(want, "¦") {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}
-	if got := Sentences(" \n\u00a0\n"); len(got) != 0 {
+	if got := sentencesOf(" \n\u00a0\n"); len(got) != 0 {
 		t.Errorf("blank text: got %q", got)
 	}
 }
 
 func TestLongRunsAreCutWithoutLoss(t *testing.T) {
 	for separator, s := range map[string]string{" ": strings.Repeat("word ", 500) + "end", "": "a" + strings.Repeat("费", 900)} {
-		pieces := Sentences(s)
+		pieces := sentencesOf(s)
 		for _, piece := range pieces {
 			if len(piece) > longestSentence || !utf8.ValidString(piece) {
 				t.Errorf("bad piece of %d bytes: %q", len(piece), piece)
@@ -50,4 +50,13 @@ func TestLongRunsAreCutWithoutLoss(t *testing.T) {
 			t.Errorf("the pieces of %.12q do not add up to it", s)
 		}
 	}
+}
+
+func sentencesOf(s string) []string {
+	spans := SentenceSpans(s)
+	sentences := make([]string, len(spans))
+	for i, span := range spans {
+		sentences[i] = s[span[0]:span[1]]
+	}
+	return sentences
 }

@@ -1,9 +1,7 @@
 package text
 
 import (
-	"hash/maphash"
 	"strings"
-	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -11,44 +9,6 @@ import (
 	"github.com/blevesearch/snowballstem/english"
 	"golang.org/x/text/unicode/norm"
 )
-
-// longestWord is the length, in characters, past which a token is taken for
-// encoded data.
-const longestWord = 42
-
-// A form is what one spelling reads as.
-type form struct {
-	spelling, word, term string
-	stop                 bool
-}
-
-// formCache keeps the two latest spellings of each hash, so it needs no lock
-// and cannot grow.
-var (
-	formCache [1 << 15][2]atomic.Pointer[form]
-	formSeed  = maphash.MakeSeed()
-)
-
-func formOf(spelling string) *form {
-	if len(spelling) > longestWord && utf8.RuneCountInString(spelling) > longestWord {
-		word := foldWord(spelling)
-		return &form{word: word, term: termLetters(word), stop: true}
-	}
-	slots := &formCache[maphash.String(formSeed, spelling)%uint64(len(formCache))]
-	latest := slots[0].Load()
-	if latest != nil && latest.spelling == spelling {
-		return latest
-	}
-	if f := slots[1].Load(); f != nil && f.spelling == spelling {
-		return f
-	}
-	f := &form{spelling: strings.Clone(spelling)} // or the cache would keep the whole text alive
-	f.word = foldWord(f.spelling)
-	f.term, f.stop = termOf(f.word)
-	slots[1].Store(latest)
-	slots[0].Store(f)
-	return f
-}
 
 // foldWord removes case, accents and typographic variation.
 func foldWord(s string) string {
@@ -97,14 +57,25 @@ func termOf(word string) (term string, stop bool) {
 	if asciiDigit(word[0]) || !asciiLetter(word[0]) {
 		return word, false
 	}
-	env := snowballstem.NewEnv(americanSpelling(word))
+	return stem(americanSpelling(word)), false
+}
+
+func stem(word string) string {
+	const lastLetters = "cdegilmnrsty" // of the endings that the stemmer knows
+	if strings.IndexByte(lastLetters, word[len(word)-1]) < 0 {
+		return word
+	}
+	env := snowballstem.NewEnv(word)
 	english.Stem(env)
-	return env.Current(), false
+	return env.Current()
 }
 
 // termLetters keeps what a search index takes for part of a word. It drops
 // thousands separators and spells out the decimal point.
 func termLetters(word string) string {
+	if !strings.ContainsFunc(word, func(r rune) bool { return r >= utf8.RuneSelf || !asciiAlnum(byte(r)) }) {
+		return word
+	}
 	var b strings.Builder
 	for i, r := range word {
 		switch {
@@ -119,10 +90,27 @@ func termLetters(word string) string {
 
 // americanSpelling respells the British forms that the stemmer keeps apart.
 func americanSpelling(word string) string {
-	for _, pair := range britishSpellings() {
-		if i := strings.Index(word, pair[0]); i >= 0 {
-			return word[:i] + pair[1] + word[i+len(pair[0]):]
+	letters := lettersOf(word)
+	for _, r := range britishSpellings() {
+		if r.letters&^letters != 0 {
+			continue
+		}
+		if before, after, ok := strings.Cut(word, r.british); ok {
+			return before + r.american + after
 		}
 	}
 	return word
+}
+
+type respelling struct {
+	british, american string
+	letters           uint32 // of british
+}
+
+// lettersOf has a bit for each letter of word, so that most searches need not be made.
+func lettersOf(word string) (letters uint32) {
+	for i := range len(word) {
+		letters |= 1 << (word[i] % 32)
+	}
+	return letters
 }

@@ -10,10 +10,12 @@ import (
 // A Token is one word of a text. Tokens of scripts written without spaces are
 // overlapping pairs of characters.
 type Token struct {
-	Start, End int    // byte offsets
-	Word       string // lower case, without accents
-	Term       string // Word's stem: the same for all its inflections
-	Stop       bool   // a function word, which says nothing about a subject
+	Start, End int       // byte offsets
+	Word       string    // lower case, without accents
+	Term       string    // Word's stem: the same for all its inflections
+	Stop       bool      // a function word, which says nothing about a subject
+	counts     bool      // see mayCount
+	letters    plainWord // of a plain word, until it is read
 }
 
 // Tokens returns the words of s in order.
@@ -22,7 +24,11 @@ func Tokens(s string) []Token {
 }
 
 // AppendTokens appends the words of s to tokens.
-func AppendTokens(tokens []Token, s string) []Token { return appendTokens(tokens, s, nil) }
+func AppendTokens(tokens []Token, s string) []Token {
+	all := appendTokens(tokens, s, nil)
+	readPlainWords(s, all[len(tokens):])
+	return all
+}
 
 func appendTokens(tokens []Token, s string, wanted *Initials) []Token {
 	for i := 0; i < len(s); {
@@ -40,14 +46,12 @@ func appendTokens(tokens []Token, s string, wanted *Initials) []Token {
 			i++
 			continue
 		}
-		end := wordEnd(s, i)
-		if wanted.rulesOut(s[i:end]) {
-			tokens = append(tokens, Token{Start: i, End: end})
+		if wanted == nil {
+			tokens = append(tokens, unread(s, i))
 		} else {
-			f := formOf(s[i:end])
-			tokens = append(tokens, Token{i, end, f.word, f.term, f.stop})
+			tokens = append(tokens, wanted.token(s, i, wordEnd(s, i)))
 		}
-		i = end
+		i = tokens[len(tokens)-1].End
 	}
 	return tokens
 }
@@ -162,8 +166,7 @@ func appendPairs(tokens []Token, s string, i int) ([]Token, int) {
 	for lone := true; ; lone = false {
 		next := characterEnd(s, end)
 		if next > end || lone {
-			f := formOf(s[i:next])
-			tokens = append(tokens, Token{i, next, f.word, f.term, f.stop})
+			tokens = append(tokens, formOf(s[i:next]).token(i, next))
 		}
 		if next == end {
 			return tokens, end

@@ -67,19 +67,22 @@ var irregularForms = sync.OnceValue(func() map[string]string {
 })
 
 // britishSpellings pairs parts of words with their American spelling.
-var britishSpellings = sync.OnceValue(func() [][2]string {
+var britishSpellings = sync.OnceValue(func() []respelling {
 	const table = `fuell:fuel dialle:diale dialli:diali colour:color behaviour:behavior favour:favor labour:labor
 	honour:honor neighbour:neighbor vapour:vapor tumour:tumor harbour:harbor flavour:flavor rumour:rumor
 	licenc:licens defenc:defens offenc:offens centre:center metre:meter litre:liter fibre:fiber
 	programmes:programs sulph:sulf sceptic:skeptic judgement:judgment`
-	var pairs [][2]string
+	var pairs []respelling
+	add := func(british, american string) {
+		pairs = append(pairs, respelling{british, american, lettersOf(british)})
+	}
 	for row := range strings.FieldsSeq(table) {
 		british, american, _ := strings.Cut(row, ":")
-		pairs = append(pairs, [2]string{british, american})
+		add(british, american)
 	}
 	for before := range strings.FieldsSeq("al an on or im il it mar lar ogn og tom ern") {
 		for _, after := range []string{"e", "ing", "ation"} {
-			pairs = append(pairs, [2]string{before + "is" + after, before + "iz" + after})
+			add(before+"is"+after, before+"iz"+after)
 		}
 	}
 	return pairs

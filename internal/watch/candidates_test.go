@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"flag"
 	"reflect"
 	"slices"
 	"strings"
@@ -15,15 +14,9 @@ import (
 // Candidates and the index both pass over items by their terms. Neither may
 // lose one that a reading of every sentence would find.
 func TestNarrowingLosesNothing(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		if err := seed.Set("1"); err != nil {
-			t.Fatal(err)
-		}
-	}
+	seeded(t)
 	words := strings.Fields("Paybridge paybridge fee fees rises processor cheapest Q1 revenue 12% 3% the not good work designer. March 手续费")
-	phrase := func(most int) *rapid.Generator[string] {
-		return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(words), 0, most), func(w []string) string { return strings.Join(w, " ") })
-	}
+	phrase := func(most int) *rapid.Generator[string] { return phrases(words, most) }
 	matches := 0
 	rapid.Check(t, func(t *rapid.T) {
 		q := Query{

@@ -73,17 +73,26 @@ func (c comparison) needs() [][]string {
 	return all
 }
 
-func (c comparison) fires(title string, sentences []sentence) (int, bool) {
+func (c comparison) fires(cut *cutter) (int, bool) {
+	const longestTitle = 1000 // bytes, since it may be read again for each word
+	r, title := cut.r, cut.r.item.Title[:min(len(cut.r.item.Title), longestTitle)]
 	for _, subject := range c.subjects {
-		carried := false // whether the sentence before was about the subject
-		for i, s := range sentences {
-			spans := subjectSpans(s, subject, title)
-			named := len(spans) > 0
-			if !named && (carried || i == 0 && len(subjectSpans(sentence{title, text.Tokens(title)}, subject, "")) > 0) {
-				spans = resumedSubject(s)
+		mayName := func(i int) bool { return r.mayHave(i, subject[len(subject)-1]) }
+		naming := func(i int) []span {
+			if !mayName(i) {
+				return nil
 			}
-			carried = named
-			if len(spans) > 0 && slices.ContainsFunc(c.latest(s, spans), c.crossedBy) {
+			return subjectSpans(cut.sentence(i), subject, title)
+		}
+		for i, at := range r.places {
+			if !at.mayHaveAmount || i > 0 && !mayName(i) && !mayName(i-1) || !slices.ContainsFunc(cut.amounts(i), c.mayBeCrossedBy) {
+				continue
+			}
+			spans := naming(i)
+			if len(spans) == 0 && (i > 0 && len(naming(i-1)) > 0 || i == 0 && len(subjectSpans(sentence{title, text.Tokens(title)}, subject, "")) > 0) {
+				spans = resumedSubject(cut.sentence(i), cut.amounts(i))
+			}
+			if len(spans) > 0 && slices.ContainsFunc(c.latest(cut.sentence(i), cut.amounts(i), spans), c.crossedBy) {
 				return i, true
 			}
 		}
@@ -100,6 +109,12 @@ func (c comparison) valueOf(q text.Quantity) (float64, bool) {
 		return q.Value, true
 	}
 	return q.In(c.bound.Unit)
+}
+
+// mayBeCrossedBy is false only if q stays within the bound, whatever the words around it.
+func (c comparison) mayBeCrossedBy(q text.Quantity) bool {
+	value, fits := c.valueOf(q)
+	return fits && (c.crossedBy(level{value: value}) || c.crossedBy(level{value: value, beyond: 1}) || c.crossedBy(level{value: value, beyond: -1}))
 }
 
 func (c comparison) crossedBy(l level) bool {

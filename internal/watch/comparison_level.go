@@ -16,11 +16,11 @@ type level struct {
 }
 
 // latest returns the newest levels that s gives the subject.
-func (c comparison) latest(s sentence, spans []span) []level {
+func (c comparison) latest(s sentence, amounts []text.Quantity, spans []span) []level {
 	var levels []level
 	var owned *text.Quantity // the last amount that was the subject's
 	var last level
-	for _, q := range text.QuantitiesIn(s.text, s.tokens) {
+	for _, q := range amounts {
 		value, fits := c.valueOf(q)
 		if !fits {
 			continue

@@ -52,13 +52,13 @@ func subjectSpans(s sentence, subject []slot, title string) []span {
 
 // resumedSubject returns the pronoun or the blank by which s goes on about the
 // subject of the sentence before: "It is now 3%", or a value under its label.
-func resumedSubject(s sentence) []span {
+func resumedSubject(s sentence, all []text.Quantity) []span {
 	for i := 0; i < min(len(s.tokens), 7) && !s.isNoun(i); i++ {
 		if t := s.tokens[i]; text.Among(t.Term, "it that they") || t.Word == "this" && s.is(i+1, stating|moving) || s.is(i, measuring) && s.wordIn(i-1, "new") {
 			return []span{{i, i}}
 		}
 	}
-	if all := text.QuantitiesIn(s.text, s.tokens); len(all) > 0 && len(s.tokens)-all[0].Last <= 3 && !s.isNoun(all[0].Last+1) &&
+	if len(all) > 0 && len(s.tokens)-all[0].Last <= 3 && !s.isNoun(all[0].Last+1) &&
 		(all[0].First == 0 || all[0].First == 1 && s.wordIn(0, "now new")) {
 		return []span{{-1, -1}}
 	}

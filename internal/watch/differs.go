@@ -27,12 +27,13 @@ func newClaim(s string) claim {
 
 // differs names what quote says otherwise than c, if anything.
 func (c claim) differs(quote string) string {
-	switch {
-	case len(c.quantities) > 0 && c.otherNumber(text.Quantities(quote)):
+	var room [48]text.Token
+	switch tokens := text.AppendTokens(room[:0], quote); {
+	case len(c.quantities) > 0 && c.otherNumber(text.QuantitiesIn(quote, tokens)):
 		return "number"
 	case len(c.dates) > 0 && c.otherDate(text.Dates(quote)):
 		return "date"
-	case c.otherNegation(quote):
+	case c.otherNegation(quote, tokens):
 		return "negation"
 	}
 	return ""
@@ -56,9 +57,8 @@ func (c claim) otherDate(said []string) bool {
 }
 
 // otherNegation reports whether just one of the two negates the words they share.
-func (c claim) otherNegation(quote string) bool {
+func (c claim) otherNegation(quote string, tokens []text.Token) bool {
 	var held, said bool
-	tokens := text.Tokens(quote)
 	for i, t := range tokens {
 		if negated, ok := c.negated[t.Term]; ok && !t.Stop {
 			held = held || negated

@@ -18,20 +18,21 @@ func titleTerms(title string) []string {
 	return terms
 }
 
+// NamesEvent reports whether an event tripwire's words are those of a title.
+func NamesEvent(words, title string) bool {
+	has := titleTerms(title)
+	return !slices.ContainsFunc(titleTerms(words), func(term string) bool { return !slices.Contains(has, term) })
+}
+
 // eventChanges returns a finding for each move or cancellation of the wire's
 // event, so that a second one is news after the first has been answered.
 func (w *wire) eventChanges(it item.Item) (found []Finding) {
 	if it.Event == nil {
 		return nil
 	}
-	wanted := titleTerms(w.Arg)
-	isMeant := func(title string) bool {
-		has := titleTerms(title)
-		return !slices.ContainsFunc(wanted, func(term string) bool { return !slices.Contains(has, term) })
-	}
-	wholeSeries := isMeant(it.Title)
+	wholeSeries := NamesEvent(w.Arg, it.Title)
 	for _, c := range it.Event.Changes() {
-		if (wholeSeries || isMeant(c.Title)) && !c.PastAt(w.Since) {
+		if (wholeSeries || NamesEvent(w.Arg, c.Title)) && !c.PastAt(w.Since) {
 			found = append(found, Finding{Quote: c.Line(it.Title), Tripped: true, Rule: w.name, Score: 1})
 		}
 	}

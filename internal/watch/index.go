@@ -9,18 +9,19 @@ import (
 // An Index holds standing queries by their terms, so that an item is compared
 // only with those it could bear on. It is safe for concurrent use.
 type Index struct {
-	entries  []entry
-	probes   []probe // in the order of entries, each one's tripwires first
-	needs    []int32 // of each probe
-	ids      map[string]int32
+	entries []entry
+	probes  []probe // in the order of entries, each one's tripwires first
+	needs   []int32 // of each probe
+	termTable
 	postings [][]posting // by term id
-	always   []int32     // probes that no term can rule out
+	sieve    sieve
+	always   []int32 // probes that no term can rule out
 	matches  sync.Pool
 }
 
 type entry struct {
 	key  string
-	held claim
+	held func() claim
 }
 
 type posting struct {
@@ -32,6 +33,7 @@ type posting struct {
 type match struct {
 	wordingMatch
 	lacking []int32 // how far each probe is from its need
+	reached []int32
 }
 
 // grain is how many units of a posting or a need make a weight of 1.
@@ -39,17 +41,16 @@ const grain = 1 << 12
 
 // NewIndex indexes queries.
 func NewIndex(queries []Query) *Index {
-	x := &Index{ids: map[string]int32{}}
+	x := &Index{}
 	for i, q := range queries {
-		x.entries = append(x.entries, entry{q.Key, newClaim(q.Text)})
+		x.entries = append(x.entries, entry{q.Key, sync.OnceValue(func() claim { return newClaim(q.Text) })})
 		for _, p := range q.probes() {
 			p.entry = i
 			x.add(p)
 		}
 	}
-	x.matches.New = func() any {
-		return &match{wordingMatch{inReading: make([]int32, len(x.ids)), readable: map[int]bool{}}, make([]int32, len(x.probes))}
-	}
+	x.sieve = newSieve(x.keys, x.postings)
+	x.matches.New = func() any { return &match{lacking: make([]int32, len(x.probes))} }
 	return x
 }
 
@@ -60,23 +61,38 @@ func (x *Index) add(p probe) {
 		x.always = append(x.always, at)
 	}
 	for i, t := range p.terms {
-		id, ok := x.ids[t.term]
-		if !ok {
-			id = int32(len(x.ids))
-			x.ids[t.term], x.postings = id, append(x.postings, nil)
-		}
+		id := x.number(t.term)
 		p.terms[i].id = id // a wording shares its terms with its probe
 		x.postings[id] = append(x.postings[id], posting{at, int32(math.Ceil(t.potential * grain))})
 	}
+	if p.wording != nil {
+		for i, hint := range p.wording.hints {
+			p.wording.hints[i].id = x.number(hint.term)
+		}
+	}
+}
+
+func (x *Index) number(term string) int32 {
+	id, added := x.intern(term)
+	if added {
+		x.postings = append(x.postings, nil)
+	}
+	return id
 }
 
 // Match returns, in the order of the queries, a finding for each tripwire that
 // fires or awaited party that wrote, or else the query's best related passage.
 func (x *Index) Match(r *Reading) []Finding {
+	if len(x.entries) == 0 {
+		return nil
+	}
+	if r.pieces != nil {
+		return x.matchLong(r)
+	}
 	var found []Finding
 	m, _ := x.matches.Get().(*match)
 	m.r = r
-	clear(m.readable)
+	m.cut.begin(r)
 	for reached := x.reached(m); len(reached) > 0; {
 		n := 1
 		for n < len(reached) && x.probes[reached[n]].entry == x.probes[reached[0]].entry {
@@ -85,7 +101,7 @@ func (x *Index) Match(r *Reading) []Finding {
 		found = x.appendFindings(found, reached[:n], &m.wordingMatch)
 		reached = reached[n:]
 	}
-	m.r = nil
+	m.r, m.cut.r = nil, nil
 	x.matches.Put(m)
 	return found
 }
@@ -93,23 +109,20 @@ func (x *Index) Match(r *Reading) []Finding {
 // reached returns, in order, the probes that m's reading has enough terms for.
 func (x *Index) reached(m *match) []int32 {
 	copy(m.lacking, x.needs)
-	clear(m.inReading)
-	reached := slices.Clone(x.always)
-	for at, term := range m.r.terms {
-		id, ok := x.ids[term]
-		if !ok {
-			continue
-		}
-		m.inReading[id] = int32(at) + 1
-		for _, p := range x.postings[id] {
+	m.reached = append(m.reached[:0], x.always...)
+	for _, key := range m.r.keys {
+		for _, p := range x.sieve.bucket(key) {
+			if p.key != key {
+				continue
+			}
 			if m.lacking[p.probe] -= p.potential; m.lacking[p.probe] <= 0 {
 				m.lacking[p.probe] = math.MaxInt32
-				reached = append(reached, p.probe)
+				m.reached = append(m.reached, p.probe)
 			}
 		}
 	}
-	slices.Sort(reached)
-	return slices.Compact(reached)
+	slices.Sort(m.reached)
+	return slices.Compact(m.reached)
 }
 
 // appendFindings tries the probes of one entry.
@@ -129,7 +142,7 @@ func (x *Index) appendFindings(found []Finding, probes []int32, m *wordingMatch)
 				found = append(found, f)
 			}
 		case !slices.ContainsFunc(found[before:], func(f Finding) bool { return f.Rule == p.wire.name }):
-			if f, ok := p.wire.check(m.r); ok {
+			if f, ok := p.wire.check(&m.cut); ok {
 				f.Key = e.key
 				found = append(found, f)
 			}
@@ -139,5 +152,5 @@ func (x *Index) appendFindings(found []Finding, probes []int32, m *wordingMatch)
 		return found
 	}
 	quote := m.r.quote(best.first, best.last)
-	return append(found, Finding{Key: e.key, Quote: quote, Score: best.score, Differs: e.held.differs(quote)})
+	return append(found, Finding{Key: e.key, Quote: quote, Score: best.score, Differs: e.held().differs(quote)})
 }

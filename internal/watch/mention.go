@@ -33,9 +33,13 @@ func (m mention) needs() [][]string {
 	return all
 }
 
-func (m mention) fires(_ string, sentences []sentence) (int, bool) {
-	for i, s := range sentences {
+func (m mention) fires(cut *cutter) (int, bool) {
+	for i := range cut.r.places {
 		for _, p := range m {
+			if !cut.r.mayHave(i, p.slots...) {
+				continue
+			}
+			s := cut.sentence(i)
 			for first := range s.tokens {
 				if last, ok := p.at(s, first); ok && deniedWithin(s, first, last) == p.negated {
 					return i, true

@@ -9,8 +9,9 @@ import (
 
 // A slot is one word of a phrase, as the terms of its derived forms.
 type slot struct {
-	terms []string
-	stop  bool
+	terms    []string
+	stop     bool
+	unlisted bool // a Reading may have it and not list it
 }
 
 func (s slot) has(t text.Token) bool { return slices.Contains(s.terms, t.Term) }
@@ -22,7 +23,7 @@ const derivations = "uir:uisit end:ens and:ans lud:lus cid:cis lod:los duc:duct 
 	"olvent:olv sum:sumpt voke:voc vok:voc lain:laint lose:loss grow:growth merg:merger close:closur"
 
 func newSlot(t text.Token) slot {
-	s := slot{[]string{t.Term}, t.Stop}
+	s := slot{terms: []string{t.Term}, stop: t.Stop}
 	for pair := range strings.FieldsSeq(derivations) {
 		a, b, _ := strings.Cut(pair, ":")
 		for _, ends := range [][2]string{{a, b}, {b, a}} {
@@ -31,6 +32,7 @@ func newSlot(t text.Token) slot {
 			}
 		}
 	}
+	s.unlisted = s.stop || slices.ContainsFunc(s.terms, text.IsStopTerm)
 	return s
 }
 

@@ -45,6 +45,7 @@ func (q Query) probes() []probe {
 		}
 	}
 	for _, w := range q.wordings() {
+		w.capLoneTerms()
 		probes = append(probes, probe{terms: w.terms, need: w.leastStrength(), wording: &w})
 	}
 	return probes
@@ -71,7 +72,8 @@ func domainTerms(party string) []string {
 	return text.Terms(party[strings.LastIndexByte(party, '@')+1:])
 }
 
-func (w *wire) check(r *Reading) (Finding, bool) {
+func (w *wire) check(cut *cutter) (Finding, bool) {
+	r := cut.r
 	if w.Kind == Expect {
 		// An event's time is not when it was sent.
 		arrived := r.item.Event == nil && r.item.From(w.Arg) && !r.item.Time.Before(w.Since)
@@ -80,9 +82,9 @@ func (w *wire) check(r *Reading) (Finding, bool) {
 	if w.From != "" && !r.item.From(w.From) {
 		return Finding{}, false
 	}
-	i, ok := w.rule.fires(r.item.Title, r.sentences)
+	i, ok := w.rule.fires(cut)
 	if !ok {
 		return Finding{}, false
 	}
-	return Finding{Quote: r.sentences[i].text, Tripped: true, Rule: w.name, Score: 1}, true
+	return Finding{Quote: r.quote(i, i), Tripped: true, Rule: w.name, Score: 1}, true
 }

@@ -68,8 +68,9 @@ func (w *wording) rareShare(terms []string, rarities map[string]float64) float64
 // Story returns a short hash that is the same for one sentence whatever its
 // wrapping, case or punctuation.
 func Story(quote string) string {
-	var words []byte
-	for _, t := range text.Tokens(quote) {
+	var room [48]text.Token
+	words := make([]byte, 0, 256)
+	for _, t := range text.AppendTokens(room[:0], quote) {
 		word := strings.ReplaceAll(t.Word, "'", "")
 		if isNumeral(word) {
 			word = signOf(quote[:t.Start]) + t.Term

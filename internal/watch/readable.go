@@ -9,8 +9,13 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/text"
 )
 
+const technicalMarks = "_={}<>\\|~@^"
+
 // isProse tells words written for a reader from code, logs and addresses.
 func isProse(s string) bool {
+	if !strings.ContainsAny(s, technicalMarks+"(:/") {
+		return !isProgressLine(s)
+	}
 	var fields, technical, technicalBytes int
 	for field := range strings.FieldsSeq(s) {
 		fields++
@@ -24,7 +29,7 @@ func isProse(s string) bool {
 
 func isTechnical(field string) bool {
 	call := strings.IndexByte(field, '(')
-	return strings.ContainsAny(strings.Trim(field, "_`"), "_={}<>\\|~@^") || call > 0 && !strings.HasPrefix(field[call:], "(s)") ||
+	return strings.ContainsAny(strings.Trim(field, "_`"), technicalMarks) || call > 0 && !strings.HasPrefix(field[call:], "(s)") ||
 		strings.Contains(field, "::") || strings.Count(field, "/") > 1
 }
 

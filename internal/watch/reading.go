@@ -1,33 +1,38 @@
 package watch
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/item"
-	"github.com/mindful-harness/mindful-harness/internal/text"
 )
 
 // A Reading is an item cut into sentences and terms. It is read-only.
 type Reading struct {
-	item      item.Item
-	own       []string
-	sentences []sentence
-	places    []place // where each sentence stands
+	item   item.Item
+	own    []string
+	places []place // where each sentence stands
 
-	ids         map[string]int32 // a term's position in terms and usages
-	terms       []string
-	usages      []usage
+	termTable
+	usages      []usage      // of each term
 	occurrences []occurrence // of the terms of sentences, in order
+
+	// A long item has only its terms, and these.
+	pieces [][]string
+	layout Layout
 }
 
 type place struct {
 	stretch, start, end int
-	terms               int
+	first, terms        int  // its stretch of occurrences
+	linked              bool // it may have an address, whose terms are no occurrences
+	adjoinsNext         bool // the next sentence is in the same paragraph
+	mayHaveAmount       bool
 }
 
 type usage struct {
-	latest            int32 // the term's last occurrence, or absent
-	inTitle, inAuthor bool
+	latest                       int32 // the term's last occurrence, or absent
+	inTitle, inAuthor, inAddress bool
 }
 
 type occurrence struct {
@@ -38,85 +43,28 @@ type occurrence struct {
 
 const absent = -1
 
-// Read prepares the item's own words for matching.
-func Read(it item.Item) *Reading {
-	r := &Reading{item: it, own: it.Own()}
-	size := 0
-	for _, stretch := range r.own {
-		size += len(stretch)
-	}
-	distinct := min(size/14, 1024) + 8
-	r.ids = make(map[string]int32, distinct)
-	r.terms = make([]string, 0, distinct)
-	r.usages = make([]usage, 0, distinct)
-	r.occurrences = make([]occurrence, 0, size/9)
-	tokens := make([]text.Token, 0, size/5)
-	for i, stretch := range r.own {
-		for _, span := range text.SentenceSpans(stretch) {
-			s, first := stretch[span[0]:span[1]], len(tokens)
-			tokens = text.AppendTokens(tokens, s)
-			if len(tokens) > first {
-				r.add(sentence{text: s, tokens: tokens[first:len(tokens):len(tokens)]}, place{stretch: i, start: span[0], end: span[1]})
-			}
-		}
-	}
-	for _, term := range text.Terms(it.Title) {
-		id := r.intern(term)
-		r.usages[id].inTitle = true
-	}
-	for _, term := range text.Terms(it.Author) {
-		id := r.intern(term)
-		r.usages[id].inAuthor = true
-	}
-	return r
-}
+// Own returns the item's own stretches. The caller must not change them.
+func (r *Reading) Own() []string { return r.own }
 
 // Terms returns the distinct terms of the item's own words, title and author,
 // for the search index. The caller must not change them.
 func (r *Reading) Terms() []string { return r.terms }
 
-func (r *Reading) add(s sentence, at place) {
-	linked := strings.Contains(s.text, "://") || strings.Contains(s.text, "@")
-	for i := range s.tokens {
-		t := &s.tokens[i]
-		if t.Stop {
-			continue
+// mayHave is false only if sentence i lacks one of slots.
+func (r *Reading) mayHave(i int, slots ...slot) bool {
+	at := &r.places[i]
+	for _, s := range slots {
+		has := func(o occurrence) bool { return slices.Contains(s.terms, r.terms[o.term]) }
+		if !at.linked && !s.unlisted && !slices.ContainsFunc(r.occurrences[at.first:at.first+at.terms], has) {
+			return false
 		}
-		id := r.intern(t.Term)
-		if linked && inAddress(s.text, t) {
-			continue
-		}
-		r.occurrences = append(r.occurrences, occurrence{id, int32(len(r.sentences)), r.usages[id].latest, isCapitalised(s.text[t.Start:])})
-		r.usages[id].latest = int32(len(r.occurrences) - 1)
-		at.terms++
 	}
-	r.sentences = append(r.sentences, s)
-	r.places = append(r.places, at)
-}
-
-func (r *Reading) intern(term string) int32 {
-	id, ok := r.ids[term]
-	if !ok {
-		id = int32(len(r.terms))
-		r.ids[term] = id
-		r.terms = append(r.terms, term)
-		r.usages = append(r.usages, usage{latest: absent})
-	}
-	return id
+	return true
 }
 
 // follows reports whether an occurrence comes straight after term, in one sentence.
 func (r *Reading) follows(at, term int32) bool {
 	return at > 0 && r.occurrences[at-1].term == term && r.occurrences[at-1].sentence == r.occurrences[at].sentence
-}
-
-// adjoins reports whether sentence i and the next are in one paragraph.
-func (r *Reading) adjoins(i int) bool {
-	if i+1 >= len(r.places) {
-		return false
-	}
-	a, b := r.places[i], r.places[i+1]
-	return a.stretch == b.stretch && strings.Count(r.own[a.stretch][a.end:b.start], "\n") < 2
 }
 
 func (r *Reading) isTitle(i int) bool {
@@ -131,8 +79,8 @@ func (r *Reading) quote(first, last int) string {
 
 // opening returns the title, or else the first sentence.
 func (r *Reading) opening() string {
-	if title := strings.TrimSpace(r.item.Title); title != "" || len(r.sentences) == 0 {
+	if title := strings.TrimSpace(r.item.Title); title != "" || len(r.places) == 0 {
 		return title
 	}
-	return r.sentences[0].text
+	return r.quote(0, 0)
 }

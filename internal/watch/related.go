@@ -1,7 +1,5 @@
 package watch
 
-import "math/bits"
-
 // Notable is the Score from which a related passage is worth a place in a brief.
 const Notable = 0.55
 
@@ -26,25 +24,21 @@ type passage struct {
 	score       float64
 }
 
-// shared says which terms, phrases and hints of a wording a passage has.
-type shared struct{ terms, phrases, hints uint64 }
-
 // A wordingMatch holds one wording against one reading. Its buffers are reused.
 type wordingMatch struct {
-	w         *wording
+	weighing
 	r         *Reading
-	inReading []int32 // by the index's term id: one more than the reading's, or zero
 	sentences []shared
 	ids       [mostTerms]int32
-	credits   [mostTerms]float64
-	credit    float64 // the sum of credits
-	numerals  uint64
-	readable  map[int]bool
+	cut       cutter
 }
 
 // best returns the passage that bears most on w, if any is related.
 func (m *wordingMatch) best(w *wording) (best passage, ok bool) {
-	m.locate(w)
+	if !m.locateTerms(w) {
+		return best, false
+	}
+	m.locateRest()
 	consider := func(first, last int, has shared, factor float64) {
 		if merit := m.merit(first, last, m.strength(has)*factor, best.score); merit > best.score {
 			best = passage{first, last, merit}
@@ -55,13 +49,13 @@ func (m *wordingMatch) best(w *wording) (best passage, ok bool) {
 			continue
 		}
 		consider(i, i, has, 1)
-		if m.r.adjoins(i) {
+		if m.r.places[i].adjoinsNext {
 			if next := m.sentences[i+1]; next.terms&^has.terms != 0 && has.terms&^next.terms != 0 {
-				consider(i, i+1, shared{has.terms | next.terms, has.phrases | next.phrases, has.hints | next.hints}, pairFactor)
+				consider(i, i+1, has.with(next), pairFactor)
 			}
 		}
 	}
-	best.score /= best.score + (w.total+1)/2
+	best.score = w.score(best.score)
 	return best, best.score > 0
 }
 
@@ -72,13 +66,13 @@ func (m *wordingMatch) merit(first, last int, strength, rival float64) float64 {
 	if strength < w.leastStrength() || strength+amountBonus <= rival {
 		return 0
 	}
-	if w.unit != "" && hasAmountIn(r.quote(first, last), w.unit) {
+	if w.unit != "" && (r.places[first].mayHaveAmount || r.places[last].mayHaveAmount) && hasAmountIn(r.quote(first, last), w.unit) {
 		strength += amountBonus
 	}
 	length, readable := 0, true
 	for i := first; i <= last; i++ {
 		length += r.places[i].terms
-		readable = readable && m.isReadable(i)
+		readable = readable && m.cut.isReadable(i)
 	}
 	if !readable {
 		strength *= unreadableFactor
@@ -92,37 +86,32 @@ func (m *wordingMatch) merit(first, last int, strength, rival float64) float64 {
 	return strength / (1 + lengthFactor*float64(max(length-ordinaryLength, 0)))
 }
 
-// isReadable judges a sentence once, however many wordings ask.
-func (m *wordingMatch) isReadable(i int) bool {
-	readable, known := m.readable[i]
-	if !known {
-		s := m.r.sentences[i]
-		readable = isProse(s.text) && (m.r.isTitle(i) || isStatement(s))
-		m.readable[i] = readable
-	}
-	return readable
-}
-
-// locate notes what each sentence shares with w.
-func (m *wordingMatch) locate(w *wording) {
+// locateTerms notes which of w's terms each sentence has. It reports false if no passage can be related:
+// in most items the terms stand far apart, and none is enough by itself.
+func (m *wordingMatch) locateTerms(w *wording) bool {
 	r := m.r
-	m.w, m.credit, m.numerals = w, 0, 0
-	m.sentences = append(m.sentences[:0], make([]shared, len(r.sentences))...)
+	m.begin(w)
+	m.sentences = append(m.sentences[:0], make([]shared, len(r.places))...)
+	near, alone := false, 0.0
 	for i, t := range w.terms {
-		id := m.inReading[t.id] - 1
-		if id == absent {
-			m.ids[i] = absent
+		id := r.find(t.key)
+		if m.ids[i] = id; id == absent {
 			continue
 		}
-		if isNumeral(t.term) && len(w.terms) > 1 {
-			m.numerals |= 1 << i
-		}
-		m.ids[i], m.credits[i] = id, t.weight*r.usages[id].credit()
-		m.credit += m.credits[i]
+		m.note(i, r.usages[id])
+		alone = max(alone, t.alone-m.credits[i])
 		for at := r.usages[id].latest; at != absent; at = r.occurrences[at].previous {
-			m.sentences[r.occurrences[at].sentence].terms |= 1 << i
+			s := int(r.occurrences[at].sentence)
+			m.sentences[s].terms |= 1 << i
+			near = near || m.sentences[max(s-1, 0)].terms|m.sentences[s].terms|m.sentences[min(s+1, len(r.places)-1)].terms != 1<<i
 		}
 	}
+	return near || alone+m.credit > w.leastStrength()-1e-9
+}
+
+// locateRest notes each sentence's phrases and hints.
+func (m *wordingMatch) locateRest() {
+	r, w := m.r, m.w
 	for i, p := range w.phrases {
 		if m.ids[p.first] == absent || m.ids[p.second] == absent {
 			continue
@@ -135,45 +124,10 @@ func (m *wordingMatch) locate(w *wording) {
 		}
 	}
 	for i, hint := range w.hints {
-		if id, ok := r.ids[hint.term]; ok {
+		if id := r.find(hint.key); id != absent {
 			for at := r.usages[id].latest; at != absent; at = r.occurrences[at].previous {
 				m.sentences[r.occurrences[at].sentence].hints |= 1 << i
 			}
 		}
 	}
-}
-
-func (u usage) credit() float64 {
-	switch {
-	case u.inAuthor:
-		return authorCredit
-	case u.inTitle:
-		return titleCredit
-	}
-	return elsewhereCredit
-}
-
-// strength is the weight a passage shares with the wording. It never exceeds
-// the summed potential of the item's terms.
-func (m *wordingMatch) strength(has shared) float64 {
-	if has.terms&^m.numerals == 0 {
-		return 0
-	}
-	own, outside, hinted := 0.0, m.credit, 0.0
-	for set := has.terms; set != 0; set &= set - 1 {
-		i := bits.TrailingZeros64(set)
-		own += m.w.terms[i].weight
-		outside -= m.credits[i]
-	}
-	for set := has.phrases; set != 0; set &= set - 1 {
-		own += m.w.phrases[bits.TrailingZeros64(set)].bonus
-	}
-	for set := has.hints; set != 0; set &= set - 1 {
-		hinted += m.w.hints[bits.TrailingZeros64(set)].weight
-	}
-	if bits.OnesCount64(has.terms) == 1 && len(m.w.terms) > 2 {
-		own *= loneFactor
-	}
-	// The rest of the item can vouch for a passage, but not stand in for it.
-	return own + min(outside, 2*own) + hintShare*min(hinted, own)
 }

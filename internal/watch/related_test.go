@@ -150,7 +150,7 @@ func BenchmarkMatch(b *testing.B) {
 	var items []*Reading
 	var body strings.Builder
 	for _, r := range readMail(b, "mail/r-package-*.mbox") {
-		for _, s := range r.sentences {
+		for _, s := range sentencesOf(r) {
 			if body.WriteString(s.text + "\n\n"); body.Len() >= 2048 {
 				items = append(items, Read(item.Item{Text: body.String()}))
 				body.Reset()
@@ -160,7 +160,7 @@ func BenchmarkMatch(b *testing.B) {
 	claims := beliefsOf(slices.Concat(readLabelled(b, "claims/climate-fever/queries.jsonl"), readLabelled(b, "claims/scifact/queries.jsonl")))
 	var neighbours []Query
 	for _, r := range readMail(b, "mail/apache-*") {
-		for _, s := range r.sentences {
+		for _, s := range sentencesOf(r) {
 			if n := len(text.Terms(s.text)); 4 <= n && n <= 10 && isProse(s.text) {
 				neighbours = append(neighbours, Query{Key: fmt.Sprint(len(neighbours)), Text: s.text})
 			}

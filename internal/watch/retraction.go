@@ -47,7 +47,8 @@ func (r retraction) needs() [][]string {
 	return [][]string{slices.Concat(terms, []string{"retract"}), slices.Concat(terms, []string{"withdraw"})}
 }
 
-func (r retraction) fires(title string, sentences []sentence) (int, bool) {
+func (r retraction) fires(cut *cutter) (int, bool) {
+	title, sentences := cut.r.item.Title, cut.all()
 	notice, _ := retracts(sentence{title, text.Tokens(title)})
 	cited := false // whether a list of references has begun
 	for i, s := range sentences {

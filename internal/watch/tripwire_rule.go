@@ -29,7 +29,7 @@ type rule interface {
 	// needs returns sets of terms. An item that has no whole set cannot fire the rule.
 	needs() [][]string
 	// fires returns the position of the sentence that sets the rule off.
-	fires(title string, sentences []sentence) (index int, ok bool)
+	fires(cut *cutter) (index int, ok bool)
 }
 
 // compile fails for a tripwire that no item's words can set off.

@@ -21,12 +21,13 @@ const mostTerms = 64
 
 // A wording is one way to say what a query holds.
 type wording struct {
-	terms   []weighted // weightiest first
-	phrases []phrase
-	hints   []weighted
-	total   float64 // the weight of all terms
-	need    float64 // the strength at which a passage is related
-	unit    string  // of the amount that a terse text states
+	terms    []weighted // weightiest first
+	phrases  []phrase
+	hints    []weighted
+	numerals uint64  // the terms that say nothing by themselves
+	total    float64 // the weight of all terms
+	need     float64 // the strength at which a passage is related
+	unit     string  // of the amount that a terse text states
 }
 
 // leastStrength is what a passage must have from its words alone.
@@ -39,11 +40,13 @@ func (w *wording) leastStrength() float64 {
 
 type weighted struct {
 	term   string
+	key    termKey
 	id     int32 // given by the index
 	weight float64
-	// potential is the most that having the term adds to any passage's strength.
+	// potential is how far having the term can take a passage toward its need.
 	// An item whose terms' potentials sum to less than need is never looked at.
 	potential float64
+	alone     float64 // the most strength of a passage with no other term, before the rest of the item vouches for it
 }
 
 // A phrase is two terms side by side or, if they are the same, one written with a capital.
@@ -112,6 +115,9 @@ func newWording(s string, key, hints []string) wording {
 	}
 	for i := range w.terms {
 		t := &w.terms[i]
+		if isNumeral(t.term) && len(w.terms) > 1 {
+			w.numerals |= 1 << i
+		}
 		w.total += t.weight
 		t.potential += t.weight
 		if len(w.hints) > 0 {
@@ -127,7 +133,7 @@ func newWording(s string, key, hints []string) wording {
 func weigh(terms []string, weight func(string) float64) []weighted {
 	var all []weighted
 	for _, term := range slices.Compact(slices.Sorted(slices.Values(terms))) {
-		all = append(all, weighted{term: term, weight: weight(term)})
+		all = append(all, weighted{term: term, key: keyOf(term), weight: weight(term)})
 	}
 	slices.SortStableFunc(all, func(a, b weighted) int {
 		return cmp.Or(cmp.Compare(b.weight, a.weight), len(b.term)-len(a.term))

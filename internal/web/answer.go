@@ -41,7 +41,7 @@ func (s *server) answerCurrent(ctx context.Context, act answer, form url.Values)
 	if err != nil || keyErr != nil {
 		return "", fault.Invalid("the form does not say which revision it answers", "reload the page and answer again")
 	}
-	why, err := s.App.Why(ctx, key)
+	why, err := mine(ctx).Why(ctx, key)
 	if err != nil {
 		return "", err
 	}
@@ -62,9 +62,9 @@ func (s *server) respond(ctx context.Context, e app.Entry, form url.Values) (str
 	if !known {
 		return "", fault.Invalid("that is not one of the answers", "use a button on the page")
 	}
-	changed, err := s.App.Respond(ctx, app.Response{
+	changed, err := mine(ctx).Respond(ctx, app.Response{
 		Action: mind.Action(action), Key: e.Key, Base: e.Revision, Reason: strings.TrimSpace(form.Get("reason")),
-		Until: s.App.Now().AddDate(0, 0, snoozeDays), Outcome: outcome == "true", Answer: form.Get("answer"),
+		Until: s.Now().AddDate(0, 0, snoozeDays), Outcome: outcome == "true", Answer: form.Get("answer"),
 	})
 	return fmt.Sprintf(said, quoted(e.Value)) + flagged(changed), err
 }
@@ -77,7 +77,7 @@ func flagged(c app.Changed) string {
 }
 
 func (s *server) accept(ctx context.Context, e app.Entry, form url.Values) (string, error) {
-	changed, err := s.App.Accept(ctx, e.Key, form.Get("proposal"))
+	changed, err := mine(ctx).Accept(ctx, e.Key, form.Get("proposal"))
 	return "Accepted the proposal for " + quoted(changed.Value) + "." + flagged(changed), err
 }
 
@@ -87,7 +87,7 @@ func (s *server) judge(ctx context.Context, e app.Entry, form url.Values) (strin
 	if !known {
 		return "", fault.Invalid("that is not one of the judgements", "use a button on the page")
 	}
-	_, err := s.App.Judge(ctx, app.Judgement{Key: e.Key, Item: form.Get("item"), Label: label, Quote: form.Get("quote")})
+	_, err := mine(ctx).Judge(ctx, app.Judgement{Key: e.Key, Item: form.Get("item"), Label: label, Quote: form.Get("quote")})
 	return "Noted that the passage " + relation + " " + quoted(e.Value) + ".", err
 }
 
@@ -97,7 +97,7 @@ func (s *server) undo(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	change, _ := strconv.ParseInt(r.PostForm.Get("change"), 10, 64) // 0 is no change
-	undone, err := s.App.UndoChange(r.Context(), change)
+	undone, err := mine(r.Context()).UndoChange(r.Context(), change)
 	switch {
 	case err != nil:
 		s.fail(w, r, err)

@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/brief"
@@ -42,7 +43,7 @@ func (s *server) briefPage(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *server) readBrief(ctx context.Context) (v briefView, err error) {
-	if v.Brief, err = s.App.Brief(ctx, time.Time{}); err != nil {
+	if v.Brief, err = mine(ctx).Brief(ctx, time.Time{}); err != nil {
 		return v, err
 	}
 	if v.Alerts, err = s.alertCards(ctx, keysOf(v.Needs), "/"); err != nil {
@@ -53,19 +54,17 @@ func (s *server) readBrief(ctx context.Context) (v briefView, err error) {
 			return v, err
 		}
 	}
-	for _, key := range keysOf(v.Questions) {
-		c, err := s.card(ctx, key, "/")
-		if err != nil {
-			return v, err
-		}
-		v.ToAnswer = append(v.ToAnswer, c)
+	if v.ToAnswer, err = s.cards(ctx, keysOf(v.Questions), "/"); err != nil {
+		return v, err
+	}
+	quoted, err := s.cards(ctx, keysOf(v.Passages), "/")
+	if err != nil {
+		return v, err
 	}
 	for _, p := range v.Passages {
-		c, err := s.card(ctx, p.Key, "/")
-		if err != nil {
-			return v, err
+		if at := slices.IndexFunc(quoted, func(c card) bool { return c.Key == p.Key }); at >= 0 {
+			v.ToJudge = append(v.ToJudge, quoted[at].With(*p.Evidence))
 		}
-		v.ToJudge = append(v.ToJudge, c.With(*p.Evidence))
 	}
 	for _, p := range v.HeldUp {
 		var c card
@@ -80,14 +79,14 @@ func (s *server) readBeginnings(ctx context.Context, v *briefView) error {
 	if v.HasEntries, v.HasInput = v.Watching > 0, v.Read > 0; v.HasEntries && v.HasInput {
 		return nil
 	}
-	status, err := s.App.Status(ctx)
+	status, err := mine(ctx).Status(ctx)
 	if err != nil {
 		return err
 	}
 	for kind, n := range status.Counts {
 		v.HasEntries = v.HasEntries || (n > 0 && kind != "items")
 	}
-	sources, err := s.App.Sources(ctx)
+	sources, err := mine(ctx).Sources(ctx)
 	v.HasInput = len(sources) > 0 || status.Counts["items"] > 0
 	return err
 }
@@ -97,18 +96,4 @@ func keysOf(points []brief.Point) (keys []string) {
 		keys = append(keys, p.Key)
 	}
 	return keys
-}
-
-// alertCards leaves out an alert that has been answered since the keys were read.
-func (s *server) alertCards(ctx context.Context, keys []string, back string) (cards []card, err error) {
-	for _, key := range keys {
-		c, err := s.alertCard(ctx, key, back)
-		if err != nil && !isMissing(err) {
-			return nil, err
-		}
-		if c.OpenAlert != nil {
-			cards = append(cards, c)
-		}
-	}
-	return cards, nil
 }

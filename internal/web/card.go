@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
@@ -14,49 +15,27 @@ import (
 // A card is an entry with what its forms need. What it shows and the revision
 // that it answers come from one read.
 type card struct {
-	app.Why
+	app.Case
 	Back   string // the page to return to
 	Alone  bool   // on the entry's own page, which has the heading
 	InItem bool   // on the page of the item that it quotes
-	Cause  string // of a dependency alert: what the entry that moved says
-	Above  []app.Entry
 }
 
 const namedAbove = 3
 
-func (s *server) card(ctx context.Context, key, back string) (card, error) {
-	why, err := s.App.Why(ctx, key)
-	return card{Why: why, Back: back}, err
+// cards leaves out an entry that has gone since the keys were read.
+func (s *server) cards(ctx context.Context, keys []string, back string) (cards []card, err error) {
+	cases, err := mine(ctx).Cases(ctx, keys, namedAbove)
+	for _, c := range cases {
+		cards = append(cards, card{Case: c, Back: back})
+	}
+	return cards, err
 }
 
-// alertCard adds the words of the entries that an alert names by key.
-func (s *server) alertCard(ctx context.Context, key, back string) (card, error) {
-	c, err := s.card(ctx, key, back)
-	if err != nil || c.OpenAlert == nil {
-		return c, err
-	}
-	if c.OpenAlert.Cause != "" {
-		cause, err := s.App.Why(ctx, c.OpenAlert.Cause)
-		if err != nil {
-			return c, err
-		}
-		c.Cause = cause.Value
-	}
-	c.Above, err = s.entriesAt(ctx, c.Resting, namedAbove)
-	return c, err
-}
-
-func (s *server) entriesAt(ctx context.Context, keys []string, most int) (entries []app.Entry, err error) {
-	for _, key := range keys[:min(most, len(keys))] {
-		why, err := s.App.Why(ctx, key)
-		if err != nil && !isMissing(err) {
-			return nil, err
-		}
-		if err == nil {
-			entries = append(entries, why.Entry)
-		}
-	}
-	return entries, nil
+// alertCards also leaves out an alert that has been answered.
+func (s *server) alertCards(ctx context.Context, keys []string, back string) ([]card, error) {
+	cards, err := s.cards(ctx, keys, back)
+	return slices.DeleteFunc(cards, func(c card) bool { return c.OpenAlert == nil }), err
 }
 
 // ID lets a live update tell one card from another.
@@ -77,7 +56,7 @@ func (c card) Reason() string {
 	case a.Kind == mind.AlertCertainty:
 		return fmt.Sprintf("held at %.0f%%, and never examined", 100**c.Confidence)
 	case a.Kind == mind.AlertChallenged:
-		return "challenged by " + a.Evidence[0].Judge.Kind.Someone()
+		return "challenged by " + a.Evidence[0].Judge.Who()
 	case c.Cause != "":
 		return strings.Replace(a.Why, "rests on "+a.Cause, "rests on "+quoted(c.Cause), 1)
 	default:

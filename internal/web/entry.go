@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 
@@ -42,10 +43,9 @@ func (q quotes) Cut() bool { return q.Total > len(q.Shown) }
 // A turn is a revision, with what it changed.
 type turn struct {
 	app.Revision
-	Was           string   // the wording that it replaced
-	From          *float64 // the confidence that it replaced
-	Move          string
-	Added, Struck []string // alternatives
+	Was  string   // the wording that it replaced
+	From *float64 // the confidence that it replaced
+	Move string
 }
 
 func move(from, to *float64) string {
@@ -59,9 +59,6 @@ func move(from, to *float64) string {
 }
 
 func turnsOf(revisions []app.Revision) []turn {
-	lacking := func(all, others []string) []string {
-		return slices.DeleteFunc(slices.Clone(all), func(s string) bool { return slices.Contains(others, s) })
-	}
 	turns := make([]turn, len(revisions))
 	for i, r := range revisions {
 		t := turn{Revision: r}
@@ -73,7 +70,6 @@ func turnsOf(revisions []app.Revision) []turn {
 			if t.Move = move(before.Confidence, r.Confidence); t.Move != "" {
 				t.From = before.Confidence
 			}
-			t.Added, t.Struck = lacking(r.Alternatives, before.Alternatives), lacking(before.Alternatives, r.Alternatives)
 		}
 		turns[len(turns)-1-i] = t
 	}
@@ -81,17 +77,16 @@ func turnsOf(revisions []app.Revision) []turn {
 }
 
 func (s *server) entryPage(w http.ResponseWriter, r *http.Request) {
-	c, err := s.alertCard(r.Context(), r.URL.Query().Get("key"), r.URL.RequestURI())
-	if err != nil {
-		s.fail(w, r, err)
+	key := r.URL.Query().Get("key")
+	cases, err := mine(r.Context()).Cases(r.Context(), []string{key}, neighboursShown)
+	if len(cases) == 0 {
+		s.fail(w, r, cmp.Or(err, mind.NoSuchEntry(key)))
 		return
 	}
-	c.Alone = true
+	c := card{Case: cases[0], Back: r.URL.RequestURI(), Alone: true}
+	c.Above = c.Above[:min(len(c.Above), namedAbove)]
 	v := arrangeEntry(c, r.URL.Query().Has("all"))
-	if v.Footing, err = s.footingOf(r.Context(), c.Why); err != nil {
-		s.fail(w, r, err)
-		return
-	}
+	v.Footing = footingOf(cases[0])
 	s.render(w, r, http.StatusOK, "entry.html", c.Value, v)
 }
 

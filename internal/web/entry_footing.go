@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
@@ -30,14 +29,10 @@ type footingNode struct {
 }
 
 // footingOf returns nil for an entry that stands alone.
-func (s *server) footingOf(ctx context.Context, why app.Why) (*footing, error) {
-	above, err := s.entriesAt(ctx, why.Resting, neighboursShown)
-	if err != nil {
-		return nil, err
-	}
-	below, err := s.entriesAt(ctx, why.RestsOn, neighboursShown)
-	if err != nil || len(above)+len(below) == 0 {
-		return nil, err
+func footingOf(why app.Case) *footing {
+	above, below := slices.Clone(why.Above), why.Below
+	if len(above)+len(below) == 0 {
+		return nil
 	}
 	slices.Reverse(above) // so that the nearest is next to the entry
 	f := &footing{Unshown: max(0, len(why.Resting)-neighboursShown) + max(0, len(why.RestsOn)-neighboursShown)}
@@ -58,5 +53,5 @@ func (s *server) footingOf(ctx context.Context, why app.Why) (*footing, error) {
 		}
 		f.Nodes, f.Height = append(f.Nodes, n), f.Height+rowHeight
 	}
-	return f, nil
+	return f
 }

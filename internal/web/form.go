@@ -25,7 +25,7 @@ func (s *server) formPage(open func(context.Context, url.Values) (*entryForm, er
 			return
 		}
 		f.fill(r.PostForm)
-		h := app.Holding{Kind: f.Kind, Base: f.Base, Key: strings.TrimSpace(f.field("key").Value), Draft: f.draft(s.App.Now()), Reason: f.field("reason").Value}
+		h := app.Holding{Kind: f.Kind, Base: f.Base, Key: strings.TrimSpace(f.field("key").Value), Draft: f.draft(s.Now()), Reason: f.field("reason").Value}
 		if f.Entry != nil {
 			h.Key = f.Entry.Key
 		}
@@ -46,13 +46,13 @@ func (s *server) newForm(_ context.Context, asked url.Values) (*entryForm, error
 }
 
 func (s *server) revisionForm(ctx context.Context, asked url.Values) (*entryForm, error) {
-	why, err := s.App.Why(ctx, asked.Get("key"))
+	why, err := mine(ctx).Why(ctx, asked.Get("key"))
 	if err != nil {
 		return nil, err
 	}
 	f := &entryForm{
 		Kind: why.Kind, Words: wordingOfKind(why.Kind), Groups: formGroups(why.Kind, true), Base: why.Revision, Entry: &why,
-		held: formTexts(why.Content, s.App.Now().Location()),
+		held: formTexts(why.Content, s.Now().Location()),
 	}
 	if asked.Has("base") || asked.Has("value") {
 		if f.Base, err = strconv.Atoi(asked.Get("base")); err != nil || f.Base < 1 {
@@ -72,7 +72,7 @@ func kindTabs(current mind.Kind) (tabs []kindTab) {
 func (s *server) saveForm(w http.ResponseWriter, r *http.Request, f *entryForm, h app.Holding) {
 	if f.Entry != nil && f.Entry.Revision != f.Base {
 		f.merge()
-		h.Draft = f.draft(s.App.Now())
+		h.Draft = f.draft(s.Now())
 		s.showForm(w, r, http.StatusConflict, f, h)
 		return
 	}
@@ -83,7 +83,7 @@ func (s *server) saveForm(w http.ResponseWriter, r *http.Request, f *entryForm, 
 	var held app.Changed
 	err := s.nameNewEntry(r.Context(), &h, f.field("value").Value)
 	if err == nil {
-		held, err = s.App.Hold(r.Context(), h)
+		held, err = mine(r.Context()).Hold(r.Context(), h)
 	}
 	switch {
 	case err == nil:
@@ -107,7 +107,7 @@ func (s *server) saveForm(w http.ResponseWriter, r *http.Request, f *entryForm, 
 // nameNewEntry suggests a key if none was typed. To notice a thing again is no clash: it livens the interest.
 func (s *server) nameNewEntry(ctx context.Context, h *app.Holding, value string) (err error) {
 	if h.Key == "" {
-		if h.Key, err = s.App.SuggestKey(ctx, h.Kind, value); h.Kind == mind.Interest {
+		if h.Key, err = mine(ctx).SuggestKey(ctx, h.Kind, value); h.Kind == mind.Interest {
 			h.Base = 0
 		}
 	}
@@ -130,11 +130,11 @@ func (s *server) showForm(w http.ResponseWriter, r *http.Request, status int, f 
 	var err error
 	if r.Method == http.MethodGet && f.Entry != nil {
 		f.Untried = true // the search can take seconds, and the entry's page already has what it caught
-	} else if f.Preview, err = s.App.Preview(r.Context(), h); err != nil {
+	} else if f.Preview, err = mine(r.Context()).Preview(r.Context(), h); err != nil {
 		f.Preview = app.Preview{Watched: true, Problems: []string{err.Error()}}
 	}
 	if r.PostForm.Get("preview") == "alone" {
-		s.execute(w, status, "form.html", "preview", f)
+		s.execute(w, r, status, "form.html", "preview", f)
 		return
 	}
 	f.arrange()

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/gate"
 	"github.com/mindful-harness/mindful-harness/internal/hands/handstest"
 	"github.com/mindful-harness/mindful-harness/internal/llm/llmtest"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
@@ -35,12 +36,13 @@ func newFormSite(t *testing.T) *formSite {
 	result := handstest.Sound()
 	result.Choice = "Wait " + formMarkup
 	var err error
-	s.app, err = app.Open(t.Context(), app.Options{State: filepath.Join(t.TempDir(), "mind.db"), Actor: mind.Human, Now: now, Model: llmtest.Func(handstest.Play(result))})
+	s.app, err = app.Open(t.Context(), app.Options{State: filepath.Join(t.TempDir(), "mind.db"), Actor: mind.Human, Now: now})
 	if err != nil {
 		t.Fatal(err)
 	}
+	s.app = s.app.WithModel(llmtest.Func(handstest.Play(result)))
 	t.Cleanup(func() { _ = s.app.Close() })
-	s.handler = New(Options{App: s.app, Vibe: vibe.Options{Dir: t.TempDir(), Now: now}})
+	s.handler = gate.As(s.app, New(Options{Now: now, Vibe: vibe.Options{Dir: t.TempDir(), Now: now}}))
 	return s
 }
 

@@ -5,7 +5,7 @@ import "net/http"
 const latestRuns = 100
 
 func (s *server) handsPage(w http.ResponseWriter, r *http.Request) {
-	runs, err := s.App.Hands(r.Context(), latestRuns)
+	runs, err := mine(r.Context()).Hands(r.Context(), latestRuns)
 	if err != nil {
 		s.fail(w, r, err)
 		return
@@ -14,7 +14,7 @@ func (s *server) handsPage(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *server) trailPage(w http.ResponseWriter, r *http.Request) {
-	run, err := s.App.Hand(r.Context(), r.PathValue("id"))
+	run, err := mine(r.Context()).Hand(r.Context(), r.PathValue("id"))
 	if err != nil {
 		s.fail(w, r, err)
 		return

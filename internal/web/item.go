@@ -31,7 +31,7 @@ func (s *server) itemPage(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *server) readItem(ctx context.Context, r *http.Request) (v itemView, err error) {
-	if v.Item, err = s.App.Item(ctx, r.PathValue("id")); err != nil {
+	if v.Item, err = mine(ctx).Item(ctx, r.PathValue("id")); err != nil {
 		return v, err
 	}
 	if v.Bearings, err = s.bearings(ctx, v.ID, r.URL.Query().Get("key"), r.URL.RequestURI()); err != nil {
@@ -59,7 +59,7 @@ func (s *server) nearest(ctx context.Context, d *item.Distinction) (items []app.
 		return nil, nil
 	}
 	for _, id := range d.Nearest[:min(3, len(d.Nearest))] {
-		it, err := s.App.Item(ctx, itemRef(id))
+		it, err := mine(ctx).Item(ctx, itemRef(id))
 		if err == nil {
 			items = append(items, it)
 		} else if !isMissing(err) { // one may have been forgotten
@@ -71,18 +71,18 @@ func (s *server) nearest(ctx context.Context, d *item.Distinction) (items []app.
 
 // bearings returns the item's evidence, on the entry that the reader came from first.
 func (s *server) bearings(ctx context.Context, id int64, from, back string) (found []passage, err error) {
-	keys, err := s.App.KeysQuoting(ctx, id)
+	keys, err := mine(ctx).KeysQuoting(ctx, id)
 	if err != nil {
 		return nil, err
 	}
 	if at := slices.Index(keys, from); at > 0 {
 		keys[0], keys[at] = from, keys[0]
 	}
-	for _, key := range keys[:min(len(keys), bearingsShown)] {
-		c, err := s.card(ctx, key, back)
-		if err != nil && !isMissing(err) {
-			return nil, err
-		}
+	cards, err := s.cards(ctx, keys[:min(len(keys), bearingsShown)], back)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range cards {
 		c.InItem = true
 		for _, ev := range c.Evidence {
 			if ev.Item == id {

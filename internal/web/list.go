@@ -58,7 +58,7 @@ func (s *server) mindPage(w http.ResponseWriter, r *http.Request) {
 			offset, limit = view.Pages.offset(), rowsPerPage
 		}
 		shelf := mindShelf{Kind: kind, Words: wordingOfKind(kind)}
-		if shelf.Entries, shelf.Total, err = s.App.Browse(r.Context(), app.Filter{Kind: kind, OpenOnly: !view.Closed}, offset, limit); err != nil {
+		if shelf.Entries, shelf.Total, err = mine(r.Context()).Browse(r.Context(), app.Filter{Kind: kind, OpenOnly: !view.Closed}, offset, limit); err != nil {
 			s.fail(w, r, err)
 			return
 		}

@@ -4,6 +4,8 @@ import (
 	"io"
 	"net/http"
 	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/gate"
 )
 
 // heartbeat keeps an idle stream open through proxies, and finds a reader who has gone.
@@ -12,7 +14,7 @@ const heartbeat = 25 * time.Second
 // events sends a message at once, since a change may have come after the page
 // was drawn, and then one for each change. The page fetches itself again.
 func (s *server) events(w http.ResponseWriter, r *http.Request) {
-	if s.Changed == nil {
+	if s.Watch == nil {
 		w.WriteHeader(http.StatusNoContent) // which tells a browser not to try again
 		return
 	}
@@ -22,7 +24,7 @@ func (s *server) events(w http.ResponseWriter, r *http.Request) {
 	tick := time.NewTicker(heartbeat)
 	defer tick.Stop()
 	const change = "data: changed\n\n"
-	for changed, message := s.Changed(), change; ; {
+	for changed, message := s.Watch(r.Context(), mine(r.Context())), change; ; {
 		_ = stream.SetWriteDeadline(time.Now().Add(2 * heartbeat))
 		if _, err := io.WriteString(w, message); err != nil || stream.Flush() != nil {
 			return
@@ -33,7 +35,9 @@ func (s *server) events(w http.ResponseWriter, r *http.Request) {
 		case <-tick.C:
 			message = ": still here\n\n"
 		case <-changed:
-			changed, message = s.Changed(), change
+			if message = change; !gate.StillAdmitted(r.Context()) {
+				return
+			}
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/brief"
 )
 
 const (
@@ -13,7 +14,7 @@ const (
 )
 
 func (s *server) alertsPage(w http.ResponseWriter, r *http.Request) {
-	alerts, err := s.App.Alerts(r.Context())
+	alerts, err := mine(r.Context()).Alerts(r.Context())
 	if err != nil {
 		s.fail(w, r, err)
 		return
@@ -31,20 +32,20 @@ func (s *server) alertsPage(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s.render(w, r, http.StatusOK, "alerts.html", "Alerts", map[string]any{
-		"Cards": cards, "Total": len(alerts), "Page": number, "Pages": pages, "Previous": number - 1, "Next": number + 1,
+		"Cards": cards, "Total": len(alerts), "Tally": brief.TallyOf(alerts), "Page": number, "Pages": pages, "Previous": number - 1, "Next": number + 1,
 	})
 }
 
 // passagesPage needs no paging: judging one passage brings up the next.
 func (s *server) passagesPage(w http.ResponseWriter, r *http.Request) {
-	pending, err := s.App.Pending(r.Context(), passagesOnAPage)
+	pending, err := mine(r.Context()).Pending(r.Context(), passagesOnAPage)
 	if err != nil {
 		s.fail(w, r, err)
 		return
 	}
 	var shown []passage
 	for _, p := range pending.Passages {
-		shown = append(shown, card{Why: app.Why{Entry: p.Entry}, Back: "/passages"}.With(p.Evidence))
+		shown = append(shown, card{Case: app.Case{Why: app.Why{Entry: p.Entry}}, Back: "/passages"}.With(p.Evidence))
 	}
 	s.render(w, r, http.StatusOK, "passages.html", "Passages to judge", map[string]any{
 		"Shown": shown, "Total": len(shown) + pending.More, "More": pending.More,

@@ -7,8 +7,10 @@ import (
 	"io/fs"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 
+	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/page"
 )
@@ -23,30 +25,39 @@ type frame struct {
 	Nav             []navLink
 	Styles, Scripts []string
 	Notice          *notice
-	Live            bool // the page can be fetched again from its address
+	Mind            string
+	Holder          *app.Holder // nil for the operator
+	Live            bool        // the page can be fetched again from its address
 	Data            any
 }
 
 type navLink struct {
 	Name, Path string
 	Current    bool
+	needs      app.Role
 }
 
-func navigation(here string) []navLink {
-	links := []navLink{{Name: "Brief", Path: "/"}}
-	for _, name := range []string{"Mind", "Search", "Sources", "Hands", "Vitals", "Rhythm"} {
-		links = append(links, navLink{Name: name, Path: "/" + strings.ToLower(name)})
-	}
-	links = append(links, navLink{Name: "Add", Path: "/new"})
+func navigation(here string, role app.Role) []navLink {
+	links := slices.DeleteFunc([]navLink{
+		{Name: "Brief", Path: "/"}, {Name: "Mind", Path: "/mind"}, {Name: "Search", Path: "/search"},
+		{Name: "Sources", Path: "/sources", needs: app.Member}, {Name: "Hands", Path: "/hands"}, {Name: "Vitals", Path: "/vitals"},
+		{Name: "Rhythm", Path: "/rhythm", needs: app.Operator}, {Name: "Add", Path: "/new", needs: app.Member},
+	}, func(link navLink) bool { return role < link.needs })
 	for i, link := range links {
 		links[i].Current = here == link.Path || strings.HasPrefix(here, link.Path+"/")
 	}
 	return links
 }
 
+// A templateKey has the role, since a page offers only what that can use.
+type templateKey struct {
+	name string
+	role app.Role
+}
+
 // template returns templates/NAME, with the layout and what the *parts.html files define.
-func (s *server) template(name string) (*template.Template, error) {
-	cached, _ := s.templates.Load(name)
+func (s *server) template(name string, role app.Role) (*template.Template, error) {
+	cached, _ := s.templates.Load(templateKey{name, role})
 	if t, ok := cached.(*template.Template); ok {
 		return t, nil
 	}
@@ -54,12 +65,12 @@ func (s *server) template(name string) (*template.Template, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := template.New("layout.html").Funcs(s.wording()).ParseFS(files, "templates/layout.html", "templates/*parts.html")
+	t, err := template.New("layout.html").Funcs(s.wording(role)).ParseFS(files, "templates/layout.html", "templates/*parts.html")
 	if err != nil {
 		return nil, err
 	}
 	if _, err = t.New("main").Parse(string(body)); err == nil {
-		s.templates.Store(name, t)
+		s.templates.Store(templateKey{name, role}, t)
 	}
 	return t, err
 }
@@ -69,16 +80,17 @@ func (s *server) render(w http.ResponseWriter, r *http.Request, status int, name
 	styles, _ := fs.Glob(files, "static/*.css") // the patterns are sound
 	scripts, _ := fs.Glob(files, "static/*.js")
 	editing := r.URL.Path == "/new" || r.URL.Path == "/revise" // a form stays at the revision that it was opened on
-	s.execute(w, status, name, "layout.html", frame{
-		Title: title, Here: r.URL.RequestURI(), Nav: navigation(r.URL.Path), Styles: styles, Scripts: scripts,
+	a := mine(r.Context())
+	s.execute(w, r, status, name, "layout.html", frame{
+		Title: title, Here: r.URL.RequestURI(), Nav: navigation(r.URL.Path, a.Role()), Styles: styles, Scripts: scripts, Mind: a.MindName(), Holder: a.Holder(),
 		Notice: takeNotice(w, r), Live: r.Method == http.MethodGet && status == http.StatusOK && !editing, Data: data,
 	})
 }
 
 // execute answers with one block of templates/NAME; "main" is the file itself, without the layout.
-func (s *server) execute(w http.ResponseWriter, status int, name, block string, data any) {
+func (s *server) execute(w http.ResponseWriter, r *http.Request, status int, name, block string, data any) {
 	var body bytes.Buffer
-	t, err := s.template(name)
+	t, err := s.template(name, mine(r.Context()).Role())
 	if err == nil {
 		err = t.ExecuteTemplate(&body, block, data)
 	}
@@ -101,7 +113,8 @@ func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	if title == "" {
 		title = "That could not be done"
 	}
-	s.render(w, r, status, "error.html", title, map[string]string{"Title": title, "Message": err.Error(), "Key": r.PostForm.Get("key")})
+	message := strings.NewReplacer("`list`", "the Mind page", "`items` and `recall` show their ids", "Search finds the others").Replace(err.Error())
+	s.render(w, r, status, "error.html", title, map[string]string{"Title": title, "Message": message, "Key": r.PostForm.Get("key")})
 }
 
 func isConflict(err error) bool { return fault.CodeOf(err) == fault.CodeStale }

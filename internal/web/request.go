@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/gate"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
 )
 
@@ -65,7 +66,7 @@ func (s *server) redirect(w http.ResponseWriter, r *http.Request, to, message st
 
 // changed is redirect after a change to an entry: the notice offers Undo.
 func (s *server) changed(w http.ResponseWriter, r *http.Request, to, message string) {
-	change, err := s.App.LastChange(r.Context())
+	change, err := mine(r.Context()).LastChange(r.Context())
 	if err != nil {
 		s.redirect(w, r, to, message)
 		return
@@ -77,13 +78,13 @@ func leave(w http.ResponseWriter, r *http.Request, to string, n url.Values) {
 	if u, err := url.Parse(to); err != nil || !strings.HasPrefix(to, "/") || strings.HasPrefix(to, "//") || strings.Contains(u.Path, `\`) {
 		to = "/"
 	}
-	setNotice(w, n.Encode(), 60)
+	setNotice(w, r, n.Encode(), 60)
 	http.Redirect(w, r, to, http.StatusSeeOther) //nolint:gosec // checked above to be a path of ours
 }
 
-func setNotice(w http.ResponseWriter, value string, seconds int) {
+func setNotice(w http.ResponseWriter, r *http.Request, value string, seconds int) {
 	http.SetCookie(w, &http.Cookie{ //nolint:gosec // loopback has no TLS
-		Name: noticeCookie, Value: value, Path: "/", MaxAge: seconds, HttpOnly: true, SameSite: http.SameSiteStrictMode,
+		Name: noticeCookie, Value: value, Path: "/", MaxAge: seconds, HttpOnly: true, Secure: gate.OverTLS(r), SameSite: http.SameSiteStrictMode,
 	})
 }
 
@@ -92,7 +93,7 @@ func takeNotice(w http.ResponseWriter, r *http.Request) *notice {
 	if err != nil || r.Header.Get(refreshHeader) != "" {
 		return nil
 	}
-	setNotice(w, "", -1)
+	setNotice(w, r, "", -1)
 	n, err := url.ParseQuery(cookie.Value)
 	if err != nil || n.Get("text") == "" {
 		return nil

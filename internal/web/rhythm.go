@@ -9,6 +9,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/rhythm"
 	"github.com/mindful-harness/mindful-harness/internal/vibe"
+	"github.com/mindful-harness/mindful-harness/internal/when"
 )
 
 const (
@@ -92,14 +93,10 @@ func drawRhythmDay(day vibe.TimelineDay) rhythmDay {
 }
 
 func activeTime(d time.Duration) string {
-	switch minutes := int(d.Minutes()); {
-	case d == 0:
+	if d == 0 {
 		return ""
-	case minutes < 60:
-		return fmt.Sprintf("%d min", minutes)
-	default:
-		return fmt.Sprintf("%d h %02d", minutes/60, minutes%60)
 	}
+	return when.Minutes(int(d.Minutes()))
 }
 
 func (s *server) switchMode(w http.ResponseWriter, r *http.Request) {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/browsertest"
+	"github.com/mindful-harness/mindful-harness/internal/gate"
 	"github.com/mindful-harness/mindful-harness/internal/pulse"
 	"github.com/mindful-harness/mindful-harness/internal/vibe"
 	"github.com/mindful-harness/mindful-harness/internal/web"
@@ -31,7 +32,7 @@ const scriptedStrap = `(() => {
 func TestABrowserPassesOnAStrapAndReconnects(t *testing.T) {
 	var seconds atomic.Int64
 	options := vibe.Options{Dir: t.TempDir(), Now: func() time.Time { return time.Date(2026, 12, 21, 9, 0, int(seconds.Load()), 0, time.UTC) }}
-	pages := web.New(web.Options{App: newReader(t).app, Vibe: options, Changed: func() <-chan struct{} { return nil }})
+	pages := gate.As(newReader(t).app, web.New(web.Options{Now: options.Now, Vibe: options}))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		seconds.Add(1) // a strap reports once a second
 		pages.ServeHTTP(w, r)

@@ -33,7 +33,7 @@ func (s *server) searchPage(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *server) recall(r *http.Request, view *searchView) error {
-	results, err := s.App.Recall(r.Context(), view.Query, rowsPerPage)
+	results, err := mine(r.Context()).Recall(r.Context(), view.Query, rowsPerPage)
 	for _, result := range results {
 		if id, isItem := result.ID.(int64); isItem {
 			view.Items = append(view.Items, searchItem{result, itemURL(id, result.Quote)})
@@ -46,7 +46,7 @@ func (s *server) recall(r *http.Request, view *searchView) error {
 
 func (s *server) latestItems(r *http.Request, view *searchView) error {
 	view.Pages = pagesOf(r)
-	items, err := s.App.Items(r.Context(), app.Page{Offset: view.Pages.offset(), Limit: rowsPerPage + 1})
+	items, err := mine(r.Context()).Items(r.Context(), app.Page{Offset: view.Pages.offset(), Limit: rowsPerPage + 1})
 	if len(items) > rowsPerPage {
 		items, view.Pages.Next = items[:rowsPerPage], view.Pages.This+1
 	}

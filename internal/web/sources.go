@@ -17,19 +17,19 @@ type sourcesView struct {
 	Note    *formField
 }
 
-func blankSources() sourcesView {
-	return sourcesView{Add: blankSourceForm(), Note: &formField{
+func blankSources(r *http.Request) sourcesView {
+	return sourcesView{Add: blankSourceForm(mine(r.Context()).Role()), Note: &formField{
 		Name: "note", Label: "Text of the note", Rows: 4, Hint: "A message, minutes or anything else. It is checked against all that you hold.",
 	}}
 }
 
 func (s *server) sourcesPage(w http.ResponseWriter, r *http.Request) {
-	s.showSources(w, r, http.StatusOK, blankSources())
+	s.showSources(w, r, http.StatusOK, blankSources(r))
 }
 
 func (s *server) showSources(w http.ResponseWriter, r *http.Request, status int, view sourcesView) {
 	var err error
-	if view.Sources, err = s.App.Sources(r.Context()); err != nil {
+	if view.Sources, err = mine(r.Context()).Sources(r.Context()); err != nil {
 		s.fail(w, r, err)
 		return
 	}
@@ -52,7 +52,7 @@ func (s *server) sourceAction(do func(r *http.Request, name string) (string, err
 }
 
 func (s *server) testSource(r *http.Request, name string) (string, error) {
-	found, err := s.App.TestSource(r.Context(), name)
+	found, err := mine(r.Context()).TestSource(r.Context(), name)
 	if err != nil {
 		return name + " failed its test: " + err.Error(), r.Context().Err()
 	}
@@ -60,7 +60,7 @@ func (s *server) testSource(r *http.Request, name string) (string, error) {
 }
 
 func (s *server) readSource(r *http.Request, name string) (string, error) {
-	read, err := s.App.SyncSource(r.Context(), name)
+	read, err := mine(r.Context()).SyncSource(r.Context(), name)
 	if read.Failure != "" {
 		return name + " could not be read: " + read.Failure, err
 	}
@@ -82,17 +82,17 @@ func ingestNotice(in app.Ingested) string {
 }
 
 func (s *server) pauseSource(r *http.Request, name string) (string, error) {
-	_, err := s.App.PauseSource(r.Context(), name, true)
+	_, err := mine(r.Context()).PauseSource(r.Context(), name, true)
 	return "Paused " + name + ".", err
 }
 
 func (s *server) resumeSource(r *http.Request, name string) (string, error) {
-	_, err := s.App.PauseSource(r.Context(), name, false)
+	_, err := mine(r.Context()).PauseSource(r.Context(), name, false)
 	return "Resumed " + name + ".", err
 }
 
 func (s *server) removeSource(r *http.Request, name string) (string, error) {
-	_, account, err := s.App.RemoveSource(r.Context(), name)
+	_, account, err := mine(r.Context()).RemoveSource(r.Context(), name)
 	said := "Removed " + name + ". What was read from it stays."
 	if err == nil && account != "" {
 		if err := credential.Delete(account); err != nil && fault.CodeOf(err) != fault.CodeNotFound {
@@ -106,14 +106,14 @@ func (s *server) addNote(w http.ResponseWriter, r *http.Request) {
 	if !s.parseForm(w, r) {
 		return
 	}
-	view := blankSources()
+	view := blankSources(r)
 	view.Note.Value = strings.ReplaceAll(r.PostForm.Get("note"), "\r\n", "\n")
 	if strings.TrimSpace(view.Note.Value) == "" {
 		view.Note.Problem = "Paste or type some text first."
 		s.showSources(w, r, http.StatusUnprocessableEntity, view)
 		return
 	}
-	in, err := s.App.IngestText(r.Context(), "note", strings.NewReader(view.Note.Value))
+	in, err := mine(r.Context()).IngestText(r.Context(), "note", strings.NewReader(view.Note.Value))
 	if err != nil {
 		view.Note.Problem = formSentence(err)
 		s.showSources(w, r, statusOf(err), view)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
@@ -15,8 +16,8 @@ import (
 // A sourceForm adds a source. It has no way to name a command.
 type sourceForm struct{ Kind, Location, Name, User, Password, Variable *formField }
 
-func blankSourceForm() sourceForm {
-	return sourceForm{
+func blankSourceForm(role app.Role) sourceForm {
+	f := sourceForm{
 		Kind: &formField{Name: "kind", Label: "Kind", Choices: []formChoice{
 			{string(source.Feed), "Feed (RSS, Atom or JSON)"}, {string(source.IMAP), "Mailbox (IMAP)"}, {string(source.Calendar), "Calendar"},
 			{string(source.Folder), "Folder of documents"}, {string(source.Maildir), "Maildir"}, {string(source.Mbox), "Mbox file"}, {string(source.Git), "Git repository"},
@@ -30,13 +31,18 @@ func blankSourceForm() sourceForm {
 		Password: &formField{Name: "password", Label: "Password", Shape: "secret", Hint: "Kept in this computer’s keyring, never in the Mind."},
 		Variable: &formField{Name: "password_env", Label: "Or a variable that holds it", Hint: "The name of an environment variable of the server.", Example: "MAIL_PASSWORD"},
 	}
+	if role < app.Operator {
+		f.Kind.Choices = slices.DeleteFunc(f.Kind.Choices, func(c formChoice) bool { return c.Value != string(source.Feed) && c.Value != string(source.Calendar) })
+		f.Location.Hint = "A public address, such as https://example.org/feed.xml. For a mailbox or a folder, ask the server’s operator."
+	}
+	return f
 }
 
 func (s *server) addSource(w http.ResponseWriter, r *http.Request) {
 	if !s.parseForm(w, r) {
 		return
 	}
-	view := blankSources()
+	view := blankSources(r)
 	f := view.Add
 	for _, field := range []*formField{f.Kind, f.Location, f.Name, f.User, f.Variable} {
 		field.Value = strings.TrimSpace(r.PostForm.Get(field.Name))
@@ -60,14 +66,21 @@ func (s *server) keepSource(ctx context.Context, f sourceForm, password string) 
 	spec := source.Spec{Kind: source.Kind(f.Kind.Value), Location: f.Location.Value, Name: f.Name.Value}
 	if spec.Location == "" {
 		f.Location.Problem = "Say where it is: an address, or a path on this computer."
+		if mine(ctx).Holder() != nil {
+			f.Location.Problem = "Give its address."
+		}
 		return nil
 	}
 	if spec.Kind == source.IMAP || (spec.Kind == source.Calendar && f.User.Value+password+f.Variable.Value != "") {
+		if mine(ctx).Holder() != nil { // before anything is put in the server's keyring
+			f.Location.Problem = "Only the server’s operator can add a source that needs a password."
+			return nil
+		}
 		if !f.logIn(&spec, password) {
 			return nil
 		}
 	}
-	added, err := s.App.AddSource(ctx, spec, 0)
+	added, err := mine(ctx).AddSourceKeepingOptions(ctx, spec)
 	if err == nil {
 		return added
 	}

@@ -8,8 +8,11 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/zalando/go-keyring"
+
+	"github.com/mindful-harness/mindful-harness/internal/source"
 )
 
 func TestSourceFromAddingToRemoving(t *testing.T) {
@@ -52,4 +55,22 @@ func TestSourcePasswordGoesOnlyToTheKeyring(t *testing.T) {
 	form.Del("password")
 	form.Set("password_command", "true")
 	s.ask("/sources", form, http.StatusUnprocessableEntity, "Type the password")
+}
+
+func TestAddingASourceAgainKeepsWhatTheFormCannotSay(t *testing.T) {
+	s, folder := newFormSite(t), t.TempDir()
+	for _, name := range []string{"plan.txt", "diary.txt"} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte("This is the "+name), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	spec := source.Spec{Kind: source.Folder, Location: folder, Name: "notes", Ignore: []string{"diary.txt"}}
+	if _, err := s.app.AddSource(t.Context(), spec, time.Hour); err != nil {
+		t.Fatal(err)
+	}
+	s.ask("/sources", url.Values{"kind": {"folder"}, "location": {folder}}, http.StatusSeeOther, "Added notes")
+	s.ask("/sources/read", url.Values{"name": {"notes"}}, http.StatusSeeOther, "1 new item")
+	if sources, err := s.app.Sources(t.Context()); err != nil || len(sources) != 1 || sources[0].Every != "1h0m0s" {
+		t.Errorf("the sources are %+v (%v)", sources, err)
+	}
 }

@@ -2,10 +2,8 @@ package web
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"net/http"
-	"slices"
 
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 )
@@ -14,7 +12,6 @@ type vitalsView struct {
 	mind.Vitals
 	Gauges []vitalGauge
 	Dots   []calibrationDot
-	Counts []string // the signs that are not rates
 }
 
 // A vitalGauge places a rate and its healthy range along a line.
@@ -41,15 +38,14 @@ func gaugeOf(r mind.Rate) vitalGauge {
 }
 
 func (s *server) vitalsPage(w http.ResponseWriter, r *http.Request) {
-	vitals, err := s.App.Vitals(r.Context())
+	vitals, err := mine(r.Context()).Vitals(r.Context())
 	if err != nil {
 		s.fail(w, r, err)
 		return
 	}
-	view := vitalsView{Vitals: vitals, Counts: slices.Sorted(maps.Keys(vitals.Signs))}
+	view := vitalsView{Vitals: vitals}
 	for _, rate := range vitals.Rates {
 		view.Gauges = append(view.Gauges, gaugeOf(rate))
-		view.Counts = slices.DeleteFunc(view.Counts, func(name string) bool { return name == rate.Name })
 	}
 	const side, largestDot = 200, 12 // the side is the square's in vitals.html
 	for _, band := range vitals.Calibration.Bands {

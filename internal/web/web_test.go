@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"html"
 	"io"
@@ -16,6 +17,7 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/gate"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/web"
 )
@@ -38,7 +40,8 @@ func newReader(t *testing.T) reader {
 		t.Fatal(err)
 	}
 	r := reader{T: t, app: a, changes: make(chan struct{}, 1)}
-	r.server = httptest.NewServer(web.New(web.Options{App: a, Changed: func() <-chan struct{} { return r.changes }}))
+	watch := func(context.Context, *app.App) <-chan struct{} { return r.changes }
+	r.server = httptest.NewServer(gate.As(a, web.New(web.Options{Now: a.Now, Watch: watch})))
 	r.server.Client().Jar, _ = cookiejar.New(nil)
 	t.Cleanup(func() { r.server.CloseClientConnections(); r.server.Close(); _ = a.Close() })
 	return r
@@ -142,7 +145,9 @@ func TestFirstRunLeadsToADecisionAndASource(t *testing.T) {
 	r.open("/", "Add a decision", "Add a source")
 	r.open("/alerts", "No open alerts")
 	for _, path := range []string{"/nowhere", "/entry?key=none", "/item/7", "/static/none.js"} {
-		r.page(http.MethodGet, path, nil, http.StatusNotFound, "Not found")
+		if strings.Contains(r.page(http.MethodGet, path, nil, http.StatusNotFound, "Not found"), "`") {
+			t.Errorf("%s sends its reader to a command", path)
+		}
 	}
 }
 
@@ -251,7 +256,6 @@ func TestAlertsComeInPages(t *testing.T) {
 func TestBadFormsAreRefusedAndNeverLeaveTheSite(t *testing.T) {
 	r := newReader(t)
 	r.tripped("fees")
-	r.page(http.MethodPost, "/respond", url.Values{"reason": {strings.Repeat("x", 257<<10)}}, http.StatusRequestEntityTooLarge, "256 KiB")
 	r.page(http.MethodPost, "/respond", url.Values{"entry": {"fees"}, "do": {"keep"}}, http.StatusUnprocessableEntity, "which revision")
 	r.server.Client().CheckRedirect = func(next *http.Request, _ []*http.Request) error {
 		if to := next.Response.Header.Get("Location"); to != "/" {

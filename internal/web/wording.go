@@ -5,6 +5,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/brief"
 	"github.com/mindful-harness/mindful-harness/internal/page"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
@@ -12,16 +13,21 @@ import (
 )
 
 // wording is what templates may call, besides page.Wording.
-func (s *server) wording() template.FuncMap {
-	funcs := page.Wording(s.App.Now)
+func (s *server) wording(role app.Role) template.FuncMap {
+	funcs := page.Wording(s.Now)
 	maps.Copy(funcs, template.FuncMap{
-		"entryURL":  entryURL,
-		"reviseURL": reviseURL,
-		"itemURL":   itemURL,
-		"day":       func(t time.Time) string { return when.Day(t, s.App.Now()) },
-		"clock":     func(t time.Time) string { return t.In(s.App.Now().Location()).Format("15:04") },
-		"sender":    brief.Sender,
-		"short":     plain.Short,
+		"entryURL":   entryURL,
+		"reviseURL":  reviseURL,
+		"itemURL":    itemURL,
+		"day":        func(t time.Time) string { return when.Day(t, s.Now()) },
+		"clock":      func(t time.Time) string { return t.In(s.Now().Location()).Format("15:04") },
+		"sender":     brief.Sender,
+		"mayWrite":   func() bool { return role >= app.Member },
+		"isOperator": func() bool { return role == app.Operator },
+		"mayChange": func(e app.Entry) bool { // to confirm a file tripwire is to read the server's files
+			return role == app.Operator || role >= app.Member && len(e.IfChanged)+len(e.IfLacks) == 0
+		},
+		"short": plain.Short,
 	})
 	return funcs
 }

@@ -155,31 +155,7 @@ func namedDay(s string, today time.Time, toward Direction) (time.Time, bool) {
 	return today, false
 }
 
-// Moment names the day of t as Day does, with its time on now's clock.
-func Moment(t, now time.Time) string { return Day(t, now) + t.In(now.Location()).Format(" 15:04") }
-
 // Midnight returns the start of t's day, in its zone.
 func Midnight(t time.Time) time.Time {
 	return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, t.Location())
-}
-
-// Date writes t's day in its own zone, with the year only if it is not this one.
-func Date(t, now time.Time) string {
-	if t.Year() == now.Year() {
-		return t.Format("2 Jan")
-	}
-	return t.Format("2 Jan 2006")
-}
-
-// Day is like Date, but names the days of the past week.
-func Day(t, now time.Time) string {
-	for ago := range 7 {
-		if t.Format(time.DateOnly) == now.AddDate(0, 0, -ago).Format(time.DateOnly) {
-			if ago < 2 {
-				return []string{"today", "yesterday"}[ago]
-			}
-			return t.Format("Monday")
-		}
-	}
-	return Date(t, now)
 }

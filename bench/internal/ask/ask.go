@@ -1,4 +1,5 @@
-package main
+// Package ask makes questions about invented mail.
+package ask
 
 import (
 	"fmt"
@@ -10,9 +11,8 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/text"
 )
 
-const seed = 1
-
-func messages(count int) iter.Seq2[int, corpus.Message] {
+// Messages yields a seed's first messages, with their positions.
+func Messages(seed uint64, count int) iter.Seq2[int, corpus.Message] {
 	return func(yield func(int, corpus.Message) bool) {
 		position := 0
 		for m := range corpus.Messages(seed) {
@@ -24,17 +24,17 @@ func messages(count int) iter.Seq2[int, corpus.Message] {
 	}
 }
 
-// A question is about one message.
-type question struct {
-	text, id string
-	position int
+// A Question is about one message.
+type Question struct {
+	Text, ID string
+	Position int
 }
 
-// questions asks about messages spread evenly over the mail, with two to five
+// Questions asks about messages spread evenly over the mail, with two to five
 // words from the opening of each. Words so chosen are as common as the mail's.
-func questions(items, count int) (all []question) {
+func Questions(seed uint64, items, count int) (all []Question) {
 	random, every := rand.New(rand.NewPCG(seed, 2)), max(items/count, 1)
-	for position, m := range messages(items) {
+	for position, m := range Messages(seed, items) {
 		if position%every != 0 {
 			continue
 		}
@@ -52,7 +52,7 @@ func questions(items, count int) (all []question) {
 			fmt.Sprintf("Who wrote to us about %s %s in %s?", first, rest, m.Time.Format("January 2006")),
 			fmt.Sprintf("Is there a %s with %s?", first, rest),
 		}
-		all = append(all, question{forms[len(all)%len(forms)], m.ID, position})
+		all = append(all, Question{forms[len(all)%len(forms)], m.ID, position})
 	}
 	return all
 }

@@ -1,0 +1,36 @@
+package app
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mindful-harness/mindful-harness/internal/filewatch"
+	"github.com/mindful-harness/mindful-harness/internal/item"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/store"
+	"github.com/mindful-harness/mindful-harness/internal/watch"
+)
+
+// idleTripwires names the tripwires that have nothing to watch, since a mistyped one would be silent for good.
+func (a *App) idleTripwires(tx *store.Tx, e mind.Entry) (warnings []string, err error) {
+	for _, glob := range e.IfChanged {
+		if e.Files[glob] == filewatch.NoFiles {
+			warnings = append(warnings, glob+" matches no file in "+e.Dir+", so it will trip when one appears")
+		}
+	}
+	var coming []item.Item
+	for _, rule := range e.Tripwires() {
+		if rule.Kind != watch.Event || a.origin.Kind != mind.Human { // titles may be closed to anyone else
+			continue
+		}
+		if coming == nil {
+			if coming, err = tx.EventsAround(tx.Now, tx.Now.AddDate(100, 0, 0), tx.Now); err != nil {
+				return nil, err
+			}
+		}
+		if !slices.ContainsFunc(coming, func(it item.Item) bool { return watch.NamesEvent(rule.Arg, it.Title) }) {
+			warnings = append(warnings, fmt.Sprintf("no coming event with %q in its title has been read yet", rule.Arg))
+		}
+	}
+	return warnings, nil
+}

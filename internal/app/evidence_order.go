@@ -1,0 +1,59 @@
+package app
+
+import (
+	"slices"
+
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/rank"
+	"github.com/mindful-harness/mindful-harness/internal/store"
+	"github.com/mindful-harness/mindful-harness/internal/watch"
+)
+
+// arrange puts evidence in the order in which it is shown, each story once.
+func arrange(tx *store.Tx, e mind.Entry, evidence []mind.Evidence) ([]mind.Evidence, error) {
+	return arrangeWith(tx, &termCounts{}, e, evidence)
+}
+
+func arrangeWith(tx *store.Tx, terms *termCounts, e mind.Entry, evidence []mind.Evidence) ([]mind.Evidence, error) {
+	passages := without(evidence, func(ev mind.Evidence) bool { return !isPassage(ev) })
+	passages, err := rankPassages(tx, terms, e, passages)
+	if err != nil {
+		return nil, err
+	}
+	arranged := append(without(evidence, isPassage), passages...)
+	arranged = without(arranged, func(ev mind.Evidence) bool { return ev.Label == mind.Unrelated })
+	mind.SortStrongestFirst(arranged)
+	told := map[string]bool{}
+	return without(arranged, func(ev mind.Evidence) bool {
+		repeat := told[ev.Story] && ev.Label == mind.Related
+		told[ev.Story] = true
+		return repeat
+	}), nil
+}
+
+// rankPassages orders related passages by how rare their words are in the store today.
+func rankPassages(tx *store.Tx, terms *termCounts, e mind.Entry, passages []mind.Evidence) (ranked []mind.Evidence, err error) {
+	if len(passages) < 2 {
+		return passages, nil
+	}
+	// Start from an order that does not depend on when each was found.
+	slices.SortFunc(passages, func(a, b mind.Evidence) int { return int(a.Item - b.Item) })
+	findings := make([]watch.Finding, len(passages))
+	for i, ev := range passages {
+		findings[i] = watch.Finding{Key: ev.Key, Quote: ev.Quote, Score: ev.Score, Differs: ev.Differs}
+	}
+	rarities := map[string]float64{}
+	e.Status = mind.Open // a closed entry has no query, but its evidence is still shown
+	order := watch.Rank(e.Query(), findings, func(term string) float64 {
+		if _, known := rarities[term]; !known && err == nil {
+			var holding int
+			holding, err = terms.count(tx, term)
+			rarities[term] = rank.Rarity(holding, tx.Counters().Items)
+		}
+		return rarities[term]
+	})
+	for _, i := range order {
+		ranked = append(ranked, passages[i])
+	}
+	return ranked, err
+}

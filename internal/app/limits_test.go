@@ -1,0 +1,31 @@
+package app
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/llm"
+	"github.com/mindful-harness/mindful-harness/internal/source"
+	"github.com/mindful-harness/mindful-harness/internal/store"
+)
+
+func TestAPauseGrowsToHalfAnHour(t *testing.T) {
+	failed := try{err: llm.Fail(llm.Overloaded, "")}
+	for last, want := range map[time.Duration]time.Duration{14: 28, 16: 30} {
+		if got := failed.pauseAfter(store.Pause{Length: last * time.Minute}, testNow); got.Length != want*time.Minute {
+			t.Errorf("after %d minutes comes %v", last, got.Length)
+		}
+	}
+}
+
+func TestABrokenSourceWaitsFromHalfAMinuteToAnHour(t *testing.T) {
+	a, ctx := openMind(t), t.Context()
+	added := must(a.AddSource(ctx, source.Spec{Name: "notes", Kind: source.Folder, Location: t.TempDir()}, 0))(t)
+	for _, want := range []float64{0.5, 1, 2, 4, 8, 16, 32, 60, 60} {
+		must(0, a.noteRead(ctx, source.Spec{Name: "notes", Location: added[0].Location}, errors.New("it is away"), ""))(t)
+		if got := must(a.Sources(ctx))(t)[0].Due.Sub(testNow).Minutes(); got != want {
+			t.Fatalf("it waits %v minutes, want %v", got, want)
+		}
+	}
+}

@@ -1,0 +1,15 @@
+package app
+
+import (
+	"runtime/debug"
+
+	"github.com/mindful-harness/mindful-harness/internal/text"
+)
+
+// Rest gives back the memory that a burst of work has left. Caches would
+// otherwise stay for ever, and Go's spare heap for minutes.
+func (a *App) Rest() {
+	a.store.Rest()
+	text.EmptyCache()
+	debug.FreeOSMemory()
+}

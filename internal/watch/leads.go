@@ -1,0 +1,144 @@
+package watch
+
+import (
+	"errors"
+	"math"
+	"slices"
+)
+
+// A Lead is a stored item that may bear on a query.
+type Lead struct {
+	Item int64
+	Most float64 // no Score in it is higher
+}
+
+// Unbounded is the Most of an item that has to be read, as for a tripwire.
+const Unbounded = math.MaxFloat64
+
+// ErrDamaged says that a concordance's page is not as it was written.
+var ErrDamaged = errors.New("the concordance is damaged")
+
+// Narrows reports whether an item needs some term to match at all. If not,
+// neither Leads nor Candidates can say which to read.
+func (x *Index) Narrows() bool { return len(x.always) == 0 }
+
+// A Library is a stored concordance.
+type Library interface {
+	// Occurs is false only if no item has the term. It is far quicker than reading a page.
+	Occurs(term string) (bool, error)
+	// ConcordancePage shows one page of each run that has items after an id, in order. Nothing shown may be kept.
+	ConcordancePage(number int, after int64, show func([]byte)) error
+}
+
+// Leads returns, in order, the items of a concordance, after an id, in which Match could find something.
+func (x *Index) Leads(library Library, after int64) ([]Lead, error) {
+	s := &survey{x: x, library: library, since: after, cursors: make([]cursor, len(x.terms)), traces: make([]trace, len(x.terms))}
+	needed, err := s.begin()
+	if err != nil {
+		return nil, err
+	}
+	var leads []Lead
+	lacking := make([]int32, len(x.needs))
+	for item := s.after(after, needed); item != exhausted && s.err == nil; item = s.after(item, needed) {
+		copy(lacking, x.needs)
+		var reached bool
+		for _, id := range needed {
+			if s.cursors[id].item == item {
+				for _, p := range x.postings[id] {
+					lacking[p.probe] -= p.potential
+					reached = reached || lacking[p.probe] <= 0
+				}
+			}
+		}
+		if reached {
+			if most := s.most(item, lacking); most > 0 {
+				leads = append(leads, Lead{item, most})
+			}
+		}
+	}
+	if slices.ContainsFunc(s.cursors, func(c cursor) bool { return c.damaged }) {
+		return nil, ErrDamaged
+	}
+	return leads, s.err
+}
+
+// A survey walks a concordance for the terms of an index.
+type survey struct {
+	x       *Index
+	library Library
+	since   int64
+	err     error
+	cursors []cursor // by term id
+	traces  []trace  // of the present item
+	sketch  sketch
+}
+
+// begin opens the terms of the probes that some item could have enough terms for, and returns them.
+// The other pages, such as those of hints, are read only once an item does.
+func (s *survey) begin() (needed []int, err error) {
+	lacking := slices.Clone(s.x.needs)
+	for id, term := range s.x.terms {
+		occurs, err := s.library.Occurs(term)
+		if err != nil {
+			return nil, err
+		}
+		if s.cursors[id] = (cursor{hash: hashOf(term), open: !occurs}); occurs {
+			for _, p := range s.x.postings[id] {
+				lacking[p.probe] -= p.potential
+			}
+		}
+	}
+	for id, postings := range s.x.postings {
+		if slices.ContainsFunc(postings, func(p posting) bool { return lacking[p.probe] <= 0 }) {
+			needed = append(needed, id)
+			s.open(id)
+		}
+	}
+	return needed, s.err
+}
+
+// open keeps only the term's own postings, which are a small part of its page.
+func (s *survey) open(id int) {
+	c := &s.cursors[id]
+	if c.open || s.err != nil {
+		return
+	}
+	var kept []byte
+	c.open = true
+	s.err = s.library.ConcordancePage(int(c.hash.page()), s.since, func(page []byte) {
+		var ok bool
+		if kept, ok = sift(kept[:0], page, c.hash.tag()); len(kept) > 0 {
+			c.later = append(c.later, slices.Clone(kept))
+		}
+		c.damaged = c.damaged || !ok
+	})
+}
+
+// after moves some cursors past an item, and returns the next that any of them has.
+func (s *survey) after(item int64, ids []int) int64 {
+	next := int64(exhausted)
+	for _, id := range ids {
+		c := &s.cursors[id]
+		c.seek(item + 1)
+		next = min(next, c.item)
+	}
+	return next
+}
+
+// most returns the best that an item could do on the probes that it has enough terms for.
+func (s *survey) most(item int64, lacking []int32) (most float64) {
+	for id := range s.cursors {
+		s.open(id)
+		s.cursors[id].fill(&s.traces[id], item)
+	}
+	for i, lack := range lacking {
+		switch p := &s.x.probes[i]; {
+		case lack > 0:
+		case p.wire == nil:
+			most = max(most, s.sketch.bestPossible(p.wording, s.traces))
+		case p.wire.Kind != Mentions || s.sketch.meet(p.terms, s.traces):
+			return Unbounded
+		}
+	}
+	return most
+}
