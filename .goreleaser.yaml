@@ -1,0 +1,40 @@
+version: 2
+project_name: mindful-harness
+
+before:
+  hooks:
+    - .ci/completions
+
+builds:
+  - main: ./cmd/mindful-harness
+    env: [CGO_ENABLED=0]
+    goos: [linux, darwin, windows]
+    goarch: [amd64, arm64]
+    flags: [-trimpath]
+    ldflags:
+      - -s -w -X {{ .ModulePath }}/internal/cli.releaseVersion=v{{ .Version }}
+    mod_timestamp: "{{ .CommitTimestamp }}"
+
+archives:
+  - name_template: "{{ .ProjectName }}_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
+    wrap_in_directory: true
+    formats: [tar.gz]
+    format_overrides:
+      - goos: windows
+        formats: [zip]
+    files:
+      - LICENSE
+      - README.md
+      - SECURITY.md
+      - CONTRIBUTING.md
+      - docs/*.md
+      - docs/images
+      - completions
+
+checksum:
+  name_template: checksums.txt
+
+release:
+  # A person reads the notes and tries an archive before anyone can download it.
+  draft: true
+  prerelease: auto
