@@ -24,7 +24,7 @@ func (a *App) idleTripwires(tx *store.Tx, e mind.Entry) (warnings []string, err 
 			continue
 		}
 		if coming == nil {
-			if coming, err = tx.EventsAround(tx.Now, tx.Now.AddDate(100, 0, 0), tx.Now); err != nil {
+			if coming, err = comingEvents(tx); err != nil {
 				return nil, err
 			}
 		}

@@ -48,13 +48,18 @@ func (a *App) ExportFile(ctx context.Context, format, path string) (counts archi
 	if err := a.store.CheckApart(path); err != nil {
 		return counts, err
 	}
+	return SaveExport(path, func(w io.Writer) (archive.Counts, error) { return a.Export(ctx, format, w) })
+}
+
+// SaveExport is ExportFile for an export that comes from anywhere, such as a server.
+func SaveExport(path string, export func(io.Writer) (archive.Counts, error)) (counts archive.Counts, err error) {
 	err = private.Write(path, func(w io.Writer) error {
 		if !strings.HasSuffix(strings.ToLower(path), ".gz") {
-			counts, err = a.Export(ctx, format, w)
+			counts, err = export(w)
 			return err
 		}
 		packed := gzip.NewWriter(w)
-		if counts, err = a.Export(ctx, format, packed); err != nil {
+		if counts, err = export(packed); err != nil {
 			return err
 		}
 		return packed.Close()

@@ -105,10 +105,14 @@ func (r *sourceRead) saveCursor(tx *store.Tx, cursor json.RawMessage) error {
 	return cursorShelf.Put(tx, store.Tag{ID: strings.ToLower(r.Name)}, cursor)
 }
 
+func comingEvents(tx *store.Tx) ([]item.Item, error) {
+	return tx.EventsAround(tx.Now, tx.Now.AddDate(100, 0, 0), tx.Now)
+}
+
 // cancelDeleted stores as cancelled the coming events that the calendar no longer has.
 func (r *sourceRead) cancelDeleted(ctx context.Context, total *Ingested) error {
 	deleted, err := read(ctx, r.App, func(tx *store.Tx) (deleted []item.Item, err error) {
-		coming, err := tx.EventsAround(tx.Now, tx.Now.AddDate(100, 0, 0), tx.Now)
+		coming, err := comingEvents(tx)
 		for _, it := range coming {
 			if _, given := r.events.Load(it.Identity); it.Source == r.Name && !given && !it.Event.Cancelled {
 				deleted = append(deleted, it.Cancelled())

@@ -14,7 +14,7 @@ import (
 func takes(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		_, wanted, _ := strings.Cut(cmd.Use, " ")
-		name := strings.TrimPrefix(cmd.CommandPath(), cmd.Root().Name()+" ")
+		name := nameOf(cmd)
 		switch {
 		case len(args) < least:
 			return fmt.Errorf("%s needs %s", name, wanted)

@@ -21,27 +21,14 @@ func (r *relay) export(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	var counts archive.Counts
-	download := func(w io.Writer) error { return r.send(ctx, nil, w, &counts) }
 	if _, seen := terminal(r.stdout); path == "-" && !r.json && seen {
 		return r.run(ctx, nil)
 	}
-	return r.exportTo(path, r.text("format"), func(w io.Writer) (archive.Counts, error) {
-		err := download(w)
+	download := func(w io.Writer) (counts archive.Counts, err error) {
+		err = r.send(ctx, nil, w, &counts)
 		return counts, err
-	}, func() (archive.Counts, error) {
-		err := private.Write(path, func(w io.Writer) error {
-			if !strings.HasSuffix(strings.ToLower(path), ".gz") {
-				return download(w)
-			}
-			packed := gzip.NewWriter(w)
-			if err := download(packed); err != nil {
-				return err
-			}
-			return packed.Close()
-		})
-		return counts, err
-	})
+	}
+	return r.exportTo(path, r.text("format"), download, func() (archive.Counts, error) { return app.SaveExport(path, download) })
 }
 
 func (r *relay) importFile(ctx context.Context, args []string) error {

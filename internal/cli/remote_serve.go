@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/mindful-harness/mindful-harness/internal/api"
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
@@ -26,8 +25,6 @@ type caller struct {
 
 	stdout, stderr io.Writer
 }
-
-func (c *cli) remoteCommands() api.Commands { return runForCaller }
 
 // runForCaller dispatches by itself, since cobra's own dispatch would also answer
 // --help, --version and the shell's completion, which opens files.

@@ -24,7 +24,7 @@ func (c *cli) surfaces(a *app.App, rhythm vibe.Options, withLLM bool) func(*http
 	}
 	return func(mux *http.ServeMux) {
 		mux.Handle("/", web.New(web.Options{Now: a.Now, Vibe: rhythm, Watch: new(daemon.Watchers).Watch}))
-		mux.Handle("/api/", api.New(api.Options{Caller: feeding, Commands: c.remoteCommands(), Version: version()}))
+		mux.Handle("/api/", api.New(api.Options{Caller: feeding, Commands: runForCaller, Version: version()}))
 		mux.Handle("/mcp", mcpserver.Handler(mcpserver.Options{Vibe: rhythm, Version: version(), Log: c.stderr}))
 	}
 }

@@ -84,9 +84,6 @@ func (m *mindTools) open(ctx context.Context, client *mcp.Implementation) (*app.
 	if err != nil {
 		return nil, fmt.Errorf("the Mind cannot be opened, so tell the person: %w", err)
 	}
-	if holder := a.Holder(); holder != nil {
-		return a.Named(holder.Name), nil // a client can call itself anything
-	}
 	if client != nil {
 		a = a.Named(plain.Short(plain.Line(client.Name), labelLength))
 	}

@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptrace"
-	"net/netip"
 	"net/url"
 	"strconv"
 	"strings"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/gate"
+	"github.com/mindful-harness/mindful-harness/internal/reach"
 	"github.com/mindful-harness/mindful-harness/internal/secret"
 )
 
@@ -45,15 +45,10 @@ func Address(given string) (*url.URL, error) {
 		return nil, fault.Invalid("the server's address cannot be read", form)
 	case u.User != nil || u.RawQuery != "" || u.Fragment != "" || secret.Mask(u.Path) != u.Path:
 		return nil, fault.Invalid("a server's address takes no name, password, token, ? or #", form+", and put the token in $"+gate.TokenVariable)
-	case u.Scheme == "http" && !loopback(u.Hostname()):
+	case u.Scheme == "http" && !reach.Loopback(u.Hostname()):
 		return nil, fault.Invalid("plain http would send the token unprotected to "+u.Host, "use https://, or a tunnel to localhost")
 	}
 	return &url.URL{Scheme: u.Scheme, Host: u.Host, Path: strings.TrimRight(u.Path, "/")}, nil
-}
-
-func loopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || (err == nil && address.IsLoopback())
 }
 
 // New returns a client, without connecting. mind may be empty, for the token's own.
@@ -125,7 +120,7 @@ func (c *Client) attempt(ctx context.Context, path string, header http.Header, b
 		request.Header.Set("Expect", "100-continue") // so that a refusal is heard, and not lost in a broken upload
 	}
 	if maps.Copy(request.Header, header); c.mind != "" {
-		request.Header.Set("Mindful-Mind", c.mind)
+		request.Header.Set(gate.MindHeader, c.mind)
 	}
 	response, err := c.http.Do(request)
 	if err != nil {
