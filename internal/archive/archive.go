@@ -60,6 +60,7 @@ type Evidence struct {
 	FoundAt time.Time   `json:"found_at"`
 
 	Proposal *mind.Proposal `json:"proposal,omitempty"`
+	PointsTo string         `json:"points_to,omitempty"`
 }
 
 // EvidenceOf returns the part of ev that is exported.
@@ -67,6 +68,7 @@ func EvidenceOf(ev mind.Evidence) Evidence {
 	return Evidence{
 		Seq: ev.Seq, Key: ev.Key, Label: ev.Label, Quote: ev.Quote, Story: ev.Story, Item: ev.Item, Rule: ev.Rule,
 		Score: ev.Score, Differs: ev.Differs, Judge: ev.Judge, Reason: ev.Reason, FoundAt: ev.FoundAt.UTC(), Proposal: ev.Proposal,
+		PointsTo: ev.PointsTo,
 	}
 }
 

@@ -79,7 +79,7 @@ func (r *reading) checkEvidence(ev Evidence) string {
 	return cmp.Or(r.claim(ev.Seq), among("label", ev.Label, mind.Tripped, mind.Challenged, mind.Supported, mind.Related, mind.Unrelated),
 		needs(r.keys[ev.Key], fmt.Sprintf("the entry %q, which no earlier line has", ev.Key)),
 		needs(ev.Item == 0 || r.items[ev.Item], fmt.Sprintf("item %d, which no earlier line has", ev.Item)),
-		storable(ev.Quote, ev.Story, ev.Rule, ev.Differs, ev.Reason, string(ev.Judge.Kind), ev.Judge.Name))
+		storable(ev.Quote, ev.Story, ev.Rule, ev.Differs, ev.Reason, ev.PointsTo, string(ev.Judge.Kind), ev.Judge.Name))
 }
 
 // claim takes a place in history, which no two lines share.

@@ -39,6 +39,9 @@ type Evidence struct {
 	Reason  string    `json:"reason,omitempty"`
 	FoundAt time.Time `json:"found_at"`
 
+	// PointsTo is the alternative or trigger that a judge found the quote to bear out.
+	PointsTo string `json:"points_to,omitempty"`
+
 	Proposal *Proposal `json:"proposal,omitempty"`
 	// Withheld marks evidence whose text is kept from the agent that is asking.
 	Withheld bool `json:"withheld,omitempty"`

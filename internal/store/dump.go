@@ -53,7 +53,7 @@ func (t *Tx) Dump(emit func(archive.Line) error) error {
 }
 
 const (
-	evidenceColumns = "seq, key, label, story, item, rule, score, differs, found_at, judge, judge_name, reason, quote, proposal"
+	evidenceColumns = "seq, key, label, story, item, rule, score, differs, found_at, judge, judge_name, reason, quote, proposal, points_to"
 	actColumns      = "seq, signature, context, approved, actor, at"
 	recordColumns   = "seq, kind, id, state, key, item, body"
 )
@@ -130,7 +130,7 @@ func evidenceLine(rows *sql.Rows) (archive.Line, error) {
 	var ev archive.Evidence
 	var found int64
 	err := rows.Scan(&ev.Seq, &ev.Key, &ev.Label, &ev.Story, &ev.Item, &ev.Rule, &ev.Score, &ev.Differs, &found,
-		&ev.Judge.Kind, &ev.Judge.Name, &ev.Reason, &ev.Quote, optional(&ev.Proposal))
+		&ev.Judge.Kind, &ev.Judge.Name, &ev.Reason, &ev.Quote, optional(&ev.Proposal), &ev.PointsTo)
 	ev.FoundAt = utc(found)
 	return archive.Line{Evidence: &ev}, err
 }

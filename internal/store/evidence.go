@@ -12,11 +12,11 @@ import (
 func (t *Tx) AddEvidence(ev mind.Evidence) (bool, error) {
 	at := t.Mark()
 	return t.changes(`INSERT INTO evidence
-		(mind_id, seq, key, label, story, item, rule, score, differs, found_at, judge, judge_name, reason, quote, proposal)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
+		(mind_id, seq, key, label, story, item, rule, score, differs, found_at, judge, judge_name, reason, quote, proposal, points_to)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
 		ON CONFLICT (mind_id, key, story, label) DO NOTHING`,
 		at.Seq, ev.Key, ev.Label, ev.Story, ev.Item, ev.Rule, ev.Score, ev.Differs, at.At.UnixMicro(),
-		ev.Judge.Kind, ev.Judge.Name, ev.Reason, ev.Quote, optional(&ev.Proposal))
+		ev.Judge.Kind, ev.Judge.Name, ev.Reason, ev.Quote, optional(&ev.Proposal), ev.PointsTo)
 }
 
 // RestateEvidence rewrites the evidence at ev.Seq, which keeps its place in history.
@@ -51,12 +51,13 @@ func (t *Tx) evidenceFrom(tables, where string, args ...any) ([]mind.Evidence, e
 		var found int64
 		var written string
 		err = rows.Scan(&ev.Seq, &ev.Key, &ev.Label, &ev.Story, &ev.Item, &ev.Rule, &ev.Score, &ev.Differs, &found,
-			&ev.Judge.Kind, &ev.Judge.Name, &ev.Reason, &ev.Quote, optional(&ev.Proposal), &ev.ExternalID, &ev.Source, &ev.Title, &ev.Author, &written, &ev.OfEvent)
+			&ev.Judge.Kind, &ev.Judge.Name, &ev.Reason, &ev.Quote, optional(&ev.Proposal), &ev.PointsTo,
+			&ev.ExternalID, &ev.Source, &ev.Title, &ev.Author, &written, &ev.OfEvent)
 		ev.FoundAt, ev.Time = t.timeAt(found), parseWritten(written)
 		return ev, err
 	}
 	return list(t, read, `SELECT v.seq, v.key, v.label, v.story, v.item, v.rule, v.score, v.differs, v.found_at,
-		v.judge, v.judge_name, v.reason, v.quote, v.proposal, COALESCE(i.external_id, ''), COALESCE(i.source, ''),
+		v.judge, v.judge_name, v.reason, v.quote, v.proposal, v.points_to, COALESCE(i.external_id, ''), COALESCE(i.source, ''),
 		COALESCE(i.title, ''), COALESCE(i.author, ''), COALESCE(i.written, ''), COALESCE(i.event_until, 0) <> 0
 		FROM `+tables+` LEFT JOIN items i ON i.mind_id = $1 AND i.id = v.item WHERE v.mind_id = $1 AND `+where, args...)
 }

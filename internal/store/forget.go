@@ -68,7 +68,7 @@ func (t *Tx) RewriteHistory(key string, history []mind.Revision) error {
 		if err := t.exec("UPDATE jobs SET why = '' WHERE mind_id = $1 AND replace(why, $2, '') <> why", key); err != nil {
 			return err
 		}
-		return t.deleteFrom("key", key, "revisions", "entries", "evidence", "records")
+		return t.deleteFrom("key", key, "revisions", "entries", "evidence", "verdicts", "records")
 	}
 	err := t.deleteFrom("key", key, "revisions")
 	for _, r := range history {

@@ -83,6 +83,9 @@ func (t *Tx) deleteItem(id int64) (readAt time.Time, err error) {
 	if err != nil {
 		return readAt, err
 	}
+	if err := t.dropJudging(id); err != nil {
+		return readAt, err
+	}
 	return t.timeAt(micros), t.unindex(id)
 }
 
@@ -101,6 +104,9 @@ func (t *Tx) insertItem(it item.Item, terms Terms, readAt time.Time) error {
 		it.ID, it.Version, it.Identity, it.Digest, it.ExternalID, it.Source, it.Location, it.Title, it.Author,
 		it.Thread, it.Time.Format(time.RFC3339Nano), it.Bulk, string(details), it.Text, it.Time.UnixMicro(), readAt.UnixMicro(), from, until)
 	if err != nil {
+		return err
+	}
+	if err := t.awaitJudging(it.ID, it.Time); err != nil {
 		return err
 	}
 	return t.index(it.ID, terms, JoinTerms(facets(it)...))

@@ -90,10 +90,10 @@ func (t *Tx) RestoreRevision(r mind.Revision) error {
 // RestoreEvidence reports false if the entry already has the story under that label.
 func (t *Tx) RestoreEvidence(ev archive.Evidence) (bool, error) {
 	return t.restore(ev.Seq, "INSERT INTO evidence (mind_id, "+evidenceColumns+`)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
 		ON CONFLICT (mind_id, key, story, label) DO NOTHING RETURNING TRUE`,
 		ev.Key, ev.Label, ev.Story, ev.Item, ev.Rule, ev.Score, ev.Differs, ev.FoundAt.UnixMicro(), ev.Judge.Kind, ev.Judge.Name, ev.Reason, ev.Quote,
-		optional(&ev.Proposal))
+		optional(&ev.Proposal), ev.PointsTo)
 }
 
 // CountActs counts the acts that are equal to act, time included.

@@ -1,0 +1,51 @@
+package mind
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Stage says which judges have read a pair.
+type Stage int
+
+// The stages. They are stored, and a later one overrules an earlier one.
+const (
+	Waiting Stage = iota
+	JudgedLocally
+	JudgedByModel
+)
+
+// A Verdict is a passage that could undercut an entry, with what a judge made of it. Its label is
+// Challenged if it opened an alert, Supported or Unrelated if it is harmless, and otherwise Related.
+// Its Score is the chance, by that judge, that it undercuts the entry.
+type Verdict struct {
+	Evidence
+	Stage      Stage
+	Wording    string  // Entry.Wording when the pair was made
+	Likelihood float64 // the first estimate of Score, which decides the order of judging
+}
+
+// WorthReading is the Score from which a passage that opens no alert has a place in the brief.
+const WorthReading = 0.1
+
+// Wording is a digest of all that a judge reads of the entry.
+func (e Entry) Wording() string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", []any{e.Kind, e.Value, e.Alternatives, e.ReviseIf, e.Cues}))
+	return fmt.Sprintf("%x", sum[:8])
+}
+
+// Judgeable reports whether the entry makes a claim that a judge could find undercut.
+func (e Entry) Judgeable() bool { return e.Watched() && e.Kind.Confident() }
+
+// Outcomes returns what a passage may point to in the entry's place: its alternatives, and its triggers that no rule tests.
+func (c Content) Outcomes() []string { return slices.Concat(c.Alternatives, c.NeedsJudgement()) }
+
+const localPrefix = "local:"
+
+// LocalJudge returns the origin of a verdict by a model that runs on this machine.
+func LocalJudge(model string) Origin { return Origin{Kind: Model, Name: localPrefix + model} }
+
+// Local reports whether the party is the local judge.
+func (o Origin) Local() bool { return o.Kind == Model && strings.HasPrefix(o.Name, localPrefix) }

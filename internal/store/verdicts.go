@@ -1,0 +1,83 @@
+package store
+
+import (
+	"database/sql"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/watch"
+)
+
+// AddPair stores a pair as found now. It takes the place of a verdict on another wording of the entry, but never of one on the same.
+func (t *Tx) AddPair(v mind.Verdict) error {
+	return t.exec(`INSERT INTO verdicts (mind_id, key, item, seq, wording, quote, likelihood, stage, label, judge_name, score, points_to, reason, found_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'related', $9, $10, '', '', $11)
+		ON CONFLICT (mind_id, key, item) DO UPDATE SET seq = $4, wording = $5, quote = $6, likelihood = $7, stage = $8,
+		label = 'related', judge_name = $9, score = $10, points_to = '', reason = '', found_at = $11 WHERE verdicts.wording <> $5`,
+		v.Key, v.Item, t.Mark().Seq, v.Wording, v.Quote, v.Likelihood, int(v.Stage), v.Judge.Name, v.Score, t.Now.UnixMicro())
+}
+
+// SettlePair stores a judge's verdict. It reports false, and stores nothing, if the pair
+// has been replaced or removed since it was read, or has reached that stage already.
+func (t *Tx) SettlePair(v mind.Verdict) (bool, error) {
+	return t.changes(`UPDATE verdicts SET seq = $5, quote = $6, stage = $7, label = $8, judge_name = $9, score = $10, points_to = $11, reason = $12, found_at = $13
+		WHERE mind_id = $1 AND key = $2 AND item = $3 AND seq = $4 AND stage < $7`,
+		v.Key, v.Item, v.Seq, t.Mark().Seq, v.Quote, int(v.Stage), v.Label, v.Judge.Name, v.Score, v.PointsTo, v.Reason, t.Now.UnixMicro())
+}
+
+// DropWaitingPairs removes an entry's pairs that no judge has read.
+func (t *Tx) DropWaitingPairs(key string) error {
+	return t.exec("DELETE FROM verdicts WHERE mind_id = $1 AND key = $2 AND stage = 0", key)
+}
+
+// ofWatched joins each verdict v to its entry n, if that is still watched.
+const ofWatched = "verdicts v CROSS JOIN entries n WHERE v.mind_id = $1 AND n.mind_id = $1 AND n.key = v.key AND n.watched"
+
+func (t *Tx) verdictsFrom(chosen, order string, args ...any) ([]mind.Verdict, error) {
+	read := func(rows *sql.Rows) (v mind.Verdict, err error) {
+		var found int64
+		var written string
+		err = rows.Scan(&v.Key, &v.Item, &v.Seq, &v.Wording, &v.Quote, &v.Likelihood, &v.Stage, &v.Label, &v.Judge.Name, &v.Score,
+			&v.PointsTo, &v.Reason, &found, &v.ExternalID, &v.Source, &v.Title, &v.Author, &written, &v.OfEvent)
+		v.FoundAt, v.Time, v.Story = t.timeAt(found), parseWritten(written), watch.Story(v.Quote)
+		if v.Stage != mind.Waiting {
+			v.Judge.Kind = mind.Model
+		}
+		return v, err
+	}
+	return list(t, read, `SELECT v.key, v.item, v.seq, v.wording, v.quote, v.likelihood, v.stage, v.label, v.judge_name, v.score,
+		v.points_to, v.reason, v.found_at, i.external_id, i.source, i.title, i.author, i.written, i.event_until <> 0
+		FROM (SELECT v.* FROM `+chosen+`) v CROSS JOIN items i WHERE i.mind_id = $1 AND i.id = v.item ORDER BY `+order, args...)
+}
+
+// PairsBefore returns the pairs that have not reached a stage and have at least some likelihood, the likeliest first.
+func (t *Tx) PairsBefore(stage mind.Stage, least float64, limit int) ([]mind.Verdict, error) {
+	const order = "v.likelihood DESC, v.seq"
+	return t.verdictsFrom(ofWatched+" AND v.stage >= 0 AND v.stage < $2 AND v.likelihood >= $3 ORDER BY "+order+" LIMIT $4", order, int(stage), least, limit)
+}
+
+// CountPairsBefore counts what PairsBefore would return without a limit.
+func (t *Tx) CountPairsBefore(stage mind.Stage, least float64) (int, error) {
+	return one[int](t, "SELECT COUNT(*) FROM "+ofWatched+" AND v.stage >= 0 AND v.stage < $2 AND v.likelihood >= $3", int(stage), least)
+}
+
+// notJudgedByHand leaves out a pair that has evidence from a judge, which speaks for it.
+const notJudgedByHand = ` AND NOT EXISTS (SELECT 1 FROM evidence x WHERE x.mind_id = $1 AND x.item = v.item AND x.key = v.key AND x.label <> 'related')`
+
+// Verdicts returns those of an entry's pairs that were known by a moment and have become no evidence: the highest scores, and the latest found.
+func (t *Tx) Verdicts(key string, by time.Time, limit int) ([]mind.Verdict, error) {
+	const of = "verdicts v WHERE v.mind_id = $1 AND v.key = $2"
+	first := func(order string) string {
+		return "SELECT * FROM (SELECT v.item FROM " + of + " AND v.found_at <= $3" + notJudgedByHand + " ORDER BY " + order + " LIMIT $4) chosen"
+	}
+	return t.verdictsFrom(of+" AND v.item IN ("+first("v.score DESC, v.item")+" UNION "+first("v.found_at DESC, v.score DESC, v.item")+")",
+		"v.score DESC, v.item", key, by.UnixMicro(), limit)
+}
+
+// OpenVerdicts returns the related passages that were found in a period with at least some score, and that nobody has answered, the highest score first.
+func (t *Tx) OpenVerdicts(from, to time.Time, least float64, limit int) ([]mind.Verdict, error) {
+	const order = "v.score DESC, v.seq"
+	return t.verdictsFrom(`entries n CROSS JOIN verdicts v WHERE n.mind_id = $1 AND n.watched AND v.mind_id = $1 AND v.key = n.key
+		AND v.score >= $4 AND v.seq > n.seen AND v.label = 'related' AND v.found_at >= $2 AND v.found_at <= $3`+notJudgedByHand+" ORDER BY "+order+" LIMIT $5",
+		order, from.UnixMicro(), to.UnixMicro(), least, limit)
+}
