@@ -1,6 +1,8 @@
 module github.com/mindful-harness/mindful-harness
 
-go 1.27.3
+go 1.26.8
+
+toolchain go1.27.3
 
 require (
 	github.com/andybalholm/cascadia v1.3.5
