@@ -18,6 +18,7 @@ const (
 	IngestionModel = "model.ingestion"
 	VerifierModel  = "model.verifier"
 	HandsModel     = "model.hands"
+	ModelJudge     = "model.judge"
 	DailyCalls     = "model.daily_calls"
 	DailyCost      = "model.daily_cost"
 	InputPrice     = "model.input_price"
@@ -37,6 +38,7 @@ var table = []Setting{
 	{Key: IngestionModel, Default: "haiku", Variable: "MINDFUL_HARNESS_INGESTION_MODEL", Meaning: "the model that distils items and suggests", check: modelName},
 	{Key: VerifierModel, Meaning: "the model that verifies; empty for the ingestion model", check: optionalModelName},
 	{Key: HandsModel, Default: "sonnet", Variable: "MINDFUL_HARNESS_HANDS_MODEL", Meaning: "the model of the worker, advocate and questioner", check: modelName},
+	{Key: ModelJudge, Default: "off", Meaning: "on to have the ingestion model judge new passages as they come", check: onOrOff},
 	{Key: DailyCalls, Default: "200", Meaning: "the most model calls in a day", check: count},
 	{Key: DailyCost, Default: "2", Meaning: "the most US dollars spent on model calls in a day", check: dollars},
 	{Key: InputPrice, Default: "0", Meaning: "US dollars for a million tokens sent to an HTTP provider", check: dollars},
@@ -72,6 +74,13 @@ func dollars(value string) error {
 		return nil
 	}
 	return fault.Invalid(fmt.Sprintf("%q is not an amount of dollars", value), "give a plain number from 0 to 1000000, such as 2.50")
+}
+
+func onOrOff(value string) error {
+	if value != "on" && value != "off" {
+		return fault.Invalid(fmt.Sprintf("%q is neither on nor off", value), "give on or off")
+	}
+	return nil
 }
 
 func provider(value string) error {
