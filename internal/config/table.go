@@ -27,11 +27,19 @@ const (
 	HandsDepth     = "hands.depth"
 )
 
+// Meaning is the key of the setting that chooses the local models, and MeaningOff the value for none.
+const (
+	Meaning    = "meaning"
+	MeaningOff = "off"
+)
+
 var table = []Setting{
 	{Key: "review.belief_days", Default: "14", Meaning: "days before a belief comes up for review", check: days},
 	{Key: "review.decision_days", Default: "30", Meaning: "days before a decision comes up for review", check: days},
 	{Key: "review.knowledge_days", Default: "90", Meaning: "days before a knowledge entry comes up for review", check: days},
 	{Key: "review.question_days", Default: "14", Meaning: "days before an open question comes up for review", check: days},
+
+	{Key: Meaning, Default: "english", Variable: "MINDFUL_HARNESS_MEANING", Meaning: "the local models that read for meaning: english, multilingual or off", check: localModels},
 
 	{Key: Provider, Default: "claude", Variable: "MINDFUL_HARNESS_PROVIDER", Meaning: "who answers model calls: claude, anthropic or openai", check: provider},
 	{Key: BaseURL, Variable: "MINDFUL_HARNESS_BASE_URL", Meaning: "where an HTTP provider is; empty for its maker's address", check: address},
@@ -86,6 +94,13 @@ func onOrOff(value string) error {
 func provider(value string) error {
 	if !slices.Contains([]string{"claude", "anthropic", "openai"}, value) {
 		return fault.Invalid(fmt.Sprintf("%q is not a provider", value), "use claude, anthropic or openai (which also serves Ollama and llama.cpp)")
+	}
+	return nil
+}
+
+func localModels(value string) error {
+	if !slices.Contains([]string{"english", "multilingual", MeaningOff}, value) {
+		return fault.Invalid(fmt.Sprintf("%.40q is not a choice of local models", value), "use english, multilingual or off")
 	}
 	return nil
 }
