@@ -29,7 +29,7 @@ linters:
           list-mode: lax
           files:
             - "${base-path}/belief/**"
-            - "${base-path}/internal/{fault,lock,plain,when,item,text,watch,mind,brief,rank,novelty,secret,adage,calendar,archive,legacy,rhythm,budget,pulse,talk,reach,markup}/**"
+            - "${base-path}/internal/{fault,lock,plain,when,item,text,watch,mind,brief,rank,novelty,secret,adage,calendar,archive,legacy,rhythm,budget,pulse,talk,reach,markup,vector}/**"
             - "!$test"
           allow:
             - net/mail # these only parse
@@ -56,6 +56,7 @@ linters:
             - github.com/mindful-harness/mindful-harness/internal/secret
             - github.com/mindful-harness/mindful-harness/internal/talk
             - github.com/mindful-harness/mindful-harness/internal/text
+            - github.com/mindful-harness/mindful-harness/internal/vector
             - github.com/mindful-harness/mindful-harness/internal/watch
             - github.com/mindful-harness/mindful-harness/internal/when
           deny:
@@ -109,7 +110,7 @@ linters:
       - std-error-handling
     rules:
       - linters: [forbidigo]
-        path-except: ^(belief|internal/(fault|lock|plain|when|item|text|watch|mind|brief|rank|novelty|secret|adage|calendar|archive|legacy|rhythm|budget|pulse|talk|reach|markup))/
+        path-except: ^(belief|internal/(fault|lock|plain|when|item|text|watch|mind|brief|rank|novelty|secret|adage|calendar|archive|legacy|rhythm|budget|pulse|talk|reach|markup|vector))/
       - linters: [forbidigo]
         path: _test\.go$
 

@@ -11,7 +11,7 @@ import (
 
 // tables lists every table that has a mind_id, except tokens: who may reach a Mind outlasts what is in it.
 var tables = []string{"settings", "revisions", "entries", "items", "item_versions", "item_tallies", "evidence", "acts", "records", "jobs", "calls", "call_tallies", "pauses", "duties",
-	"concordance", "concordance_runs", "unjudged_items", "verdicts"}
+	"concordance", "concordance_runs", "unjudged_items", "verdicts", "embedders", "vectors", "vector_sketches"}
 
 // Clear deletes everything in the Mind, but for any spared tables.
 func (t *Tx) Clear(spared ...string) error {

@@ -17,7 +17,7 @@ func (t *Tx) dropJudging(id int64) error {
 			return err
 		}
 	}
-	return nil
+	return t.dropVectors(id)
 }
 
 // UnjudgedItems returns the items to judge next: those that the watch found related, and then the newest.

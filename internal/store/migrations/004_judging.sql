@@ -37,3 +37,25 @@ CREATE TABLE verdicts (
 CREATE INDEX verdicts_by_item ON verdicts (mind_id, item);
 CREATE INDEX verdicts_by_stage ON verdicts (mind_id, stage, likelihood);
 CREATE INDEX verdicts_by_score ON verdicts (mind_id, key, score);
+
+-- The embedder that a Mind's vectors are from. Those of two embedders cannot be compared.
+CREATE TABLE embedders (
+    mind_id  BIGINT PRIMARY KEY,
+    embedder TEXT NOT NULL
+);
+
+-- The embeddings of an item's subject line and sentences. Any item may lack them.
+CREATE TABLE vectors (
+    mind_id BIGINT NOT NULL,
+    item    BIGINT NOT NULL,
+    packed  BLOB NOT NULL,
+    PRIMARY KEY (mind_id, item)
+);
+
+-- Rough summaries of the vectors, a page of items to a row, so that a search can read them all.
+CREATE TABLE vector_sketches (
+    mind_id  BIGINT NOT NULL,
+    page     BIGINT NOT NULL,
+    sketches BLOB NOT NULL,
+    PRIMARY KEY (mind_id, page)
+);

@@ -1,0 +1,44 @@
+package vector
+
+// A Sketch is the signs of a vector's numbers, a bit each: enough to say roughly what is near it.
+type Sketch []byte
+
+// SketchOf returns a vector's sketch.
+func SketchOf(v []float32) Sketch {
+	sketch := make(Sketch, (len(v)+7)/8)
+	for i, x := range v {
+		if x > 0 {
+			sketch[i/8] |= 1 << (i % 8)
+		}
+	}
+	return sketch
+}
+
+// A Probe compares one query with many sketches. It holds what each value of each byte adds to the score.
+type Probe [][256]float32
+
+// NewProbe prepares a query.
+func NewProbe(query []float32) Probe {
+	probe := make(Probe, (len(query)+7)/8)
+	for i, x := range query {
+		for value := range 256 {
+			if value&(1<<(i%8)) != 0 {
+				probe[i/8][value] += x
+			} else {
+				probe[i/8][value] -= x
+			}
+		}
+	}
+	return probe
+}
+
+// Nearness is greater for a sketch that is nearer the query. It is zero for one of another width.
+func (p Probe) Nearness(sketch Sketch) (sum float32) {
+	if len(sketch) != len(p) {
+		return 0
+	}
+	for i, value := range sketch {
+		sum += p[i][value]
+	}
+	return sum
+}
