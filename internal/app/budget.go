@@ -55,8 +55,8 @@ func enqueueChosen(tx *store.Tx, chosen []budget.Choice, model string) (queued i
 	return queued, nil
 }
 
-// QueueDistillation queues the named items. With none, it queues what has
-// evidence that nobody has judged, within the budget, and starts the Hands that are due.
+// QueueDistillation queues the named items. With none, it queues those with
+// a trip that nobody has answered, and starts the Hands that are due.
 func (a *App) QueueDistillation(ctx context.Context, items []string, model string) (int, error) {
 	if err := a.mayAsk(model, "send items to a model"); err != nil {
 		return 0, err
@@ -72,7 +72,7 @@ func (a *App) QueueDistillation(ctx context.Context, items []string, model strin
 		}
 		if len(items) == 0 {
 			var err error
-			if chosen, err = a.chooseUnjudged(tx); err != nil {
+			if chosen, err = a.chooseTripped(tx); err != nil {
 				return 0, err
 			}
 			if _, err := a.startDueHands(tx); err != nil {
@@ -83,18 +83,19 @@ func (a *App) QueueDistillation(ctx context.Context, items []string, model strin
 	})
 }
 
-func (a *App) chooseUnjudged(tx *store.Tx) ([]budget.Choice, error) {
+// chooseTripped leaves related passages to the judge, which reads many in a call.
+func (a *App) chooseTripped(tx *store.Tx) ([]budget.Choice, error) {
 	s, err := a.state(tx)
 	if err != nil {
 		return nil, err
 	}
-	var unjudged []mind.Evidence
+	var trips []mind.Evidence
 	for _, e := range s.Where(mind.Entry.Watched) {
 		evidence, err := tx.Evidence(e.Key)
 		if err != nil {
 			return nil, err
 		}
-		for _, ev := range without(evidence, func(ev mind.Evidence) bool { return ev.Item == 0 || ev.Label.Judged() || e.Seen.Covers(ev) }) {
+		for _, ev := range without(evidence, func(ev mind.Evidence) bool { return ev.Item == 0 || ev.Label != mind.Tripped || e.Seen.Covers(ev) }) {
 			it, err := tx.Item(ev.Item)
 			if err != nil {
 				return nil, err
@@ -102,9 +103,9 @@ func (a *App) chooseUnjudged(tx *store.Tx) ([]budget.Choice, error) {
 			if done, err := distilled(tx, it.ID, it.Version); err != nil {
 				return nil, err
 			} else if !done {
-				unjudged = append(unjudged, ev)
+				trips = append(trips, ev)
 			}
 		}
 	}
-	return budget.Choose(s, unjudged, nil, budget.Allowance(tx.Counters().Items)), nil
+	return budget.Choose(s, trips, nil, 0), nil
 }

@@ -16,11 +16,15 @@ import (
 const (
 	distilJob = "distil"
 	handJob   = "hand"
+	judgeJob  = "judge"
 )
 
 const (
 	mostFailures = 5 // then a job is parked
 	firstBackOff = time.Minute
+
+	// judgeBackOff follows a cap or a fault of the provider. Without it, every new item would cause another try.
+	judgeBackOff = 15 * time.Minute
 )
 
 // A job is one piece of model work. It holds no text from an item, and its
@@ -29,7 +33,7 @@ type job struct {
 	Kind    string `json:"kind"`
 	Item    int64  `json:"item,omitempty"`
 	Version int    `json:"version,omitempty"`
-	Run     string `json:"run,omitempty"`   // of a Hand
+	Run     string `json:"run,omitempty"`   // of a Hand, or allPassages
 	Model   string `json:"model,omitempty"` // overrides the configured one
 	Why     string `json:"why,omitempty"`   // it was worth a call
 	Urgent  bool   `json:"urgent,omitempty"`
@@ -45,8 +49,11 @@ func enqueue(tx *store.Tx, j job) error {
 }
 
 func (a *App) handle(ctx context.Context, j job) error {
-	if j.Kind == handJob {
+	switch j.Kind {
+	case handJob:
 		return a.runHand(ctx, j)
+	case judgeJob:
+		return a.judgeByModel(ctx, j)
 	}
 	return a.distil(ctx, j)
 }
@@ -89,7 +96,7 @@ func haltsAll(j store.Job, err error) bool {
 		return true
 	}
 	if llm.KindOf(err) == llm.Unavailable { // the provider lacks this job's model, and may have the others'
-		return j.Kind == distilJob && j.Model == ""
+		return j.Kind != handJob && j.Model == ""
 	}
 	return llm.ProviderFault(err)
 }
@@ -106,7 +113,11 @@ func streak(timeouts int, j store.Job, err error) (inARow int, halts bool) {
 func setBack(j store.Job, err error, now time.Time) store.Job {
 	j.State, j.Outcome, j.Cause = store.JobWaiting, outcomeOf(err), err.Error()
 	if haltsAll(j, err) {
-		j.Due = now.Add(llm.RetryAfter(err))
+		wait := llm.RetryAfter(err)
+		if j.Kind == judgeJob {
+			wait = max(wait, judgeBackOff)
+		}
+		j.Due = now.Add(wait)
 		return j
 	}
 	j.Due = now.Add(firstBackOff << (2 * j.Failures))

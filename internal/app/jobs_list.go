@@ -21,6 +21,9 @@ type Job struct {
 	Cause    string `json:"cause,omitempty"` // of the last failure
 }
 
+// Judges reports whether it is the job in which a model judges passages.
+func (j Job) Judges() bool { return j.Kind == judgeJob }
+
 // Jobs returns the parked jobs, then the running ones, then those that wait, in turn.
 func (a *App) Jobs(ctx context.Context) ([]Job, error) {
 	if err := a.reclaim(ctx, (*store.Tx).Abandoned); err != nil {

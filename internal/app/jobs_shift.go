@@ -32,11 +32,12 @@ type Worked struct {
 
 // Work runs waiting jobs, trying each at most once, and returns when none is left to try.
 // It stops early at a fault of the provider or at a cap. A job's failure is in Errors, not in the error.
+// It leaves the judging job to Notice.
 func (a *App) Work(ctx context.Context, s Shift) (Worked, error) {
 	if err := a.needs(Member, "run jobs"); err != nil {
 		return Worked{}, err
 	}
-	w := a.newShift(store.Round{Item: s.Item, Run: s.Run, Sequels: handJob}, s.Progress)
+	w := a.newShift(store.Round{Item: s.Item, Run: s.Run, Sequels: handJob, Except: judgeJob}, s.Progress)
 	err := w.work(ctx)
 	return w.Worked, err
 }

@@ -37,7 +37,10 @@ func (p *page) jobs(jobs []app.Job) {
 	}
 	for _, j := range jobs[:min(len(jobs), mostJobsShown)] {
 		what := fmt.Sprintf("distil item %d", j.Item)
-		if j.Run != "" {
+		switch {
+		case j.Judges():
+			what = "judge passages"
+		case j.Run != "":
 			what = "run the Hand " + j.Run
 		}
 		if j.Failures > 0 {

@@ -12,6 +12,7 @@ type Role string
 // The roles.
 const (
 	Distiller  Role = "distiller"
+	Judge      Role = "judge"
 	Verifier   Role = "verifier"
 	Suggester  Role = "suggester"
 	Worker     Role = "worker"

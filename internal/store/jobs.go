@@ -67,6 +67,7 @@ type Round struct {
 	Item    int64  // only this item's jobs,
 	Sequels string // and those of this kind that are added during the round
 	Run     string // only this run's
+	Except  string // none of this kind
 	DueOnly bool   // leave those that are waiting out a back-off
 
 	lastJob, lastTicket int64
@@ -78,10 +79,10 @@ func (t *Tx) Begin(r Round) (Round, error) {
 	return r, err
 }
 
-const inRound = "mind_id = $1 AND (item = $2 OR $2 = 0 OR (kind = $3 AND id > $4)) AND (run = $5 OR $5 = '')"
+const inRound = "mind_id = $1 AND (item = $2 OR $2 = 0 OR (kind = $3 AND id > $4)) AND (run = $5 OR $5 = '') AND kind <> $6"
 
 func (r Round) args(more ...any) []any {
-	return append([]any{r.Item, r.Sequels, r.lastJob, r.Run}, more...)
+	return append([]any{r.Item, r.Sequels, r.lastJob, r.Run, r.Except}, more...)
 }
 
 // Sequel reports whether a job was added during the round, and is of the kind that an item's round takes on.
@@ -95,7 +96,7 @@ func (t *Tx) RoundJobs(r Round) ([]Job, error) {
 // NextJob returns the first waiting job that nobody has tried since the round began, or nil.
 func (t *Tx) NextJob(r Round) (*Job, error) {
 	return first(list(t, readJob, "SELECT "+jobColumns+" FROM jobs WHERE "+inRound+
-		" AND state = 'waiting' AND ticket <= $6 AND (NOT $7 OR due <= $8) ORDER BY urgent DESC, failures, id LIMIT 1",
+		" AND state = 'waiting' AND ticket <= $7 AND (NOT $8 OR due <= $9) ORDER BY urgent DESC, failures, id LIMIT 1",
 		r.args(r.lastTicket, r.DueOnly, t.Now.UnixMicro())...))
 }
 

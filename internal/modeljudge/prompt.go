@@ -1,0 +1,107 @@
+package modeljudge
+
+import (
+	_ "embed"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/llm"
+	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/plain"
+	"github.com/mindful-harness/mindful-harness/internal/secret"
+)
+
+var (
+	//go:embed prompts/judge.md
+	judgePrompt string
+	//go:embed prompts/verifier.md
+	verifierPrompt string
+)
+
+// Characters of each field.
+const (
+	valueSize   = 2000
+	subjectSize = 120
+	senderSize  = 40
+)
+
+type shownEntry struct {
+	ID           string         `json:"id"`
+	Kind         mind.Kind      `json:"kind"`
+	Held         string         `json:"held"`
+	Since        string         `json:"since"`
+	Alternatives []string       `json:"alternatives,omitempty"`
+	ReviseIf     []string       `json:"revise_if,omitempty"`
+	Passages     []shownPassage `json:"passages"`
+}
+
+type shownPassage struct {
+	ID      int    `json:"id"`
+	Date    string `json:"date,omitempty"`
+	Older   bool   `json:"older,omitempty"`
+	From    string `json:"from,omitempty"`
+	Subject string `json:"subject,omitempty"`
+	Quote   string `json:"quote,omitempty"`
+	Text    string `json:"text"`
+}
+
+// block writes the groups as JSON that no text in them can get out of, one entry to a line.
+func block(name string, groups [][]*hearing, show func(*hearing) shownPassage) string {
+	var b strings.Builder
+	for i, group := range groups {
+		shown := showEntry(group[0].Entry)
+		shown.ID = entryID(i)
+		for _, h := range group {
+			shown.Passages = append(shown.Passages, show(h))
+		}
+		b.WriteString(llm.Data(shown) + "\n")
+	}
+	return "<" + name + ">\n" + b.String() + "</" + name + ">\n\n"
+}
+
+func entryID(place int) string { return "E" + strconv.Itoa(place+1) }
+
+func showEntry(e mind.Entry) shownEntry {
+	return shownEntry{
+		Kind: e.Kind, Held: plain.Short(e.Value, valueSize), Since: heldSince(e).Format(time.DateOnly),
+		Alternatives: e.Alternatives, ReviseIf: e.ReviseIf,
+	}
+}
+
+func heldSince(e mind.Entry) time.Time {
+	if e.Changed.At.IsZero() {
+		return e.Born.At
+	}
+	return e.Changed.At
+}
+
+func (h *hearing) shownToJudge() shownPassage {
+	return h.shownAround(secret.Mask(h.Pair.Quote), judgesReach)
+}
+
+// shownToVerifier has none of the judge's reasoning.
+func (h *hearing) shownToVerifier() shownPassage {
+	shown := h.shownAround(h.verdict.Quote, verifiersReach)
+	shown.Quote = oneLine(h.verdict.Quote)
+	return shown
+}
+
+func (h *hearing) shownAround(quote string, reach int) shownPassage {
+	it := h.Item
+	shown := shownPassage{
+		ID: h.id, From: plain.Short(senderName(it.Author), senderSize), Subject: plain.Short(it.Title, subjectSize),
+		Text: excerpt(bodyOf(h.own, it.Title), quote, reach),
+	}
+	if !it.Time.IsZero() {
+		shown.Date = it.Time.Format("Mon 2006-01-02")
+		shown.Older = it.Event == nil && it.Time.Before(heldSince(h.Entry)) // an event's time is not when it was written
+	}
+	return shown
+}
+
+// senderName leaves out the address if there is a name.
+func senderName(author string) string {
+	name, _, _ := strings.Cut(author, " <")
+	return name
+}
