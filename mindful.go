@@ -17,7 +17,7 @@ type Mind struct{ app *app.App }
 // the one that the command uses: $MINDFUL_HARNESS_STATE, or ~/.mindful-harness/mind.db.
 // A postgres:// address may stand for the path, and $MINDFUL_HARNESS_MIND says which of the Minds there.
 func Open(ctx context.Context, path string) (*Mind, error) {
-	a, err := app.Open(ctx, app.Options{State: path, Actor: mind.Human})
+	a, err := app.Open(ctx, app.Options{State: path, Actor: mind.Human, WordsOnly: true})
 	if err != nil {
 		return nil, err
 	}

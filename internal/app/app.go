@@ -21,6 +21,8 @@ type Options struct {
 	Actor mind.Actor       // set by the surface, never by an input
 	Name  string           // which agent or member that is, if known
 	Now   func() time.Time // nil for Clock
+
+	WordsOnly bool // use no local models, whatever the settings say
 }
 
 // An App is an open Mind, as one actor uses it. It is safe for many goroutines.
@@ -31,6 +33,7 @@ type App struct {
 	asOf   time.Time
 	memory *memory
 	minds  *minds
+	local  *localModels
 	holder *Holder // of the token that this view is for, or nil for the operator
 
 	home *time.Location // the server's zone, if now is in a caller's
@@ -67,6 +70,9 @@ func Open(ctx context.Context, o Options) (*App, error) {
 	}
 	a := &App{store: s, origin: mind.Origin{Kind: o.Actor, Name: o.Name}, now: o.Now, memory: &memory{}}
 	a.minds = mindsAround(a)
+	if !o.WordsOnly {
+		a.local = &localModels{bySet: map[string]*localJudge{}}
+	}
 	if name != store.DefaultMind {
 		a, err = a.Beside(ctx, name)
 	} else if source != nil {

@@ -129,7 +129,7 @@ func (a *App) apply(tx *store.Tx, c mind.Change, early *scan) (Changed, error) {
 	e := revision.Entry
 	if watchMoves(before, e) {
 		tx.WatchChanged()
-		if err := rewatch(tx, e, early); err != nil {
+		if err := cmp.Or(unpair(tx, e), rewatch(tx, e, early)); err != nil {
 			return Changed{}, err
 		}
 	}

@@ -33,6 +33,9 @@ const (
 	MeaningOff = "off"
 )
 
+// MeaningSeconds is the key of the setting that bounds how long a command judges.
+const MeaningSeconds = "meaning.seconds"
+
 var table = []Setting{
 	{Key: "review.belief_days", Default: "14", Meaning: "days before a belief comes up for review", check: days},
 	{Key: "review.decision_days", Default: "30", Meaning: "days before a decision comes up for review", check: days},
@@ -40,6 +43,7 @@ var table = []Setting{
 	{Key: "review.question_days", Default: "14", Meaning: "days before an open question comes up for review", check: days},
 
 	{Key: Meaning, Default: "english", Variable: "MINDFUL_HARNESS_MEANING", Meaning: "the local models that read for meaning: english, multilingual or off", check: localModels},
+	{Key: MeaningSeconds, Default: "120", Meaning: "how long ingest and sync judge before they leave the rest for later", check: count},
 
 	{Key: Provider, Default: "claude", Variable: "MINDFUL_HARNESS_PROVIDER", Meaning: "who answers model calls: claude, anthropic or openai", check: provider},
 	{Key: BaseURL, Variable: "MINDFUL_HARNESS_BASE_URL", Meaning: "where an HTTP provider is; empty for its maker's address", check: address},

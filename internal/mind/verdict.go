@@ -49,3 +49,14 @@ func LocalJudge(model string) Origin { return Origin{Kind: Model, Name: localPre
 
 // Local reports whether the party is the local judge.
 func (o Origin) Local() bool { return o.Kind == Model && strings.HasPrefix(o.Name, localPrefix) }
+
+// Unjudged is what no judge has read, and so what a quiet brief cannot speak for.
+type Unjudged struct {
+	WordsOnly bool `json:"words_only,omitempty"` // there is some, and no judge to read it; the counts are then zero
+	Items     int  `json:"items_to_judge,omitempty"`
+	Entries   int  `json:"entries_to_judge,omitempty"` // new ones, not yet set against the stored items
+	Passages  int  `json:"passages_to_judge,omitempty"`
+}
+
+// Any reports whether a judge has work left.
+func (u Unjudged) Any() bool { return u.Items+u.Entries+u.Passages > 0 }

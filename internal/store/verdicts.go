@@ -25,9 +25,9 @@ func (t *Tx) SettlePair(v mind.Verdict) (bool, error) {
 		v.Key, v.Item, v.Seq, t.Mark().Seq, v.Quote, int(v.Stage), v.Label, v.Judge.Name, v.Score, v.PointsTo, v.Reason, t.Now.UnixMicro())
 }
 
-// DropWaitingPairs removes an entry's pairs that no judge has read.
-func (t *Tx) DropWaitingPairs(key string) error {
-	return t.exec("DELETE FROM verdicts WHERE mind_id = $1 AND key = $2 AND stage = 0", key)
+// DropPairs removes an entry's pairs that no judge has read, or all of them.
+func (t *Tx) DropPairs(key string, all bool) error {
+	return t.exec("DELETE FROM verdicts WHERE mind_id = $1 AND key = $2 AND (stage = 0 OR $3)", key, all)
 }
 
 // ofWatched joins each verdict v to its entry n, if that is still watched.

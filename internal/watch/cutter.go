@@ -44,7 +44,7 @@ func (c *cutter) all() []sentence {
 func (c *cutter) isReadable(i int) bool {
 	n := &c.notes[i]
 	if !n.judged {
-		n.judged, n.readable = true, isProse(c.r.quote(i, i)) && (c.r.isTitle(i) || isStatement(c.sentence(i)))
+		n.judged, n.readable = true, IsProse(c.r.quote(i, i)) && (c.r.isTitle(i) || isStatement(c.sentence(i)))
 	}
 	return n.readable
 }

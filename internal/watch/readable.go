@@ -11,8 +11,8 @@ import (
 
 const technicalMarks = "_={}<>\\|~@^"
 
-// isProse tells words written for a reader from code, logs and addresses.
-func isProse(s string) bool {
+// IsProse tells words written for a reader from code, logs and addresses.
+func IsProse(s string) bool {
 	if !strings.ContainsAny(s, technicalMarks+"(:/") {
 		return !isProgressLine(s)
 	}

@@ -161,7 +161,7 @@ func BenchmarkMatch(b *testing.B) {
 	var neighbours []Query
 	for _, r := range readMail(b, "mail/apache-*") {
 		for _, s := range sentencesOf(r) {
-			if n := len(text.Terms(s.text)); 4 <= n && n <= 10 && isProse(s.text) {
+			if n := len(text.Terms(s.text)); 4 <= n && n <= 10 && IsProse(s.text) {
 				neighbours = append(neighbours, Query{Key: fmt.Sprint(len(neighbours)), Text: s.text})
 			}
 		}

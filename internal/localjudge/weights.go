@@ -1,0 +1,46 @@
+package localjudge
+
+import (
+	_ "embed"
+	"encoding/json"
+	"math"
+	"sync"
+)
+
+// Weights are the logistic regressions that combine clues. `go run ./bench/judge` fits them.
+type Weights struct {
+	Meaning Combiner `json:"by_meaning"` // the first pass
+	Words   Combiner `json:"by_words"`   // the first pass without the local models
+	Verdict Combiner `json:"verdict"`    // the second pass
+	AlertAt float64  `json:"alert_at"`   // the score from which a verdict opens an alert
+}
+
+// A Combiner has a bias, and then a weight for each clue.
+type Combiner []float64
+
+// Chance returns the probability that the clues give.
+func (c Combiner) Chance(clues []float64) float64 { return logistic(c.logOdds(clues)) }
+
+func (c Combiner) logOdds(clues []float64) float64 {
+	sum := c[0]
+	for i, weight := range c[1:] {
+		sum += weight * clues[i]
+	}
+	return sum
+}
+
+func logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
+
+// logit is the inverse of logistic, kept finite.
+func logit(p float64) float64 {
+	const least = 1e-6
+	return math.Log((p + least) / (1 - p + least))
+}
+
+//go:embed weights.json
+var weightsFile []byte
+
+var fitted = sync.OnceValue(func() (w Weights) {
+	_ = json.Unmarshal(weightsFile, &w) // a test holds the file to the clues
+	return w
+})
