@@ -20,12 +20,12 @@ var (
 		tokenizer: pin{466247, "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037"},
 		weights:   pin{90868376, "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"},
 	}
-	debertaBase = model{
-		owner: "MoritzLaurer", name: "DeBERTa-v3-base-mnli-fever-anli",
-		revision:  "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
-		config:    pin{1090, "a6c616d6dabeacf90fd0e776c741d3f0f30a05533ccf0bd3b5b62e94cfaa8d57"},
-		tokenizer: pin{8656646, "05402ffae6dd382a8491b1d29bfc139bec5d332662e86a026f433ce54c25c202"},
-		weights:   pin{368877646, "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707"},
+	debertaLarge = model{
+		owner: "MoritzLaurer", name: "DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
+		revision:  "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
+		config:    pin{1056, "7f9d420b616691c5b575bab8839719aefbddc656d8e1316519414b097ce43e3d"},
+		tokenizer: pin{8648889, "7aa118770f066a74530d161c7d0b994d0629cc0ff3a0df213f184192773f960a"},
+		weights:   pin{870182606, "c03cd208bf920b4fbbb182a0535859a566e8acc3477d2b536bf87b769978524b"},
 	}
 	multilingualMiniLM = model{
 		owner: "sentence-transformers", name: "paraphrase-multilingual-MiniLM-L12-v2",

@@ -10,7 +10,7 @@ type Set struct {
 
 // The sets that there are.
 var (
-	English      = Set{Name: "english", embedder: miniLM, judge: debertaBase}
+	English      = Set{Name: "english", embedder: miniLM, judge: debertaLarge}
 	Multilingual = Set{Name: "multilingual", embedder: multilingualMiniLM, judge: multilingualDeberta}
 )
 
