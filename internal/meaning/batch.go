@@ -12,7 +12,7 @@ import (
 // A batch reads every weight once, so a small one wastes time, and a large one outgrows the CPU's caches.
 const (
 	fewestBatchTokens = 96
-	mostBatchTokens   = 512
+	mostBatchTokens   = 384
 )
 
 // inBatches runs batches side by side, and returns the results in the order of the sequences.

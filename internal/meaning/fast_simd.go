@@ -2,11 +2,5 @@
 
 package meaning
 
-import (
-	"runtime"
-
-	"golang.org/x/sys/cpu"
-)
-
-// Fast reports whether this build and this CPU run the models with vector instructions.
-func Fast() bool { return cpu.X86.HasAVX2 || runtime.GOARCH == "arm64" }
+// GoMLX has its vector kernels only under GOEXPERIMENT=simd.
+const builtWithSIMD = true

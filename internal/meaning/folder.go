@@ -20,7 +20,7 @@ func Folder() (string, error) {
 	if !filepath.IsAbs(cache) {
 		var err error
 		if cache, err = os.UserCacheDir(); err != nil {
-			return "", fault.Failed("there is no cache folder for the local models: "+err.Error(), "set "+FolderVariable+" to a folder")
+			return "", fault.NotFound("there is no cache folder for the local models: "+err.Error(), "set "+FolderVariable+" to a folder")
 		}
 	}
 	return filepath.Join(cache, "mindful-harness", "models"), nil

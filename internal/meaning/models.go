@@ -2,6 +2,7 @@ package meaning
 
 import (
 	"context"
+	"runtime"
 	"runtime/debug"
 )
 
@@ -67,6 +68,7 @@ func (m *Models) Entail(ctx context.Context, pairs []Pair) (odds []Odds, err err
 // system. The next call loads them again.
 func (m *Models) Release() {
 	if embedder, judge := m.embedder.release(), m.judge.release(); embedder || judge {
+		runtime.GC() // what a sync.Pool holds outlasts one collection
 		debug.FreeOSMemory()
 	}
 }

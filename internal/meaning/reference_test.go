@@ -1,7 +1,9 @@
 package meaning
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"math"
 	"os"
 	"slices"
@@ -144,4 +146,28 @@ func TestModelsCanBeSharedAndReleasedAtAnyTime(t *testing.T) {
 		})
 	}
 	users.Wait()
+}
+
+func TestWeightsCutWhileLoadedGiveAnError(t *testing.T) {
+	downloaded, err := Folder()
+	if err != nil || !English.Installed() {
+		t.Skip("needs `mindful-harness meaning fetch english`")
+	}
+	folder, small := t.TempDir(), Set{embedder: English.embedder, judge: English.embedder}
+	t.Setenv(FolderVariable, folder)
+	must(t, small.Fetch(t.Context(), downloaded, nil))
+	models := Open(small)
+	defer models.Release()
+	_, err = models.Embed(t.Context(), []string{"a text"})
+	must(t, err)
+
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := models.Embed(cancelled, []string{"a text"}); !errors.Is(err, context.Canceled) {
+		t.Errorf("a cancelled call got %v", err)
+	}
+
+	must(t, os.Truncate(small.embedder.weightsFile().pathIn(folder), 1<<20))
+	_, err = models.Embed(t.Context(), []string{"a text"})
+	wantError(t, err, "cut short or altered")
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"syscall"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 )
@@ -40,7 +41,7 @@ func (f file) open() (*os.File, string, error) {
 		return nil, "", err
 	}
 	opened, err := os.Open(f.pathIn(folder))
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, "", fault.NotFound("the local model "+f.model.name+" has not been downloaded", "run `mindful-harness meaning fetch`")
 	} else if err != nil {
 		return nil, "", f.unreadable(err)

@@ -13,16 +13,19 @@ import (
 // downloaded is read before any test changes the environment.
 var downloaded, _ = meaning.Folder()
 
-// Hidden is an environment, as NAME=value, in which there are no models and
-// none can be downloaded, since their folder cannot be made.
-func Hidden() []string {
-	return []string{meaning.FolderVariable + "=" + filepath.Join(os.DevNull, "models")}
-}
+// Nowhere is a value for meaning.FolderVariable under which there are no
+// models and none can be downloaded, since the folder cannot be made.
+var Nowhere = filepath.Join(os.DevNull, "models")
 
-// Hide puts this process, and those that inherit from it, in the Hidden environment. It is for TestMain.
-func Hide() {
-	os.Setenv(meaning.FolderVariable, filepath.Join(os.DevNull, "models"))
+// WithoutModels runs a package's tests, and the processes that inherit their
+// environment, as on a machine that has no models. It is for TestMain.
+type WithoutModels struct{ M *testing.M }
+
+// Run returns the tests' exit status.
+func (w WithoutModels) Run() int {
+	os.Setenv(meaning.FolderVariable, Nowhere)
 	os.Unsetenv("MINDFUL_HARNESS_MEANING")
+	return w.M.Run()
 }
 
 // Folder returns where the real models are, for the environment of another

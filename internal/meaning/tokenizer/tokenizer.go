@@ -1,6 +1,7 @@
 // Package tokenizer turns text into a model's token ids, as Hugging Face's
 // tokenizers library does for the WordPiece and Unigram models that we pin.
-// It differs in one way: no text can spell a control token such as [SEP].
+// It differs in two ways: no text can spell a control token such as [SEP], and
+// pieces that tie, as in a row of dashes, may come in another order.
 package tokenizer
 
 import (
@@ -23,8 +24,8 @@ type Tokenizer struct {
 
 // Parse reads a tokenizer.json.
 func Parse(file string) (*Tokenizer, error) {
-	spec := fields(gjson.Parse(file))
-	model := fields(spec["model"])
+	spec := gjson.Parse(file).Map()
+	model := spec["model"].Map()
 	control := map[string]int32{}
 	for _, token := range spec["added_tokens"].Array() {
 		control[token.Get("content").Str] = int32(token.Get("id").Int())
@@ -47,15 +48,6 @@ func Parse(file string) (*Tokenizer, error) {
 		return nil, fmt.Errorf("tokenizers of type %q are not supported", kind)
 	}
 	return t, nil
-}
-
-// fields is gjson's Map without the deep copy, which a vocabulary makes slow.
-func fields(object gjson.Result) map[string]gjson.Result {
-	all := map[string]gjson.Result{}
-	for key, value := range object.ForEach {
-		all[key.Str] = value
-	}
-	return all
 }
 
 // One returns at most limit ids: the start token, the text and the end token.

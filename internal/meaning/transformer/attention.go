@@ -46,22 +46,20 @@ func (m *Model) attention(l layer, in attentionInput) tensor {
 	var scores distanceScores
 	if m.isDeBERTa() {
 		scores = m.scoreDistances(l, in)
-		defer free(scores.ofQueries, scores.ofKeys)
 	}
 	all := m.zeros(len(in.queries.data)/m.Width, m.Width)
 	var queries, keys span
 	for _, length := range in.lengths {
 		keys = span{keys.first + keys.count, length}
-		if queries = (span{queries.first + queries.count, length}); in.firstOnly {
+		queries = span{queries.first + queries.count, length}
+		if in.firstOnly {
 			queries.count = 1
 		}
 		inputs := []tensor{rows(in.queries, queries), rows(in.keys, keys), rows(in.values, keys)}
 		if m.isDeBERTa() {
 			inputs = append(inputs, m.distanceBias(scores, queries, keys))
 		}
-		attended := m.attend.run(inputs...)
-		copy(all.data[queries.first*m.Width:], attended.data)
-		free(attended)
+		copy(all.data[queries.first*m.Width:], m.attend.run(inputs...).data)
 	}
 	return all
 }

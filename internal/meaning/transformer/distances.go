@@ -48,9 +48,7 @@ func (m *Model) loadDistances(longest int) {
 
 // projectDistances is done once, since it does not depend on the text. The result is scaled as scores are.
 func (m *Model) projectDistances(projection program) []float32 {
-	projected := projection.run(m.distances.embeddings)
-	defer free(projected)
-	scaled, scale := slices.Clone(projected.data), float32(m.attentionScale())
+	scaled, scale := projection.run(m.distances.embeddings).data, float32(m.attentionScale())
 	for i := range scaled {
 		scaled[i] *= scale
 	}

@@ -2,6 +2,8 @@ package transformer
 
 import (
 	"fmt"
+	"runtime"
+	"sync/atomic"
 
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/dtypes"
@@ -11,12 +13,35 @@ import (
 
 // backendOptions keep each call on one thread. Sharing a call among threads
 // spends CPU time on spinning, so callers run whole batches side by side.
-const backendOptions = "intra_call_parallelism=1,ops_sequential,no_probe"
+// The arenas are off because the backend fails to unmap them when it is closed.
+const backendOptions = "intra_call_parallelism=1,ops_sequential,no_probe,constant_arena=false,activation_arena=false"
+
+// mostGarbage is how many bytes of arrays we make between collections. Left to
+// itself, Go would let garbage grow as large as the weights.
+const mostGarbage = 96 << 20
 
 // An engine runs programs on GoMLX's pure-Go backend.
-type engine struct{ backend compute.Backend }
+type engine struct {
+	backend   compute.Backend
+	allocated *atomic.Int64
+}
 
-func newEngine() engine { return engine{must(gobackend.New(backendOptions))} }
+func newEngine() engine { return engine{must(gobackend.New(backendOptions)), new(atomic.Int64)} }
+
+// allocate returns a buffer of zeros, and its memory as a slice.
+func (e engine) allocate(shape shapes.Shape) (compute.Buffer, any) {
+	e.count(shape)
+	buffer, data, err := e.backend.NewSharedBuffer(0, shape)
+	return must(buffer, err), data
+}
+
+// count notes a new array, and collects garbage if that is due.
+func (e engine) count(shape shapes.Shape) {
+	size := shape.ByteSize()
+	if total := e.allocated.Add(size); total/mostGarbage != (total-size)/mostGarbage {
+		runtime.GC()
+	}
+}
 
 // must panics on an error, as GoMLX's own graph code does, so that arithmetic
 // reads as arithmetic. Every exported function defers catch.
@@ -48,8 +73,7 @@ type tensor struct {
 }
 
 func (e engine) zeros(dims ...int) tensor {
-	buffer, data, err := e.backend.NewSharedBuffer(0, shapes.Make(dtypes.Float32, dims...))
-	check(err)
+	buffer, data := e.allocate(shapes.Make(dtypes.Float32, dims...))
 	return tensor{buffer, data.([]float32)}
 }
 
@@ -60,15 +84,11 @@ func (e engine) tensorOf(data []float32, dims ...int) tensor {
 	return t
 }
 
-// free lets the backend use the tensors' memory again.
-func free(tensors ...tensor) {
-	for _, t := range tensors {
-		check(t.buffer.Finalize())
-	}
-}
-
 // A program is a compiled graph with one output.
-type program struct{ compute.Executable }
+type program struct {
+	compute.Executable
+	engine engine
+}
 
 func (p program) run(inputs ...tensor) tensor {
 	buffers := make([]compute.Buffer, len(inputs))
@@ -76,6 +96,7 @@ func (p program) run(inputs ...tensor) tensor {
 		buffers[i] = input.buffer
 	}
 	output := must(p.Execute(buffers, nil, 0))[0]
+	p.engine.count(must(output.Shape()))
 	return tensor{output, must(output.Data()).([]float32)}
 }
 
@@ -89,7 +110,7 @@ func (e engine) compile(write func(*graph) compute.Value) program {
 	builder := e.backend.Builder("transformer")
 	g := &graph{Function: builder.Main()}
 	check(g.Return([]compute.Value{write(g)}, nil))
-	return program{must(builder.Compile())}
+	return program{must(builder.Compile()), e}
 }
 
 // input declares the next input. An axis is a size, or a name if its size varies between runs.

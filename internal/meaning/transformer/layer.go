@@ -37,7 +37,10 @@ func (m *Model) loadLayer(index int) layer {
 
 	// A first run packs the matrices, and frees what was read before the next layer is.
 	row := m.zeros(1, m.Width)
-	free(l.query.run(row), l.key.run(row), l.value.run(row), l.finish.run(row, m.zeros(1, m.Width)))
+	l.query.run(row)
+	l.key.run(row)
+	l.value.run(row)
+	l.finish.run(row, row)
 	if m.isDeBERTa() {
 		l.distanceQueries, l.distanceKeys = m.projectDistances(l.query), m.projectDistances(l.key)
 	}
@@ -50,7 +53,6 @@ func (m *Model) runLayer(l layer, x tensor, lengths []int, firstOnly bool) tenso
 		x = m.firstRows(x, lengths)
 	}
 	in.queries = l.query.run(x)
-	defer free(in.queries, in.keys, in.values)
 	return l.finish.run(m.attention(l, in), x)
 }
 

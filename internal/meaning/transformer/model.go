@@ -2,8 +2,8 @@
 //
 // A batch is its sequences' tokens end to end, with no padding. Dense layers
 // take all of those rows at once, and attention takes one sequence at a time.
-// So a result does not depend on what else is in the batch, and each small
-// program is compiled once for every length.
+// So no sequence sees another, and each small program is compiled only once,
+// whatever the lengths.
 package transformer
 
 import (
@@ -94,9 +94,7 @@ func (m *Model) encode(ctx context.Context, batch [][]int32, firstOnly bool) ten
 	x, lengths := m.embed(batch)
 	for i, layer := range m.layers {
 		check(ctx.Err())
-		next := m.runLayer(layer, x, lengths, firstOnly && i == len(m.layers)-1)
-		free(x)
-		x = next
+		x = m.runLayer(layer, x, lengths, firstOnly && i == len(m.layers)-1)
 	}
 	return x
 }

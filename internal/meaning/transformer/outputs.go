@@ -11,9 +11,7 @@ import (
 // Vectors returns the mean of each sequence's rows, at unit length.
 func (m *Model) Vectors(ctx context.Context, batch [][]int32) (vectors [][]float32, err error) {
 	defer catch(&err)
-	x := m.encode(ctx, batch, false)
-	defer free(x)
-	rest := x.data
+	rest := m.encode(ctx, batch, false).data
 	for _, ids := range batch {
 		sum := make([]float32, m.Width)
 		for range ids {
@@ -42,9 +40,7 @@ func toUnitLength(vector []float32) []float32 {
 // Classify returns each sequence's log-probabilities, by the labels in the model's config.
 func (m *Model) Classify(ctx context.Context, batch [][]int32) (odds []map[string]float64, err error) {
 	defer catch(&err)
-	firsts := m.encode(ctx, batch, true)
-	all := m.classify.run(firsts)
-	defer free(firsts, all)
+	all := m.classify.run(m.encode(ctx, batch, true))
 	for logits := range slices.Chunk(all.data, len(m.Labels)) {
 		top, sum := slices.Max(logits), 0.0
 		for _, logit := range logits {

@@ -74,8 +74,7 @@ func (w *weights) rows(name string, first int, into []float32) {
 // constant gives a tensor to the backend, which drops a matrix once it has packed it.
 func (w *weights) constant(e engine, g *graph, name string) compute.Value {
 	t, dtype := w.find(name)
-	buffer, data, err := e.backend.NewSharedBuffer(0, shapes.Make(dtype, t.Shape...))
-	check(err)
+	buffer, data := e.allocate(shapes.Make(dtype, t.Shape...))
 	w.read(name, 0, data)
 	value := must(g.ConstantFromBuffer(buffer, true))
 	if dtype == dtypes.Float32 {
