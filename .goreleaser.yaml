@@ -7,7 +7,7 @@ before:
 
 builds:
   - main: ./cmd/mindful-harness
-    env: [CGO_ENABLED=0]
+    env: [CGO_ENABLED=0, GOEXPERIMENT=simd] # the local models are slow without simd
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]

@@ -1,6 +1,8 @@
-FROM golang:1.26-bookworm AS build
+FROM golang:1.27-bookworm AS build
 # The image's Go may be a patch behind what go.mod asks for.
 ENV CGO_ENABLED=0 GOTOOLCHAIN=auto
+# The local models are slow without it.
+ENV GOEXPERIMENT=simd
 WORKDIR /src
 COPY . .
 RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache/go-build \

@@ -15,12 +15,13 @@ jobs:
     timeout-minutes: 180
     container:
       # The tests use Debian 12's Dovecot, Radicale, Chromium and PostgreSQL.
-      image: golang:1.26-bookworm
+      image: golang:1.27-bookworm
       # Tests check that ended processes are gone, so something has to reap them.
       options: --init --shm-size 1g
     env:
       # The image's Go may be a patch behind what go.mod asks for.
       GOTOOLCHAIN: auto
+      GOEXPERIMENT: simd
     steps:
       - name: Install what the actions and scripts unpack with
         run: apt-get update -qq && apt-get install -y -qq --no-install-recommends bzip2 unzip xz-utils
