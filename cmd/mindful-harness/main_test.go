@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/mindful-harness/mindful-harness/internal/corpus"
+	"github.com/mindful-harness/mindful-harness/internal/meaning/meaningtest"
 )
 
 // With asProgram set, the test binary is the program itself.
@@ -27,7 +28,7 @@ const (
 func TestMain(m *testing.M) {
 	if os.Getenv(asProgram) == "" {
 		syscall.Umask(0) // so that every mode is the program's own choice
-		os.Exit(m.Run())
+		os.Exit(meaningtest.WithoutModels{M: m}.Run())
 	}
 	if report := os.Getenv(asMeter); report != "" {
 		os.Exit(meter(report, os.Args[1:]))

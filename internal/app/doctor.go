@@ -58,6 +58,8 @@ func checkups() []checkup {
 		{"entries", inStore(checkRepairs)},
 		{"file tripwires", inStore(checkTripwireFolders)},
 		{"sources", inStore(checkSources)},
+		{"local models", checkLocalModels},
+		{"fast path", checkFastPath},
 		{"model", checkModel},
 	}
 }

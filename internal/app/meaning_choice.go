@@ -29,3 +29,23 @@ func meaningSetIn(settings config.Values) (set meaning.Set, on bool, err error) 
 	set, on = meaning.Named(setting.Value)
 	return set, on, err
 }
+
+// ChosenMeaning is MeaningSet for a command that needs no Mind, and makes none.
+// Where none can be read from here, the environment or the default decides.
+func ChosenMeaning(ctx context.Context, o Options) (set meaning.Set, on bool, err error) {
+	p := &patient{options: o}
+	if _, err := checkStatePath(ctx, p); err == nil {
+		_, _ = checkSchema(ctx, p) // opens the Mind if it can
+	}
+	if p.app != nil {
+		defer p.app.Close()
+	}
+	return p.meaningSet(ctx)
+}
+
+func (p *patient) meaningSet(ctx context.Context) (set meaning.Set, on bool, err error) {
+	if p.app == nil {
+		return meaningSetIn(nil)
+	}
+	return p.app.MeaningSet(ctx)
+}

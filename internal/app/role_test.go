@@ -22,7 +22,7 @@ import (
 // leastRole has every exported method of App that can fail, under the least role that may call it.
 var leastRole = map[Role]string{
 	Reader: `Alarms Alerts Brief Browse Cases Categories Closed Distillation Distillations Drift Hand Hands Item Items Jobs KeysQuoting
-		KindOf LastChange List Outlook Pending Place Portrait Preview Recall Rejections Search Sources Status SuggestKey Summary Usage
+		KindOf LastChange List MeaningSet Outlook Pending Place Portrait Preview Recall Rejections Search Sources Status SuggestKey Summary Usage
 		Version Vitals Why Worksheet`,
 	Agent: `Act Hold IngestLines IngestText Judge Propose Respond`,
 	Member: `Accept AddSource AddSourceKeepingOptions Challenge IngestParsed Investigate PauseSource QueueDistillation RemoveSource Stance

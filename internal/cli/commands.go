@@ -23,7 +23,7 @@ func (c *cli) groups() []group {
 		}},
 		{"Always on", []*cobra.Command{c.source(), c.sync(), c.serve(), c.notify(), c.service()}},
 		{"Teams", []*cobra.Command{c.minds(), c.token(), c.worker()}},
-		{"With a model", []*cobra.Command{c.distill(), c.investigate(), c.hands(), c.jobs(), c.usage()}},
+		{"With a model", []*cobra.Command{c.meaning(), c.distill(), c.investigate(), c.hands(), c.jobs(), c.usage()}},
 		{"Agents and rhythm", []*cobra.Command{c.setup(), c.agents(), c.vibe(), c.pulse(), c.mcp(), c.hook(), c.statusline()}},
 		{"Upkeep", []*cobra.Command{c.config(), c.export(), c.importFile(), c.backup(), c.doctor(), c.forget(), c.reset(), c.version()}},
 	}

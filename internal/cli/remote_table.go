@@ -63,7 +63,7 @@ func places() map[string]place {
 	add(as(app.Member, ""), "accept, undo, agents, jobs, source, source list, source test, source pause, source resume, source remove")
 	add(as(app.Admin, ""), "config, jobs retry, token, token list, token revoke")
 	add(place{local: true}, "import, mcp") // each has a route of its own
-	add(place{local: true}, "demo, vibe, pulse, setup, version, hook, statusline, help, completion, service status, service uninstall")
+	add(place{local: true}, "demo, meaning, vibe, pulse, setup, version, hook, statusline, help, completion, service status, service uninstall")
 	add(place{local: true}, cobra.ShellCompRequestCmd)
 	add(place{refused: ownWork}, "serve, worker, service, minds")
 	add(place{refused: ownFiles}, "backup, check")

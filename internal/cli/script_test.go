@@ -15,12 +15,14 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/mindful-harness/mindful-harness/internal/meaning"
+	"github.com/mindful-harness/mindful-harness/internal/meaning/meaningtest"
 	"github.com/mindful-harness/mindful-harness/internal/pgtest"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){
+	testscript.Main(meaningtest.WithoutModels{M: m}, map[string]func(){
 		"mindful-harness": func() { os.Exit(Main(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
 	})
 }
@@ -37,6 +39,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("USERPROFILE", env.WorkDir)
 			env.Setenv("TZ", "UTC")
 			env.Setenv("CLAUDE_BINARY", "no-such-claude") // so that no script can reach a live model
+			env.Setenv(meaning.FolderVariable, meaningtest.Nowhere)
 			env.Setenv(clockVariable, "2026-12-07T09:00:00Z")
 			t := env.T().(testing.TB)
 			env.Values[testKey{}] = t

@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mindful-harness/mindful-harness/internal/cli"
+	"github.com/mindful-harness/mindful-harness/internal/meaning/meaningtest"
 )
 
 // With asProgram set, the test binary is the program itself.
@@ -22,7 +23,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asProgram) != "" {
 		os.Exit(cli.Main(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 	}
-	os.Exit(m.Run())
+	os.Exit(meaningtest.WithoutModels{M: m}.Run())
 }
 
 func must(t *testing.T, err error) {

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/mindful-harness/mindful-harness/internal/cli"
+	"github.com/mindful-harness/mindful-harness/internal/meaning/meaningtest"
 )
 
 // With asProgram set, the test binary is the program itself.
@@ -21,7 +22,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asProgram) != "" {
 		os.Exit(cli.Main(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 	}
-	os.Exit(m.Run())
+	os.Exit(meaningtest.WithoutModels{M: m}.Run())
 }
 
 func must(t *testing.T, err error) {
