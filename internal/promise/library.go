@@ -52,6 +52,10 @@ func qualified(object types.Object) string { return object.Pkg().Name() + "." + 
 
 // spell writes a type without the names of parameters, which a caller cannot depend on.
 func (l library) spell(t types.Type) string {
+	// Another module's name is the promise, even once it is an alias, as json.RawMessage is.
+	if alias, ok := t.(*types.Alias); ok && alias.Obj().Pkg() != nil && !strings.HasPrefix(alias.Obj().Pkg().Path(), l.module) {
+		return qualified(alias.Obj())
+	}
 	switch t := types.Unalias(t).(type) {
 	case *types.Named:
 		return l.named(t)
