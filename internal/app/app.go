@@ -71,7 +71,7 @@ func Open(ctx context.Context, o Options) (*App, error) {
 	a := &App{store: s, origin: mind.Origin{Kind: o.Actor, Name: o.Name}, now: o.Now, memory: &memory{}}
 	a.minds = mindsAround(a)
 	if !o.WordsOnly {
-		a.local = &localModels{bySet: map[string]*localJudge{}}
+		a.local = &processModels
 	}
 	if name != store.DefaultMind {
 		a, err = a.Beside(ctx, name)

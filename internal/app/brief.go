@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/brief"
@@ -56,10 +57,13 @@ func (a *App) Brief(ctx context.Context, since time.Time) (brief.Brief, error) {
 
 func (a *App) compose(tx *store.Tx, s mind.State, since time.Time) (b brief.Brief, err error) {
 	in := brief.Input{State: s, Since: since}
-	if in.Passages, err = a.passagesAwaiting(tx, s, since, watch.Notable, passagesConsidered); err != nil {
+	if in.Unjudged, err = a.leftToJudge(tx, s); err != nil {
 		return b, err
 	}
-	if in.Unjudged, err = a.passagesAwaiting(tx, s, time.Time{}, 0, passagesConsidered); err != nil {
+	if in.Passages, err = a.worthReading(tx, s, since, in.Unjudged.WordsOnly); err != nil {
+		return b, err
+	}
+	if in.Related, err = a.passagesAwaiting(tx, s, time.Time{}, 0, passagesConsidered); err != nil {
 		return b, err
 	}
 	today := when.Midnight(s.Now)
@@ -74,15 +78,67 @@ func (a *App) compose(tx *store.Tx, s mind.State, since time.Time) (b brief.Brie
 		_, visible := s.Entry(ev.Key)
 		return ev.Withheld || !visible
 	}
-	in.Events, in.Passages, in.Unjudged = v.items(in.Events), without(in.Passages, unseen), without(in.Unjudged, unseen)
+	in.Events, in.Passages, in.Related = v.items(in.Events), without(in.Passages, unseen), without(in.Related, unseen)
 	if in.Changes, err = a.changesByOthers(tx, s, v, since); err != nil {
 		return b, err
 	}
 	if in.Awaiting, err = a.countAwaiting(tx, s); err != nil {
 		return b, err
 	}
-	in.Read, err = tx.CountItemsRead(since, s.Now)
-	return brief.Compose(in), err
+	if in.Read, err = tx.CountItemsRead(since, s.Now); err != nil {
+		return b, err
+	}
+	if b = brief.Compose(in); b.Aged != nil {
+		b.Aged.Evidence, err = a.bestAgainst(tx, s, b.Aged.Key, in.Unjudged.WordsOnly)
+	}
+	return b, err
+}
+
+// leftToJudge has no past, so in a view of that it only says whether there is a judge.
+func (a *App) leftToJudge(tx *store.Tx, s mind.State) (mind.Unjudged, error) {
+	settings, err := tx.Settings()
+	if err != nil {
+		return mind.Unjudged{}, err
+	}
+	left, err := unjudged(tx, s, a.hasJudge(settings))
+	if !a.asOf.IsZero() {
+		left = mind.Unjudged{WordsOnly: left.WordsOnly}
+	}
+	return left, err
+}
+
+// worthReading returns the new passages that a judge doubts. The watch's close
+// matches follow where no judge reads: for questions, and for all entries if there is none.
+func (a *App) worthReading(tx *store.Tx, s mind.State, since time.Time, wordsOnly bool) ([]mind.Evidence, error) {
+	judged, err := a.openVerdicts(tx, s, since, mind.WorthReading, passagesConsidered)
+	if err != nil {
+		return nil, err
+	}
+	limit := passagesConsidered
+	if !wordsOnly {
+		limit *= mind.ShortlistSize // most are passed over
+	}
+	matched, err := a.passagesAwaiting(tx, s, since, watch.Notable, limit)
+	return append(judged, without(matched, func(ev mind.Evidence) bool {
+		e, _ := s.Entry(ev.Key)
+		return e.Judgeable() && !wordsOnly
+	})...), err
+}
+
+// bestAgainst returns the unanswered passage that tells most against an entry, or nil if none does.
+func (a *App) bestAgainst(tx *store.Tx, s mind.State, key string, wordsOnly bool) (*mind.Evidence, error) {
+	why, err := a.why(tx, s, key)
+	open := without(why.Evidence, func(ev Evidence) bool { return ev.Answer != "" || !isPassage(ev.Evidence) })
+	for _, tells := range []func(Evidence) bool{
+		func(ev Evidence) bool { return ev.Judge.Kind != "" && ev.Score >= mind.WorthReading/2 },
+		func(ev Evidence) bool { return wordsOnly && ev.Differs != "" },
+		func(ev Evidence) bool { return wordsOnly && ev.Score >= watch.Notable },
+	} {
+		if i := slices.IndexFunc(open, tells); i >= 0 {
+			return &open[i].Evidence, err
+		}
+	}
+	return nil, err
 }
 
 func (a *App) passagesAwaiting(tx *store.Tx, s mind.State, since time.Time, least float64, limit int) ([]mind.Evidence, error) {

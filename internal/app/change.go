@@ -24,6 +24,8 @@ type Changed struct {
 	// NeedsJudgement has the triggers that no rule can test.
 	NeedsJudgement []string `json:"needs_judgement,omitempty"`
 	Warnings       []string `json:"warnings,omitempty"`
+	// Judged says that a judge reads for it, and so that it can raise an alert without a rule.
+	Judged bool `json:"-"`
 	// Adages are the sayings that the change leans on, each with its opposite.
 	Adages []adage.Pair `json:"adages,omitempty"`
 }
@@ -35,10 +37,52 @@ type Holding struct {
 	Draft  mind.Draft
 	Reason string
 	Base   int // the revision that the caller read, or 0
+
+	Progress func(Noticed) // of judging it
 }
 
 // Hold makes or revises an entry, and checks it against what has been read.
 func (a *App) Hold(ctx context.Context, h Holding) (Changed, error) {
+	changed, err := a.hold(ctx, h)
+	if err != nil || !changed.Kind.Confident() {
+		return changed, err
+	}
+	// The entry is stored by now, so a judge that fails or is interrupted is only a warning.
+	if err := a.judgeHeld(ctx, &changed, h.Progress); err != nil {
+		changed.Warnings = append(changed.Warnings, "it is held, but not yet judged against what has been read: "+a.causeTold(err.Error()))
+	}
+	return changed, nil
+}
+
+// judgeHeld judges a new or reworded entry, and brings its description up to date.
+func (a *App) judgeHeld(ctx context.Context, changed *Changed, progress func(Noticed)) error {
+	settings, err := a.settings(ctx)
+	if err != nil || !a.hasJudge(settings) {
+		return err
+	}
+	changed.Judged = true
+	noticed, err := a.Notice(ctx, Noticing{Within: Briefly, Progress: progress, forEntries: true})
+	if err != nil {
+		return err
+	}
+	changed.Warnings = append(changed.Warnings, noticed.Errors...)
+	why, err := read(ctx, a, func(tx *store.Tx) (Why, error) {
+		s, err := a.state(tx)
+		if err != nil {
+			return Why{}, err
+		}
+		return a.why(tx, s, changed.Key)
+	})
+	changed.Evidence, changed.Alert = nil, why.Alert
+	for _, ev := range why.Evidence {
+		if ev.Answer == "" {
+			changed.Evidence = append(changed.Evidence, ev.Evidence)
+		}
+	}
+	return err
+}
+
+func (a *App) hold(ctx context.Context, h Holding) (Changed, error) {
 	if err := cmp.Or(a.mayWrite(), a.mayDraft(&h.Draft)); err != nil {
 		return Changed{}, err
 	}

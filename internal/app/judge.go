@@ -67,6 +67,13 @@ func judge(tx *store.Tx, j Judgement, by mind.Origin) (ev mind.Evidence, err err
 	if i := slices.IndexFunc(earlier, func(ev mind.Evidence) bool { return ev.Judge.Kind != "" && !by.Kind.MayChange(ev.Judge.Kind) }); i >= 0 {
 		return ev, fault.Refused(fmt.Sprintf("%s has already judged item %d against %q", earlier[i].Judge.Kind.Someone(), it.ID, e.Key), "leave it as it is")
 	}
+	paired, err := tx.PairQuote(e.Key, it.ID)
+	if err != nil {
+		return ev, err
+	}
+	if strings.TrimSpace(j.Quote) == "" && !slices.ContainsFunc(earlier, func(ev mind.Evidence) bool { return !isPassage(ev) }) {
+		j.Quote = paired // which is shown in place of the watch's passage
+	}
 	quote, err := quoteFor(j, it, earlier)
 	if err != nil {
 		return ev, err

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/config"
@@ -17,7 +18,7 @@ import (
 
 const (
 	// Briefly is how long to judge for a caller who is waiting for something else.
-	Briefly = 20 * time.Second
+	Briefly = 15 * time.Second
 
 	pairsAtOnce     = 8
 	awaitJudgeEvery = 200 * time.Millisecond
@@ -28,13 +29,18 @@ type Noticing struct {
 	Within   time.Duration // no step begins later than this; zero for the Mind's setting
 	ByModel  bool          // use the person's model, even if it is not turned on
 	Progress func(Noticed) // called after each step, with what is left
+
+	forEntries bool // wait for another process only until it has judged the new entries
 }
 
 // Noticed says what the judges found, and what they have yet to read.
 type Noticed struct {
 	Alerts []mind.Evidence `json:"challenged"` // the first new challenge of each entry
 	mind.Unjudged
-	Errors []string `json:"errors,omitempty"` // of the person's model
+	HasJudge bool     `json:"-"`
+	Errors   []string `json:"errors,omitempty"` // of the person's model
+
+	ByModel Consulted `json:"by_model,omitzero"`
 }
 
 // A judgingRun is one run of the stage.
@@ -46,6 +52,8 @@ type judgingRun struct {
 	progress func(Noticed)
 	finder   *localjudge.Finder
 	finderAt int64 // the version of the watch that finder was made for
+
+	consulted Consulted
 }
 
 // Notice judges new items against the entries, and new entries against the items. While
@@ -82,8 +90,8 @@ func (a *App) Notice(ctx context.Context, n Noticing) (noticed Noticed, err erro
 	if run.local, err = a.local.chosenIn(settings); err != nil {
 		return noticed, err
 	}
-	if run.local != nil || run.byModel {
-		if noticed.Errors, err = run.inTurn(ctx, n.ByModel); err != nil {
+	if noticed.HasJudge = run.local != nil || run.byModel; noticed.HasJudge {
+		if noticed.Errors, err = run.inTurn(ctx, n); err != nil {
 			return noticed, err
 		}
 	}
@@ -92,10 +100,26 @@ func (a *App) Notice(ctx context.Context, n Noticing) (noticed Noticed, err erro
 		if err != nil {
 			return noticed, err
 		}
-		noticed.Alerts = challengesAfter(s, began)
-		noticed.Unjudged, err = unjudged(tx, s, run.local != nil || run.byModel)
+		noticed.Alerts, noticed.ByModel = challengesAfter(s, began), run.consulted
+		noticed.Unjudged, err = unjudged(tx, s, noticed.HasJudge)
 		return noticed, err
 	})
+}
+
+// NoticeInBackground is one round of Notice for a server. It logs no causes, since a model's answer may quote an item.
+func (a *App) NoticeInBackground(ctx context.Context, log *slog.Logger) error {
+	settings, err := a.settings(ctx)
+	if err != nil || !a.hasJudge(settings) {
+		return err
+	}
+	noticed, err := a.Notice(ctx, Noticing{Within: time.Minute})
+	if len(noticed.Alerts) > 0 {
+		log.Info("judged", "alerts", len(noticed.Alerts), "items_left", noticed.Items)
+	}
+	if len(noticed.Errors) > 0 {
+		log.Warn("the model could not judge; `jobs` says why")
+	}
+	return err
 }
 
 // challengesAfter returns, for each open alert, the strongest challenge that a judge has made since seq.
@@ -142,7 +166,7 @@ func unjudged(tx *store.Tx, s mind.State, hasJudge bool) (u mind.Unjudged, err e
 }
 
 // inTurn waits for any other process that is judging, until that has left nothing to do or the time is up.
-func (r *judgingRun) inTurn(ctx context.Context, asked bool) (failures []string, err error) {
+func (r *judgingRun) inTurn(ctx context.Context, n Noticing) (failures []string, err error) {
 	for {
 		if idle, err := read(ctx, r.App, r.idle); err != nil || idle && !r.byModel {
 			return nil, err
@@ -152,12 +176,12 @@ func (r *judgingRun) inTurn(ctx context.Context, asked bool) (failures []string,
 			defer desk.Leave()
 			ctx, cancel := desk.While(ctx)
 			defer cancel()
-			return r.work(ctx, asked)
+			return r.work(ctx, n.ByModel)
 		}
 		if !errors.Is(err, store.ErrLocked) {
 			return nil, err
 		}
-		if err := r.report(ctx); err != nil || r.late() {
+		if left, err := r.report(ctx); err != nil || r.late() || n.forEntries && left.Entries+left.Passages == 0 {
 			return nil, err
 		}
 		select {
@@ -199,7 +223,7 @@ func (r *judgingRun) work(ctx context.Context, asked bool) (failures []string, e
 			err = r.judgeLocally(ctx)
 		}
 		if err == nil {
-			err = r.report(ctx)
+			_, err = r.report(ctx)
 		}
 		if err != nil {
 			return nil, err
@@ -234,7 +258,7 @@ func (r *judgingRun) judgeLocally(ctx context.Context) error {
 			return nil
 		})
 		if err == nil {
-			err = r.report(ctx)
+			_, err = r.report(ctx)
 		}
 		if err != nil {
 			return err
@@ -255,10 +279,8 @@ func waitingCases(tx *store.Tx) (cases []localjudge.Case, err error) {
 	return cases, err
 }
 
-func (r *judgingRun) report(ctx context.Context) error {
-	if r.progress == nil {
-		return nil
-	}
+// report counts what is left, and tells the caller.
+func (r *judgingRun) report(ctx context.Context) (mind.Unjudged, error) {
 	left, err := read(ctx, r.App, func(tx *store.Tx) (mind.Unjudged, error) {
 		s, err := r.state(tx)
 		if err != nil {
@@ -266,6 +288,8 @@ func (r *judgingRun) report(ctx context.Context) error {
 		}
 		return unjudged(tx, s, true)
 	})
-	r.progress(Noticed{Unjudged: left})
-	return err
+	if r.progress != nil {
+		r.progress(Noticed{Unjudged: left})
+	}
+	return left, err
 }

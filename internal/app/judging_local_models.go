@@ -12,7 +12,10 @@ import (
 // keepModelsFor is how long a process that lives on keeps the models in memory after their last use.
 const keepModelsFor = 30 * time.Second
 
-// localModels are shared by every Mind and view of a process. Nil stands for a caller that wants none.
+// processModels are shared by every Mind that the process opens, since a set takes over a gigabyte.
+var processModels = localModels{bySet: map[string]*localJudge{}}
+
+// localModels are the sets that have been used. Nil stands for a caller that wants none.
 type localModels struct {
 	mu    sync.Mutex
 	bySet map[string]*localJudge

@@ -25,7 +25,7 @@ type Pending struct {
 	Withheld int       `json:"withheld"`
 }
 
-// Pending returns passages to judge.
+// Pending returns passages to judge: those that the judges find most doubtful, and then those that only share words.
 func (a *App) Pending(ctx context.Context, limit int) (Pending, error) {
 	if err := checkLimit(limit); err != nil {
 		return Pending{}, err
@@ -35,9 +35,20 @@ func (a *App) Pending(ctx context.Context, limit int) (Pending, error) {
 		if err != nil {
 			return p, err
 		}
-		all, err := a.passagesAwaiting(tx, s, time.Time{}, 0, math.MaxInt32)
+		all, err := a.openVerdicts(tx, s, time.Time{}, 0, math.MaxInt32)
 		if err != nil {
 			return p, err
+		}
+		byWords, err := a.passagesAwaiting(tx, s, time.Time{}, 0, math.MaxInt32)
+		if err != nil {
+			return p, err
+		}
+		for _, ev := range byWords {
+			if paired, err := tx.PairQuote(ev.Key, ev.Item); err != nil {
+				return p, err
+			} else if paired == "" {
+				all = append(all, ev)
+			}
 		}
 		p.Passages = []Passage{}
 		for _, ev := range all {

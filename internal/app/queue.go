@@ -59,6 +59,7 @@ func (a *App) WorkQueue(ctx context.Context, c Crew) error {
 	w := &worker{Crew: c, home: a}
 	duties := map[store.Duty]func(context.Context, string) error{
 		store.Planning: w.plan, store.Delivering: w.recurring(store.Delivering, 0, w.deliver),
+		store.Judging: w.recurring(store.Judging, judgingRest, w.judge),
 	}
 	if c.WithLLM {
 		w.home, duties[store.Starting] = a.Distilling(""), w.recurring(store.Starting, startHandsRest, w.startHands)

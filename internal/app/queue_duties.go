@@ -18,6 +18,7 @@ const (
 	idleDutyAfter     = time.Hour
 
 	startHandsRest = 5 * time.Second // at the least between two times, however much changes
+	judgingRest    = time.Second
 )
 
 // plan offers a Mind's sources that are due.
@@ -121,6 +122,11 @@ func (w *worker) deliver(ctx context.Context, a *App) (time.Duration, error) {
 		return deliverHeldAfter, err
 	}
 	return deliverQuietAfter, err
+}
+
+// judge looks again before long, since the models may be fetched without any change to the Mind.
+func (w *worker) judge(ctx context.Context, a *App) (time.Duration, error) {
+	return deliverQuietAfter, a.NoticeInBackground(ctx, w.Log.With("mind", a.MindName()))
 }
 
 func (w *worker) startHands(ctx context.Context, a *App) (time.Duration, error) {

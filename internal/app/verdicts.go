@@ -1,28 +1,92 @@
 package app
 
 import (
+	"fmt"
+	"slices"
+	"time"
+
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/secret"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 	"github.com/mindful-harness/mindful-harness/internal/watch"
 )
 
+// verdictsShown is how many of an entry's highest verdicts, and of its latest, are shown with its evidence.
+const verdictsShown = 30
+
 // recordVerdict stores what either judge made of a pair, and opens an alert for a challenge that is news.
-// It returns that alert's evidence, or nil. A pair whose entry or item has changed since it was read is left alone.
+// It returns that alert's evidence, or nil. A pair whose entry or item has changed since it was read opens none.
 func recordVerdict(tx *store.Tx, v mind.Verdict) (*mind.Evidence, error) {
 	e, err := tx.Entry(v.Key)
 	if err != nil || e == nil || !e.Judgeable() {
 		return nil, err
 	}
-	if e.Wording() != v.Wording {
-		v.Label = mind.Related
-	}
-	v.Story, v.Reason, v.FoundAt = watch.Story(v.Quote), secret.Mask(v.Reason), tx.Now
-	if stored, err := tx.SettlePair(v); !stored || v.Label != mind.Challenged {
+	it, err := tx.Item(v.Item)
+	if it == nil {
 		return nil, err
 	}
+	stored, err := tx.UntrippedEvidence(v.Key)
+	if err != nil {
+		return nil, err
+	}
+	v.Story, v.Reason, v.FoundAt = watch.Story(v.Quote), secret.Mask(v.Reason), tx.Now
+	// The person's model overrules the local judge, unless its alert has been answered.
+	overruled := func(ev mind.Evidence) bool {
+		return ev.Item == v.Item && ev.Judge.Local() && !v.Judge.Local() && !e.Seen.Covers(ev)
+	}
+	switch {
+	case e.Wording() != v.Wording:
+		v.Label, v.Score = mind.Related, 0
+	case v.Label != mind.Challenged && v.Label != mind.Related:
+	case slices.ContainsFunc(without(stored, overruled), func(ev mind.Evidence) bool { return settles(ev, v, it.Version) }):
+		v.Label = mind.Retold
+	}
+	if settled, err := tx.SettlePair(v); !settled {
+		return nil, err
+	}
+	if err := tx.RemoveEvidence(without(stored, func(ev mind.Evidence) bool { return !overruled(ev) })...); err != nil || v.Label != mind.Challenged {
+		return nil, err
+	}
+	v.Story += fmt.Sprint(" ", v.Item) // the same words, long after, are news again
 	if added, err := tx.AddEvidence(v.Evidence); !added {
 		return nil, err
 	}
 	return &v.Evidence, nil
+}
+
+// settles reports whether earlier evidence leaves a verdict nothing to tell: it was a
+// challenge, open or answered, or a passage that someone called unrelated, and this is like it.
+func settles(earlier mind.Evidence, v mind.Verdict, version int) bool {
+	if earlier.Item == v.Item && earlier.Label.Judged() && version == 1 {
+		return true // what has been said of this very text stands
+	}
+	told := earlier.Label == mind.Challenged || earlier.Label == mind.Unrelated && earlier.Judge.Kind != mind.Model
+	return told && earlier.Item != 0 && v.Retells(earlier)
+}
+
+// withVerdicts adds the entry's pairs to its arranged evidence. They come before the
+// watch's passages, the most doubtful first, and take the place of those from the same items.
+func withVerdicts(tx *store.Tx, key string, arranged []mind.Evidence) ([]mind.Evidence, error) {
+	verdicts, err := tx.Verdicts(key, tx.Now, verdictsShown)
+	all, paired, told := without(arranged, isPassage), map[int64]bool{}, map[string]bool{}
+	for _, v := range verdicts {
+		if v.Label != mind.Unrelated && !told[v.Story] {
+			all = append(all, v.Passage())
+		}
+		paired[v.Item], told[v.Story] = true, true
+	}
+	return append(all, without(arranged, func(ev mind.Evidence) bool { return !isPassage(ev) || paired[ev.Item] || told[ev.Story] })...), err
+}
+
+// openVerdicts returns the pairs that opened no alert, were found since a moment and have no answer, the most doubtful first.
+func (a *App) openVerdicts(tx *store.Tx, s mind.State, since time.Time, least float64, limit int) (passages []mind.Evidence, err error) {
+	verdicts, err := tx.OpenVerdicts(since, s.Now, least, limit)
+	if err != nil {
+		return nil, err
+	}
+	for _, v := range verdicts {
+		passages = append(passages, v.Passage())
+	}
+	v, err := a.veil(tx)
+	return v.evidence(passages), err
 }

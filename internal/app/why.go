@@ -95,6 +95,9 @@ func (a *App) why(tx *store.Tx, s mind.State, key string) (Why, error) {
 		}
 	}
 	evidence, err = arrangeWith(tx, &a.memory.terms, e, append(s.Silences(e), evidence...))
+	if err == nil {
+		evidence, err = withVerdicts(tx, key, evidence)
+	}
 	for _, ev := range hidden.evidence(evidence) {
 		why.Evidence = append(why.Evidence, Evidence{Evidence: ev, Answer: answerTo(ev, e, history)})
 	}

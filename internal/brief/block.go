@@ -29,6 +29,8 @@ type Block struct {
 const (
 	valueLength = 110
 	quoteLength = 260
+
+	subjectLength = 70
 )
 
 func (p Point) oneLiner(label, remark string) Block {
@@ -47,7 +49,9 @@ func (p Point) Block(now time.Time) Block {
 	} else if p.More > 0 {
 		notes = append(notes, fmt.Sprintf("%d more like it.", p.More))
 	}
-	if p.Kind == mind.Decision {
+	if p.Evidence != nil && p.Evidence.PointsTo != "" {
+		notes = append(notes, PointsTo(*p.Evidence))
+	} else if p.Kind == mind.Decision {
 		notes = append(notes, "You passed over: "+listOf(p.Alternatives, "; ", 3)+".")
 	} else if len(p.Alternatives) > 0 {
 		notes = append(notes, "It could be: "+listOf(p.Alternatives, "; ", 3)+".")
@@ -92,7 +96,16 @@ func Quote(ev mind.Evidence, now time.Time) (quote, credit string) {
 	if ev.OfEvent {
 		ev.Author, ev.Title = "", "" // its organiser did not write the quote
 	}
-	return `"` + quote + `"`, Sender(cmp.Or(ev.Author, ev.Title, ev.Source)) + ", " + when.Day(ev.When(), now)
+	credit = Sender(cmp.Or(ev.Author, ev.Title, ev.Source))
+	if ev.Judge.Kind == mind.Model && ev.Author != "" && ev.Title != "" { // which the judge read too
+		credit += `, "` + plain.Short(ev.Title, subjectLength) + `"`
+	}
+	return `"` + quote + `"`, credit + ", " + when.Day(ev.When(), now)
+}
+
+// PointsTo names the alternative or trigger that a judge found a quote to bear out.
+func PointsTo(ev mind.Evidence) string {
+	return "It points to: " + listOf([]string{ev.PointsTo}, "", 1) + "."
 }
 
 // Sender shortens "Name <address>" to the address, which is the harder part to

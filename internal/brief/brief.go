@@ -23,10 +23,11 @@ const (
 type Input struct {
 	State    mind.State
 	Since    time.Time       // zero for a first brief
-	Passages []mind.Evidence // notable related evidence found since then
-	Unjudged []mind.Evidence // the best related evidence of any age
-	Events   []item.Item     // those that may take place today
-	Changes  []Change        // by others since then, the latest first
+	Passages []mind.Evidence // related evidence found since then that is worth reading
+	Related  []mind.Evidence // the watch's best passages of any age
+	Unjudged mind.Unjudged
+	Events   []item.Item // those that may take place today
+	Changes  []Change    // by others since then, the latest first
 	Read     int
 	Awaiting int
 }
@@ -48,6 +49,8 @@ type Brief struct {
 	Awaiting  int           `json:"awaiting_judgement"`
 	Judge     string        `json:"judge_command,omitempty"` // steps through passages that await judgement
 	Watching  int           `json:"watching"`
+	MoreAged  int           `json:"more_aged,omitempty"` // other entries that are due for review
+	mind.Unjudged
 
 	Changes     []Change `json:"changes_by_others,omitempty"`
 	MoreChanges int      `json:"more_changes_by_others,omitempty"`
@@ -83,7 +86,7 @@ func pointFor(s mind.State, key, verb string) Point {
 func Compose(in Input) Brief {
 	s := in.State
 	b := Brief{
-		Date: s.Now, Since: in.Since, Read: in.Read, Awaiting: in.Awaiting, Meetings: meetingsToday(s, in.Events),
+		Date: s.Now, Since: in.Since, Read: in.Read, Awaiting: in.Awaiting, Unjudged: in.Unjudged, Meetings: meetingsToday(s, in.Events),
 		Broken: append([]mind.Outage{}, s.Outages...), Needs: []Point{}, Waiting: []string{}, Passages: []Point{}, Questions: []Point{}, HeldUp: []Point{},
 	}
 	b.Changes, b.MoreChanges = in.Changes[:min(len(in.Changes), mostChanges)], max(0, len(in.Changes)-mostChanges)
@@ -92,8 +95,9 @@ func Compose(in Input) Brief {
 	for _, alert := range alerts {
 		b.addAlert(s, alert, alerted)
 	}
+	b.addAged(s, slices.DeleteFunc(slices.Clone(alerts), func(alert mind.Alert) bool { return alerted[alert.Key] }))
 	b.addPassages(s, in.Passages, alerted)
-	b.Judge = judgeCommand(in.Unjudged, alerted)
+	b.Judge = judgeCommand(in.Related, alerted)
 	strongest := 0.0
 	for _, e := range s.Shared {
 		if e.Watched() {
@@ -102,7 +106,7 @@ func Compose(in Input) Brief {
 		if e.Status != mind.Open || alerted[e.Key] || e.SnoozedUntil.After(s.Now) {
 			continue
 		}
-		if e.RoutedTo == mind.ToHuman && len(b.Questions) < mostQuestions {
+		if e.RoutedTo == mind.ToHuman && b.timeToAsk(e.ReviewedAt) && len(b.Questions) < mostQuestions {
 			b.Questions = append(b.Questions, pointFor(s, e.Key, "answer"))
 		}
 		if e.Kind == mind.Interest && e.ActiveAt(s.Now) && !e.Asked && e.NoticedAt.After(in.Since) && e.IntensityAt(s.Now) >= strongest {
@@ -128,16 +132,40 @@ func judgeCommand(unjudged []mind.Evidence, alerted map[string]bool) string {
 
 func (b *Brief) addAlert(s mind.State, alert mind.Alert, alerted map[string]bool) {
 	switch {
-	case !alerted[alert.Key]:
-		if e, _ := s.Entry(alert.Key); b.Aged == nil || s.Confirmed(e).Before(b.Aged.Confirmed) {
-			b.Aged = new(PointOf(s, alert))
-		}
-	case namedUnderCause(alert, alerted):
+	case !alerted[alert.Key], namedUnderCause(alert, alerted):
 	case len(b.Needs) < mostNeeds:
 		b.Needs = append(b.Needs, PointOf(s, alert))
 	default:
 		b.Waiting = append(b.Waiting, alert.Key)
 	}
+}
+
+// A line that is no alert stands for a few days, and then comes back once in a long while.
+const (
+	askFor        = 3 * 24 * time.Hour
+	askAgainEvery = 28 * 24 * time.Hour
+)
+
+// timeToAsk reports whether something that has been open since a moment has a line in this brief.
+func (b *Brief) timeToAsk(opened time.Time) bool {
+	age := b.Date.Sub(opened)
+	latest := opened.Add(age.Truncate(askAgainEvery))
+	return age < askFor || b.Since.IsZero() || latest.After(b.Since)
+}
+
+// addAged asks about one entry that is due for review. Of those whose time it is, each gets its turn.
+func (b *Brief) addAged(s mind.State, due []mind.Alert) {
+	timely := slices.DeleteFunc(slices.Clone(due), func(alert mind.Alert) bool { return !b.timeToAsk(alert.Since) })
+	if len(timely) == 0 {
+		return
+	}
+	confirmed := func(alert mind.Alert) time.Time {
+		e, _ := s.Entry(alert.Key)
+		return s.Confirmed(e)
+	}
+	slices.SortStableFunc(timely, func(x, y mind.Alert) int { return confirmed(x).Compare(confirmed(y)) })
+	turn := max(0, int(b.Date.Sub(timely[0].Since)/askAgainEvery))
+	b.Aged, b.MoreAged = new(PointOf(s, timely[turn%len(timely)])), len(due)-1
 }
 
 // PointOf presents an alert.
@@ -159,7 +187,8 @@ func (b *Brief) addPassages(s mind.State, passages []mind.Evidence, alerted map[
 	merit := func(ev mind.Evidence) float64 { return watch.Favour(ev.Score, ev.Differs) }
 	passages = slices.Clone(passages)
 	slices.SortStableFunc(passages, func(x, y mind.Evidence) int {
-		return cmp.Or(cmp.Compare(merit(y), merit(x)), y.When().Compare(x.When()))
+		judgedFirst := cmp.Compare(y.Judge.Kind, x.Judge.Kind) // the watch's passages have no judge
+		return cmp.Or(judgedFirst, cmp.Compare(merit(y), merit(x)), y.When().Compare(x.When()))
 	})
 	for _, ev := range passages {
 		e, _ := s.Entry(ev.Key)

@@ -29,9 +29,6 @@ func (p page) text(style plain.Style) string {
 	if p.Footer != "" {
 		out += "\n" + style.Paragraph("", "", p.Footer, style.Faint)
 	}
-	if p.Command != "" {
-		out += indent + style.Command(plain.Lines(p.Command)) + "\n"
-	}
 	return out
 }
 
@@ -74,9 +71,6 @@ func (b Brief) Markdown() string {
 	if len(p.Blocks) > 0 {
 		fmt.Fprintf(&out, "\n%s\n", strings.TrimSpace(p.Footer+" "+item.Signoff))
 	}
-	if p.Command != "" {
-		fmt.Fprintf(&out, "\n    %s\n", plain.Lines(p.Command))
-	}
 	return out.String()
 }
 
@@ -108,6 +102,5 @@ func (b Brief) HTML() string {
 		element("code", "font-size:13px", block.Command)
 	}
 	element("p", faint+";margin-top:2.5em", strings.TrimSpace(p.Footer+" "+item.Signoff))
-	element("code", "font-size:13px", p.Command)
 	return out.String() + "</body></html>\n"
 }

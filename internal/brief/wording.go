@@ -16,11 +16,10 @@ type page struct {
 	Headline string
 	Blocks   []Block
 	Footer   string
-	Command  string // follows the footer
 }
 
 func (b Brief) page() page {
-	p := page{Headline: b.Date.Format("Mon 2 Jan") + ": " + b.verdict(), Footer: b.tally(), Command: b.Judge}
+	p := page{Headline: b.Date.Format("Mon 2 Jan") + ": " + b.verdict(), Footer: b.tally()}
 	p.Blocks = b.brokenSources()
 	for i, need := range b.Needs {
 		block := need.Block(b.Date)
@@ -36,6 +35,8 @@ func (b Brief) page() page {
 		block.Command = point.Command
 		if point.Evidence.Differs != "" {
 			block.Note = difference(point.Evidence.Differs) + "; nobody has judged it."
+		} else if point.Evidence.Judge.Kind != "" {
+			block.Note = "Too uncertain for an alert, said " + point.Evidence.Judge.Who() + "."
 		}
 		p.Blocks = append(p.Blocks, block)
 	}
@@ -46,9 +47,6 @@ func (b Brief) page() page {
 	}
 	p.Blocks = append(p.Blocks, b.oneLiners()...)
 	if len(p.Blocks) == 0 {
-		if p.Command != "" {
-			p.Footer += " See `" + plain.Line(p.Command) + "`."
-		}
 		return page{Headline: strings.TrimSpace(p.Headline + ". " + p.Footer)}
 	}
 	return p
@@ -98,7 +96,7 @@ func (b Brief) oneLiners() (blocks []Block) {
 		}
 	}
 	if b.Aged != nil {
-		blocks = append(blocks, b.Aged.oneLiner("Still so?", ", last confirmed "+when.Date(b.Aged.Confirmed, b.Date)+b.Aged.unexamined()))
+		blocks = append(blocks, b.stillSo())
 	}
 	if b.Stray != nil {
 		blocks = append(blocks, b.Stray.oneLiner("Fits nothing you hold:", ""))
@@ -110,6 +108,18 @@ func (b Brief) oneLiners() (blocks []Block) {
 	return blocks
 }
 
+func (b Brief) stillSo() Block {
+	remark := ", last confirmed " + when.Date(b.Aged.Confirmed, b.Date) + b.Aged.unexamined()
+	if b.MoreAged > 0 {
+		remark += "; " + plain.Number(b.MoreAged) + " more due"
+	}
+	block := b.Aged.oneLiner("Still so?", remark)
+	if b.Aged.Evidence != nil {
+		block.Quote, block.Credit = Quote(*b.Aged.Evidence, b.Date)
+	}
+	return block
+}
+
 // crowded reports whether there is no room to quote what held up.
 func (b Brief) crowded() bool { return len(b.Needs)+len(b.Passages)+len(b.HeldUp) > mostNeeds }
 
@@ -119,6 +129,8 @@ func (b Brief) verdict() string {
 		return needYou(n)
 	case len(b.Passages) > 0:
 		return fmt.Sprintf("nothing tripped, but %s may be worth a look", plain.Count(len(b.Passages), "passage"))
+	case b.Any():
+		return "nothing needs you so far"
 	}
 	return "nothing needs you"
 }
@@ -130,11 +142,22 @@ func (b Brief) tally() string {
 	} else if b.Read > 0 {
 		parts = append(parts, fmt.Sprintf("Read %s since %s.", plain.Count(b.Read, "item"), when.Day(b.Since, b.Date)))
 	}
-	if b.Awaiting > 0 {
-		parts = append(parts, plain.Count(b.Awaiting, "related passage")+" not yet judged.")
+	if caveat := Caveat(b.Unjudged); caveat != "" {
+		parts = append(parts, caveat)
 	}
 	if b.Watching == 0 {
 		parts = append(parts, "Nothing is watched yet: see `mindful-harness believe --help`.")
 	}
 	return strings.Join(parts, " ")
+}
+
+// Caveat says what no judge has read, or nothing if all has been.
+func Caveat(u mind.Unjudged) string {
+	if u.WordsOnly {
+		return "Matched words only: see `mindful-harness meaning status`."
+	}
+	if !u.Any() {
+		return ""
+	}
+	return "Not yet judged: " + u.String() + "; `mindful-harness sync` or `serve` carries on."
 }

@@ -84,6 +84,9 @@ func (p *page) evidence(label string, ev mind.Evidence, now time.Time) {
 	}
 	p.detail("", label)
 	p.WriteString(p.Quotation(indent+"  ", quote, credit))
+	if ev.PointsTo != "" {
+		p.detail("  It points to:", ev.PointsTo)
+	}
 	if ev.Proposal != nil {
 		p.detail("  Proposal "+ev.Proposal.ID+":", ev.Proposal.Summary)
 	}
@@ -97,7 +100,9 @@ func labelOf(ev mind.Evidence) string {
 		return string(ev.Label) + " (" + ev.Rule + ")"
 	case ev.Differs != "":
 		return string(ev.Label) + ", and its " + ev.Differs + " differs"
-	case ev.Label.Judged():
+	case ev.Label == mind.Challenged:
+		return strings.TrimSuffix(fmt.Sprintf("%s, said %s: %s", ev.Label, ev.Judged(), ev.Reason), ": ")
+	case ev.Judge.Kind != "":
 		return strings.TrimSuffix(fmt.Sprintf("%s, said %s: %s", ev.Label, ev.Judge.Who(), ev.Reason), ": ")
 	}
 	return string(ev.Label)
@@ -114,8 +119,8 @@ func (p *page) held(c app.Changed, now time.Time) {
 	if c.RoutedTo == mind.ToFirehose {
 		p.detail("", "New items are watched for an answer.")
 	}
-	if c.Kind.Confident() && len(c.Tripwires) == 0 {
-		p.detail("", "Watched for related passages only; --if-mentions or --if-number would raise an alert.")
+	if c.Kind.Confident() && len(c.Tripwires) == 0 && !c.Judged {
+		p.detail("", "Watched for related passages only; `meaning fetch`, --if-mentions or --if-number would raise an alert.")
 	}
 	p.consequences(c)
 	for _, warning := range c.Warnings {

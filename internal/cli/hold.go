@@ -114,7 +114,13 @@ func (c *cli) holder(kind mind.Kind, addFlags func(*draftFlags), cmd *cobra.Comm
 }
 
 func (c *cli) holdAndPrint(ctx context.Context, a *app.App, h app.Holding) error {
+	finish := func() {}
+	if h.Kind.Confident() {
+		ctx = c.offerModels(ctx, a)
+		h.Progress, finish = c.judgingProgress()
+	}
 	changed, err := c.hold(ctx, a, h)
+	finish()
 	if h.Draft.Value == nil && slices.Contains(fault.MissingFrom(err), "value") {
 		return fault.Invalid(fmt.Sprintf("no entry has the key %q", h.Key), "to make one, give a short key and then the text")
 	}

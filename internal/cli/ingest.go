@@ -63,6 +63,9 @@ func (c *cli) ingest() *cobra.Command {
 				return stoppedAfter(in.Added, err)
 			}
 			report := ingestReport{Ingested: in}
+			if report.Judged, err = c.judgeNew(ctx, a); err != nil {
+				return err
+			}
 			if withModel {
 				if err := c.distilIngested(ctx, a, &report); err != nil {
 					return err
@@ -139,11 +142,12 @@ func (p *page) ingested(in ingestReport, now time.Time) {
 	for _, ev := range in.Tripped[:min(len(in.Tripped), evidenceShown)] {
 		p.evidence(ev.Key+" "+labelOf(ev), ev, now)
 	}
-	if len(in.Related) > 0 {
+	p.noticed(in.Judged, now)
+	if len(in.Related) > 0 && !in.Judged.HasJudge {
 		p.detail("", "Related passages for "+plain.Short(strings.Join(in.Related, ", "), 200))
 	}
 	p.distilledInIngest(in, now)
-	if in.Trips+len(in.Related) > 0 {
+	if in.Trips+len(in.Related)+len(in.Judged.Alerts) > 0 {
 		p.next("mindful-harness brief")
 	}
 }

@@ -12,6 +12,7 @@ import (
 // An ingestReport is what was read, and what a model made of it.
 type ingestReport struct {
 	app.Ingested
+	Judged       app.Noticed       `json:"judged"`
 	Work         *app.Worked       `json:"work,omitempty"`
 	Distillation *app.Distillation `json:"distillation,omitempty"` // of an item that came alone
 }

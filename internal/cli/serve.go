@@ -35,6 +35,7 @@ func (c *cli) serve() *cobra.Command {
 		if os.Getenv("GOGC") == "" && !a.Postgres() {
 			debug.SetGCPercent(50) // it runs all day, mostly idle, so memory counts for more than speed
 		}
+		ctx = c.offerModels(ctx, a)
 		options.Mount = c.surfaces(a, vibe.Options{Now: a.Now}, options.WithLLM)
 		return daemon.Run(ctx, a, options)
 	})

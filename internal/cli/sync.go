@@ -14,7 +14,7 @@ func (c *cli) sync() *cobra.Command {
 	var withModel bool
 	cmd := &cobra.Command{
 		Use: "sync [SOURCE...]", Short: "Read what is new in each source, once",
-		Long:    "Read each source that is not paused, or only those named. One that fails holds up no\nother, and the exit status is then 1.",
+		Long:    "Read each source that is not paused, or only those named. One that fails holds up no\nother, and the exit status is then 1. Then judge what has not been judged, new or not.",
 		Example: examples("sync", "sync work --with-llm"),
 		RunE: c.withMind(func(ctx context.Context, a *app.App, names []string) error {
 			if withModel {
@@ -24,12 +24,16 @@ func (c *cli) sync() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			judged, err := c.judgeNew(ctx, a)
+			if err != nil {
+				return err
+			}
 			if withModel {
 				if err := c.distilIngested(ctx, a, &ingestReport{}); err != nil {
 					return err
 				}
 			}
-			return c.reportSync(all, a)
+			return c.reportSync(all, judged, a)
 		}),
 	}
 	cmd.Flags().BoolVar(&withModel, "with-llm", false, "have a model distil the new items that are worth it")
@@ -69,7 +73,7 @@ func syncAll(ctx context.Context, a *app.App, names []string) ([]app.Synced, err
 	return all, group.Wait()
 }
 
-func (c *cli) reportSync(all []app.Synced, a *app.App) error {
+func (c *cli) reportSync(all []app.Synced, judged app.Noticed, a *app.App) error {
 	var total app.Ingested
 	failed := false
 	for _, s := range all {
@@ -81,12 +85,13 @@ func (c *cli) reportSync(all []app.Synced, a *app.App) error {
 		failed = failed || s.Failure != "" || s.Failed > 0
 		total.Add(s.Ingested)
 	}
-	err := c.result(map[string]any{"sources": all, "added": total.Added, "ok": !failed}, func(p *page) {
+	err := c.result(map[string]any{"sources": all, "added": total.Added, "judged": judged, "ok": !failed}, func(p *page) {
 		if len(all) == 0 {
 			p.line("There is no source to read; see `mindful-harness source add --help`.")
+			p.noticed(judged, a.Now())
 			return
 		}
-		p.ingested(ingestReport{Ingested: total}, a.Now())
+		p.ingested(ingestReport{Ingested: total, Judged: judged}, a.Now())
 	})
 	if err == nil && failed {
 		return errReported

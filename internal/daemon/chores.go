@@ -15,6 +15,8 @@ const (
 	checkFilesEvery  = 30 * time.Second
 	deliverEvery     = time.Minute
 	deliverRest      = 500 * time.Millisecond
+	judgeEvery       = time.Minute
+	judgeRest        = 500 * time.Millisecond
 	startHandsEvery  = time.Minute
 	startHandsRest   = 5 * time.Second
 	restartJobsAfter = 5 * time.Second
@@ -77,6 +79,9 @@ func noteDelivered(log *slog.Logger, t *tally, delivered app.Delivered) error {
 	}
 	return nil
 }
+
+// judge changes the Mind as it works, and so comes round again until nothing is left.
+func (k *keeper) judge(ctx context.Context) error { return k.app.NoticeInBackground(ctx, k.log) }
 
 // workJobs logs no causes, since a model's answer may quote an item.
 func (k *keeper) workJobs(ctx context.Context) error {

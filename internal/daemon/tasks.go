@@ -57,6 +57,7 @@ func (k *keeper) tasks(withLLM bool) []func(context.Context) {
 	reader, chores := k.app, []chore{
 		{name: "testing file tripwires", do: k.checkFiles, every: checkFilesEvery},
 		{name: "delivering", do: k.deliver, every: deliverEvery, on: &k.changes, rest: deliverRest},
+		{name: "judging", do: k.judge, every: judgeEvery, on: &k.changes, rest: judgeRest},
 		{name: "working the job queue", do: k.workJobs, every: restartJobsAfter},
 	}
 	if withLLM {

@@ -6,10 +6,8 @@ package localjudge
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/mindful-harness/mindful-harness/internal/item"
@@ -108,7 +106,4 @@ func forModel(s string) string {
 	return strings.Join(slices.DeleteFunc(strings.Fields(s), func(word string) bool { return strings.Contains(word, "://") }), " ")
 }
 
-var subjectPrefix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(\s*(\[[^\]]*\]|(re|fwd?|aw|wg):))+\s*`) })
-
-// subject returns a title without its list tag, "Re:" or "Fwd:".
-func subject(title string) string { return forModel(subjectPrefix().ReplaceAllString(title, "")) }
+func subject(title string) string { return forModel(text.Subject(title)) }

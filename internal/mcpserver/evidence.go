@@ -31,6 +31,10 @@ func (c call) ingest(ctx context.Context, in ingestArgs) (any, error) {
 	if len(done.Errors) > 0 {
 		return nil, fault.Failed(strings.Join(done.Errors, "; "), "nothing was stored")
 	}
+	judged, err := c.app.Notice(ctx, app.Noticing{Within: app.Briefly})
+	if done.Warnings = append(done.Warnings, judged.Errors...); err != nil {
+		done.Warnings = append(done.Warnings, "stored, but not judged: "+err.Error())
+	}
 	type trip struct {
 		Key string `json:"key"`
 		finding
@@ -41,13 +45,16 @@ func (c call) ingest(ctx context.Context, in ingestArgs) (any, error) {
 		Known    int      `json:"known"`
 		Tripped  []trip   `json:"tripped,omitempty"`
 		More     int      `json:"more_tripped,omitempty"`
+		Doubted  []trip   `json:"challenged,omitempty"`
 		Related  []string `json:"related,omitempty"`
 		Warnings []string `json:"warnings,omitempty"`
 		notice
 	}
 	reply.Item, reply.Added, reply.Known = done.LastItem, done.Added, done.Known
 	reply.Related, reply.Warnings = shortened(done.Related), shortened(done.Warnings)
-	reply.Tripped, reply.More = fit(each(done.Tripped, func(ev mind.Evidence) trip { return trip{ev.Key, reply.tell(ev)} }), listBudget)
+	tell := func(ev mind.Evidence) trip { return trip{ev.Key, reply.tell(ev)} }
+	reply.Tripped, reply.More = fit(each(done.Tripped, tell), listBudget)
+	reply.Doubted = each(first(evidenceWithChange, judged.Alerts), tell)
 	return reply, nil
 }
 

@@ -81,6 +81,7 @@ type finding struct {
 	Label     mind.Label  `json:"label"`
 	Rule      string      `json:"rule,omitempty"`
 	Judge     who         `json:"judge,omitzero"`
+	PointsTo  string      `json:"points_to,omitempty"`
 	Proposal  summary     `json:"proposal,omitzero"`
 	Answer    mind.Action `json:"answer,omitempty"`
 	Item      int64       `json:"item,omitempty"`
@@ -140,6 +141,7 @@ func (n *notice) tell(ev mind.Evidence) finding {
 	}
 	n.distrust()
 	f.Untrusted = quoted(ev.Title, ev.Author, ev.Quote)
+	f.PointsTo = plain.Short(ev.PointsTo, lineLength)
 	f.Untrusted.Reason = plain.Short(ev.Reason, lineLength)
 	if ev.Proposal != nil {
 		f.Proposal.Summary = plain.Short(ev.Proposal.Summary, lineLength)

@@ -26,6 +26,9 @@ var alertOrder = []AlertKind{AlertTripped, AlertChallenged, AlertDependency, Ale
 // challenges, an alert is sure to carry. `why` has them all.
 const DoubtsShown = 10
 
+// MayBeWrong follows the name of a model that opened an alert.
+const MayBeWrong = ", which may be wrong"
+
 // An Alert is the most pressing unanswered reason to look at an entry again.
 // Alerts are never stored: they follow from revisions and evidence, which is
 // why `undo` and `--as-of` need no rules of their own for them.
@@ -117,8 +120,13 @@ func (s State) doubtAlert(e Entry) (Alert, bool) {
 	}
 	if first.Label == Challenged {
 		alert.Kind, alert.Why = AlertChallenged, "challenged by "+first.Judge.Kind.Someone()
+		if first.Judge.Local() {
+			alert.Why = "challenged by " + first.Judge.Who()
+		}
 		if first.Proposal != nil {
 			alert.Why += ", which proposes " + first.Proposal.Summary
+		} else if first.Judge.Kind == Model {
+			alert.Why += MayBeWrong
 		}
 	}
 	return alert, true

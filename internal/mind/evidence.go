@@ -59,6 +59,14 @@ type Evidence struct {
 // Arrival reports whether the evidence is the awaited word of an expectation.
 func (ev Evidence) Arrival() bool { return ev.Label == Related && ev.Rule != "" }
 
+// Judged names who gave the label, and says of a model that it may be wrong.
+func (ev Evidence) Judged() string {
+	if ev.Judge.Kind == Model {
+		return ev.Judge.Who() + MayBeWrong
+	}
+	return ev.Judge.Who()
+}
+
 // When returns the time at which the quote was written or, failing that, found.
 func (ev Evidence) When() time.Time {
 	if ev.Time.IsZero() || ev.OfEvent {

@@ -45,6 +45,9 @@ func (a Actor) Someone() string {
 
 // Who names the party in a sentence, with a person's or an agent's own name if that is known.
 func (o Origin) Who() string {
+	if o.Local() {
+		return "the local judge"
+	}
 	if o.Name == "" || o.Kind == Model {
 		return o.Kind.Someone()
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/mindful-harness/mindful-harness/internal/plain"
 )
 
 // A Stage says which judges have read a pair.
@@ -18,13 +20,25 @@ const (
 )
 
 // A Verdict is a passage that could undercut an entry, with what a judge made of it. Its label is
-// Challenged if it opened an alert, Supported or Unrelated if it is harmless, and otherwise Related.
+// Challenged if it opened an alert, Retold if that was not news, Supported or Unrelated if it is harmless, and otherwise Related.
 // Its Score is the chance, by that judge, that it undercuts the entry.
 type Verdict struct {
 	Evidence
 	Stage      Stage
 	Wording    string  // Entry.Wording when the pair was made
 	Likelihood float64 // the first estimate of Score, which decides the order of judging
+}
+
+// Retold is the label of a verdict that only repeats what its entry's holder has been told. No evidence has it.
+const Retold Label = "retold"
+
+// Passage returns a verdict that opened no alert as related evidence.
+func (v Verdict) Passage() Evidence {
+	if v.Label == Retold {
+		v.Reason = "it is like one that was raised already"
+	}
+	v.Label = Related
+	return v.Evidence
 }
 
 // WorthReading is the Score from which a passage that opens no alert has a place in the brief.
@@ -60,3 +74,18 @@ type Unjudged struct {
 
 // Any reports whether a judge has work left.
 func (u Unjudged) Any() bool { return u.Items+u.Entries+u.Passages > 0 }
+
+// String lists the counts that are not zero.
+func (u Unjudged) String() string {
+	var parts []string
+	if u.Items > 0 {
+		parts = append(parts, plain.Count(u.Items, "item"))
+	}
+	if u.Passages > 0 {
+		parts = append(parts, plain.Count(u.Passages, "passage"))
+	}
+	if u.Entries > 0 {
+		parts = append(parts, "older items against "+plain.Count(u.Entries, "new claim"))
+	}
+	return strings.Join(parts, ", ")
+}

@@ -68,7 +68,9 @@ func label(ev mind.Evidence) string {
 		return "Arrived"
 	case ev.Differs != "":
 		return markup.Words(ev.Label) + ", and its " + ev.Differs + " differs"
-	case ev.Label.Judged():
+	case ev.Label == mind.Challenged:
+		return markup.Words(ev.Label) + ", said " + plain.Line(ev.Judged())
+	case ev.Judge.Kind != "":
 		return markup.Words(ev.Label) + ", said " + plain.Line(ev.Judge.Who())
 	}
 	return markup.Words(ev.Label)

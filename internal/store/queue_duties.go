@@ -17,6 +17,7 @@ type Duty string
 const (
 	Planning   Duty = "planning" // finding the sources that are due
 	Delivering Duty = "delivering"
+	Judging    Duty = "judging"
 	Starting   Duty = "starting" // Hands
 )
 
@@ -67,11 +68,11 @@ func (t *Tx) DutyDone(d Duty, seen Counters, earliest, latest time.Time) error {
 }
 
 // dueDuties covers all Minds. It leaves out what is queued already only to spare River the writes.
-const dueDuties = `SELECT m.name, due.duty FROM minds m CROSS JOIN unnest(ARRAY['planning', 'delivering', 'starting']) AS due(duty)
+const dueDuties = `SELECT m.name, due.duty FROM minds m CROSS JOIN unnest(ARRAY['planning', 'delivering', 'judging', 'starting']) AS due(duty)
 	LEFT JOIN duties d ON d.mind_id = m.id AND d.duty = due.duty
 	WHERE (d.duty IS NULL OR d.latest <= $1 OR (d.earliest <= $1 AND d.version <> concat_ws(' ', m.seq, m.last_item, m.watch, m.rewrites)))
 	EXCEPT SELECT args->>'mind', queue FROM river_job
-	WHERE state IN ('available', 'running', 'retryable') AND queue IN ('planning', 'delivering', 'starting')`
+	WHERE state IN ('available', 'running', 'retryable') AND queue IN ('planning', 'delivering', 'judging', 'starting')`
 
 func (s *Store) findDue(ctx context.Context) (due []river.InsertManyParams, err error) {
 	tx, err := s.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})

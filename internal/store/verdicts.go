@@ -61,14 +61,14 @@ func (t *Tx) CountPairsBefore(stage mind.Stage, least float64) (int, error) {
 	return one[int](t, "SELECT COUNT(*) FROM "+ofWatched+" AND v.stage >= 0 AND v.stage < $2 AND v.likelihood >= $3", int(stage), least)
 }
 
-// notJudgedByHand leaves out a pair that has evidence from a judge, which speaks for it.
-const notJudgedByHand = ` AND NOT EXISTS (SELECT 1 FROM evidence x WHERE x.mind_id = $1 AND x.item = v.item AND x.key = v.key AND x.label <> 'related')`
+// withoutEvidence leaves out a pair whose item has tripped a rule or has a judgement as evidence, which speaks for it.
+const withoutEvidence = ` AND NOT EXISTS (SELECT 1 FROM evidence x WHERE x.mind_id = $1 AND x.item = v.item AND x.key = v.key AND x.label <> 'related')`
 
 // Verdicts returns those of an entry's pairs that were known by a moment and have become no evidence: the highest scores, and the latest found.
 func (t *Tx) Verdicts(key string, by time.Time, limit int) ([]mind.Verdict, error) {
 	const of = "verdicts v WHERE v.mind_id = $1 AND v.key = $2"
 	first := func(order string) string {
-		return "SELECT * FROM (SELECT v.item FROM " + of + " AND v.found_at <= $3" + notJudgedByHand + " ORDER BY " + order + " LIMIT $4) chosen"
+		return "SELECT * FROM (SELECT v.item FROM " + of + " AND v.found_at <= $3" + withoutEvidence + " ORDER BY " + order + " LIMIT $4) chosen"
 	}
 	return t.verdictsFrom(of+" AND v.item IN ("+first("v.score DESC, v.item")+" UNION "+first("v.found_at DESC, v.score DESC, v.item")+")",
 		"v.score DESC, v.item", key, by.UnixMicro(), limit)
@@ -78,6 +78,11 @@ func (t *Tx) Verdicts(key string, by time.Time, limit int) ([]mind.Verdict, erro
 func (t *Tx) OpenVerdicts(from, to time.Time, least float64, limit int) ([]mind.Verdict, error) {
 	const order = "v.score DESC, v.seq"
 	return t.verdictsFrom(`entries n CROSS JOIN verdicts v WHERE n.mind_id = $1 AND n.watched AND v.mind_id = $1 AND v.key = n.key
-		AND v.score >= $4 AND v.seq > n.seen AND v.label = 'related' AND v.found_at >= $2 AND v.found_at <= $3`+notJudgedByHand+" ORDER BY "+order+" LIMIT $5",
+		AND v.score >= $4 AND v.seq > n.seen AND v.label = 'related' AND v.found_at >= $2 AND v.found_at <= $3`+withoutEvidence+" ORDER BY "+order+" LIMIT $5",
 		order, from.UnixMicro(), to.UnixMicro(), least, limit)
+}
+
+// PairQuote returns the passage of a pair, or nothing.
+func (t *Tx) PairQuote(key string, item int64) (string, error) {
+	return one[string](t, "SELECT quote FROM verdicts WHERE mind_id = $1 AND key = $2 AND item = $3", key, item)
 }

@@ -14,6 +14,7 @@ type briefView struct {
 	brief.Brief
 	Alerts, Due, ToAnswer []card
 	ToJudge, Confirmed    []passage
+	Against               *passage // the best evidence against what is due
 	HasEntries, HasInput  bool
 }
 
@@ -29,6 +30,8 @@ func (v briefView) Headline() string {
 		return "What would change your mind?"
 	case len(v.ToJudge) > 0:
 		return "Nothing tripped"
+	case v.Any():
+		return "Nothing needs you so far"
 	}
 	return "Nothing needs you"
 }
@@ -52,6 +55,9 @@ func (s *server) readBrief(ctx context.Context) (v briefView, err error) {
 	if v.Aged != nil {
 		if v.Due, err = s.alertCards(ctx, []string{v.Aged.Key}, "/"); err != nil {
 			return v, err
+		}
+		if len(v.Due) > 0 && v.Aged.Evidence != nil {
+			v.Against = new(v.Due[0].With(*v.Aged.Evidence))
 		}
 	}
 	if v.ToAnswer, err = s.cards(ctx, keysOf(v.Questions), "/"); err != nil {

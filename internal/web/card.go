@@ -56,7 +56,7 @@ func (c card) Reason() string {
 	case a.Kind == mind.AlertCertainty:
 		return fmt.Sprintf("held at %.0f%%, and never examined", 100**c.Confidence)
 	case a.Kind == mind.AlertChallenged:
-		return "challenged by " + a.Evidence[0].Judge.Who()
+		return "challenged by " + a.Evidence[0].Judged()
 	case c.Cause != "":
 		return strings.Replace(a.Why, "rests on "+a.Cause, "rests on "+quoted(c.Cause), 1)
 	default:
