@@ -17,19 +17,38 @@ const allPassages = "passages"
 // modelJudges reports whether the person has turned their model on as a judge.
 func modelJudges(settings config.Values) bool { return settings.Text(config.ModelJudge) == "on" }
 
+// Consulted counts the passages that the person's model judged, and those that it has left.
+type Consulted struct {
+	Judged int `json:"judged"`
+	Left   int `json:"left"`
+}
+
 // consultModel has the person's model judge the waiting pairs, if they have turned it on or asked for it.
 // A cap or a failed call is among the failures, and leaves the pairs waiting.
-func (a *App) consultModel(ctx context.Context, asked bool) (failures []string, err error) {
-	if wanted, err := read(ctx, a, func(tx *store.Tx) (bool, error) { return modelIsWanted(tx, asked) }); !wanted || err != nil {
+func (r *judgingRun) consultModel(ctx context.Context, asked bool) (failures []string, err error) {
+	if wanted, err := read(ctx, r.App, func(tx *store.Tx) (bool, error) { return modelIsWanted(tx, asked) }); !wanted || err != nil {
 		return nil, err
 	}
-	err = a.store.Write(ctx, a.now(), func(tx *store.Tx) error { return a.queueJudging(tx, asked) })
+	before, err := write(ctx, r.App, func(tx *store.Tx) (int, error) {
+		if err := r.queueJudging(tx, asked); err != nil {
+			return 0, err
+		}
+		return countForModel(tx)
+	})
 	if err != nil {
 		return nil, err
 	}
-	w := a.newShift(store.Round{Run: allPassages, DueOnly: !asked}, nil)
-	err = w.work(ctx)
+	w := r.newShift(store.Round{Run: allPassages, DueOnly: !asked}, nil)
+	if err := w.work(ctx); err != nil {
+		return w.Errors, err
+	}
+	left, err := read(ctx, r.App, countForModel)
+	r.consulted = Consulted{Judged: max(0, before-left), Left: left}
 	return w.Errors, err
+}
+
+func countForModel(tx *store.Tx) (int, error) {
+	return tx.CountPairsBefore(mind.JudgedByModel, worthAModel)
 }
 
 // modelIsWanted reports whether a pair waits for the model, and the model may be called.

@@ -19,8 +19,9 @@ func (c *cli) distill() *cobra.Command {
 		Use: "distill [ITEM...]", Short: "Have a model read what is waiting, and keep what a second call bears out",
 		Long: "Send items to a model with the entries that they could bear on. It judges those and proposes\n" +
 			"new ones, each with a quote that code checks and a second call tests. Your own entries are\n" +
-			"challenged, never changed. With no item, it takes what has evidence that nobody has judged,\n" +
-			"within the budget. If the model fails, the item stays queued and the exit status is 1.",
+			"challenged, never changed. With no item, it takes those that are queued or tripped a rule, and\n" +
+			"then has the model judge the related passages, many in a call. If the model fails, the work\n" +
+			"stays queued and the exit status is 1.",
 		Example: examples("distill", "distill 12 15 --model sonnet", "distill --show 12", "distill --rejections"),
 		Args: func(cmd *cobra.Command, items []string) error {
 			if len(items) > 0 && (rejections || cmd.Flags().Changed("show")) {
@@ -57,6 +58,10 @@ func (c *cli) distillWaiting(ctx context.Context, a *app.App, items []string, mo
 	}
 	progress, finish := c.distillProgress()
 	worked, err := a.Work(ctx, app.Shift{Progress: progress})
+	var noticed *app.Noticed
+	if err == nil && len(items) == 0 {
+		noticed, err = judgeByModel(ctx, a.Distilling(model), &worked)
+	}
 	if finish(); err != nil {
 		return err
 	}
@@ -70,12 +75,15 @@ func (c *cli) distillWaiting(ctx context.Context, a *app.App, items []string, mo
 	err = c.result(struct {
 		app.Worked
 		Distillations []app.Distillation `json:"distillations"`
-	}{worked, records}, func(p *page) {
+		Noticed       *app.Noticed       `json:"noticed,omitempty"`
+	}{worked, records, noticed}, func(p *page) {
 		for _, d := range records {
 			p.distillation(d, a.Now())
 			p.gap()
 		}
-		p.distillTotals(worked, records)
+		if judged := p.judgedByModel(noticed, a.Now()); !judged || worked.Done+worked.Waiting+worked.Parked > 0 {
+			p.distillTotals(worked, records)
+		}
 	})
 	if err == nil && len(worked.Errors) > 0 {
 		return errReported
