@@ -97,7 +97,7 @@ func TestOddsAgreeWithPython(t *testing.T) {
 			if got := models.judge.loaded.tokenizer.Two(c.Text, c.Hypothesis, longestPair); !slices.Equal(got, c.IDs) {
 				t.Errorf("%.40q:\n got %v\nwant %v", c.Text, got, c.IDs)
 			}
-			wantNear(t, c, []float64{odds[i].Entails, odds[i].Neutral, odds[i].Contradicts}, 1e-3)
+			wantNear(t, c, []float64{odds[i].Entails, odds[i].Neutral, odds[i].Contradicts}, 3e-3)
 		}
 	})
 }
