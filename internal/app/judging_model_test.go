@@ -105,7 +105,7 @@ func TestTheModelJudgesInBatchesAndChangesNoEntry(t *testing.T) {
 	for _, r := range model.Requests() {
 		calls = append(calls, fmt.Sprint(r.Role, " ", passagesIn(r)))
 	}
-	if got := strings.Join(calls, ", "); got != "judge 64, verifier 1, judge 36" {
+	if got := strings.Join(calls, ", "); got != "judge 80, verifier 1, judge 20" {
 		t.Errorf("the calls were %s", got)
 	}
 	if found := mooringChallenges(t, a); len(found) != 1 || found[0].Quote != mooringRise || found[0].Judge.Name != "scripted" {
@@ -120,7 +120,7 @@ func TestJudgingWaitsAtACapAndCarriesOn(t *testing.T) {
 	a, model := mooringMind(t, 99), doubterOfRises(nil)
 	setModel(t, a, config.ModelJudge, "on")
 	setModel(t, a, config.DailyCalls, "2")
-	if did, failures := consult(t, a, model, false); did != (Consulted{Judged: 64, Left: 36}) || !strings.Contains(failures, "daily cap") {
+	if did, failures := consult(t, a, model, false); did != (Consulted{Judged: 80, Left: 20}) || !strings.Contains(failures, "daily cap") {
 		t.Fatalf("%+v, %s", did, failures)
 	}
 	setModel(t, a, config.DailyCalls, "9")
@@ -129,7 +129,7 @@ func TestJudgingWaitsAtACapAndCarriesOn(t *testing.T) {
 	}
 	later := *a
 	later.now = func() time.Time { return testNow.Add(judgeBackOff) }
-	if did, _ := consult(t, &later, model, false); did != (Consulted{Judged: 36}) || len(model.Requests()) != 3 {
+	if did, _ := consult(t, &later, model, false); did != (Consulted{Judged: 20}) || len(model.Requests()) != 3 {
 		t.Errorf("%+v after %d calls", did, len(model.Requests()))
 	}
 }
@@ -162,7 +162,7 @@ func TestAnInterruptedRunKeepsItsBatchesAndAlertsOnce(t *testing.T) {
 		return true, tx.Claim(must(tx.JobOfRun(judgeJob, allPassages))(t), desk)
 	}))(t)
 	desk.Leave()
-	if did, _ := consult(t, a, doubterOfRises(nil), true); did != (Consulted{Judged: 37}) || len(mooringChallenges(t, a)) != 1 {
+	if did, _ := consult(t, a, doubterOfRises(nil), true); did != (Consulted{Judged: 21}) || len(mooringChallenges(t, a)) != 1 {
 		t.Errorf("%+v, %+v", did, mooringChallenges(t, a))
 	}
 }
@@ -226,7 +226,7 @@ func (m wordy) Complete(ctx context.Context, r llm.Request) (llm.Reply, error) {
 
 func TestARunEndsWithItsRationAndTheNextCarriesOn(t *testing.T) {
 	a, model := mooringMind(t, 99), wordy{doubterOfRises(nil), fewestItems * tokensPerItem / 2}
-	for _, want := range []Consulted{{Judged: modeljudge.MostCases, Left: 36}, {Judged: 36}} {
+	for _, want := range []Consulted{{Judged: modeljudge.MostCases, Left: 20}, {Judged: 20}} {
 		if did, failures := consult(t, a, model, true); did != want || failures != "" {
 			t.Errorf("%+v, want %+v: %s", did, want, failures)
 		}

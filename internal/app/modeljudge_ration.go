@@ -14,7 +14,7 @@ const (
 	fewestItems   = 500 // a smaller Mind gets as much as one of this size
 
 	callsPerBatch  = 2
-	tokensPerBatch = 13_000
+	tokensPerBatch = 15_000
 	bytesPerToken  = 4
 )
 

@@ -8,8 +8,8 @@ import (
 
 // What one call holds. More would save little, and models miss more in a long prompt.
 const (
-	MostCases = 64
-	mostBytes = 36_000
+	MostCases = 80
+	mostBytes = 46_000
 )
 
 // A Batch is the cases for one call.
