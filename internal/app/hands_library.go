@@ -145,12 +145,16 @@ func (l *handLibrary) Entry(ctx context.Context, key string) (any, error) {
 }
 
 func (l *handLibrary) Search(ctx context.Context, query string) (any, error) {
+	meant, err := l.app.senseOf(ctx, query)
+	if err != nil {
+		return nil, err
+	}
 	return read(ctx, l.app, func(tx *store.Tx) (any, error) {
 		s, err := l.app.state(tx)
 		if err != nil {
 			return nil, err
 		}
-		results, err := l.app.search(tx, s, query, resultsForHand, nil)
+		results, err := l.app.search(tx, s, query, meant, resultsForHand, nil)
 		found := []any{}
 		for _, r := range results {
 			if id, isItem := r.ID.(int64); isItem {

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -36,6 +35,10 @@ func (a *App) Search(ctx context.Context, query string, limit int) (results []Re
 	if err := checkLimit(limit); err != nil {
 		return nil, 0, err
 	}
+	meant, err := a.senseOf(ctx, query)
+	if err != nil {
+		return nil, 0, err
+	}
 	results, err = read(ctx, a, func(tx *store.Tx) ([]Result, error) {
 		v, err := a.veil(tx)
 		if err != nil {
@@ -45,7 +48,7 @@ func (a *App) Search(ctx context.Context, query string, limit int) (results []Re
 		if err != nil {
 			return nil, err
 		}
-		results, err := a.search(tx, s, query, limit, nil)
+		results, err := a.search(tx, s, query, meant, limit, nil)
 		for _, r := range results {
 			if r.Entry == nil && !v.shows(r.Source) {
 				withheld++
@@ -58,21 +61,15 @@ func (a *App) Search(ctx context.Context, query string, limit int) (results []Re
 		if err != nil {
 			return nil, err
 		}
-		return a.search(tx, s, query, limit, without(sources, func(s string) bool { return !v.shows(s) }))
+		return a.search(tx, s, query, meant, limit, without(sources, func(s string) bool { return !v.shows(s) }))
 	})
 	return results, withheld, err
 }
 
 // search looks in the given sources, or in all if that is nil.
-func (a *App) search(tx *store.Tx, s mind.State, query string, limit int, sources []string) ([]Result, error) {
-	p := &pool{tx: tx, query: rank.Parse(query), sources: sources, last: tx.Counters().LastItem, byID: map[int64]*candidate{}}
-	var err error
-	if !a.asOf.IsZero() {
-		if p.last, err = tx.LastItemRead(a.asOf); err != nil {
-			return nil, err
-		}
-	}
-	if err := p.gather(limit); err != nil {
+func (a *App) search(tx *store.Tx, s mind.State, query string, meant sense, limit int, sources []string) ([]Result, error) {
+	p, err := a.gathered(tx, query, meant, limit, sources)
+	if err != nil {
 		return nil, err
 	}
 	if err := a.readEntries(p, s); err != nil {
@@ -82,6 +79,23 @@ func (a *App) search(tx *store.Tx, s mind.State, query string, limit int, source
 	results := make([]Result, min(limit, len(best)))
 	inParallel(len(results), func(i int) { results[i] = best[i].result(s, p.query) })
 	return results, nil
+}
+
+// gathered returns a pool of the items that could answer a query.
+func (a *App) gathered(tx *store.Tx, query string, meant sense, limit int, sources []string) (p *pool, err error) {
+	p = &pool{
+		tx: tx, query: rank.Parse(query), sources: sources, last: tx.Counters().LastItem,
+		byID: map[int64]*candidate{}, nearness: map[int64]*rank.Nearness{},
+	}
+	if !a.asOf.IsZero() {
+		if p.last, err = tx.LastItemRead(a.asOf); err != nil {
+			return nil, err
+		}
+	}
+	if p.vector, err = meant.vectorIn(tx); err != nil {
+		return nil, err
+	}
+	return p, p.gather(limit)
 }
 
 // readEntries adds the entries that could answer the query. Sketches cost more
@@ -119,7 +133,7 @@ func (c *candidate) result(s mind.State, q *rank.Query) Result {
 	}
 	it := c.item
 	return Result{
-		Kind: "item", ID: it.ID, ExternalID: it.ExternalID, Quote: cmp.Or(q.Quote(c.Texts), it.Title), Score: c.Score,
+		Kind: "item", ID: it.ID, ExternalID: it.ExternalID, Quote: c.quote(q), Score: c.Score,
 		Source: it.Source, Title: it.Title, Author: it.Author, Time: it.Time,
 	}
 }

@@ -36,9 +36,13 @@ type pool struct {
 	all     []*candidate
 	unread  rank.Crowd
 	byID    map[int64]*candidate // nil for an item that is gone or left out
+
+	vector   []float32 // of the query, or nil to go by words alone
+	nearness map[int64]*rank.Nearness
+	compared int // vectors
 }
 
-// gather reads the shortlist, and then the neighbours of the best brief items on it.
+// gather reads the shortlist and the nearest items, and then the neighbours of the best brief ones.
 func (p *pool) gather(limit int) error {
 	most, fewest := mostShortlisted, fewestRead
 	if p.query.Unindexed() {
@@ -54,6 +58,9 @@ func (p *pool) gather(limit int) error {
 		return err
 	}
 	if err := p.read(ids, max(fewest, limit)); err != nil {
+		return err
+	}
+	if err := p.readNearest(limit); err != nil {
 		return err
 	}
 	best := p.ranked()
@@ -108,6 +115,12 @@ func (p *pool) read(ids []int64, fewest int) error {
 		}
 		added[i].Reading = p.query.Read(rank.Document{Texts: texts, Author: it.Author, Thread: it.Thread, Time: it.Time})
 	})
+	for _, c := range added {
+		var err error
+		if c.Nearness, err = p.nearnessOf(c.item.ID); err != nil {
+			return err
+		}
+	}
 	p.all = append(p.all, added...)
 	return nil
 }

@@ -22,6 +22,7 @@ type Reading struct {
 	Document
 	// Before and After are its neighbours in its thread, where those were read.
 	Before, After *Reading
+	Nearness      *Nearness // nil in a search by words alone, and for a document without vectors
 	Score         float64
 
 	counts    []int    // of each term

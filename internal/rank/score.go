@@ -26,12 +26,19 @@ const (
 
 // Score gives each reading its score: BM25, with terms borrowed from its
 // neighbours and its thread, raised for a phrase, a named author or a named date.
+// Nearness in meaning, where it is known, counts as a term does.
 func (q *Query) Score(readings []*Reading, unread Crowd) {
 	held := q.saturations(readings, unread)
+	q.score(readings, held, q.rarity)
+	q.addMeaning(readings, held)
+}
+
+// score takes how much each reading has of each term, and the terms' weights.
+func (q *Query) score(readings []*Reading, held map[*Reading][]float64, weights []float64) {
 	threads := map[string][]float64{} // the most that any item of a thread has of each term
 	for _, r := range readings {
 		if threads[r.Thread] == nil {
-			threads[r.Thread] = make([]float64, len(q.terms))
+			threads[r.Thread] = make([]float64, len(weights))
 		}
 		for term, amount := range held[r] {
 			threads[r.Thread][term] = max(threads[r.Thread][term], amount)
@@ -39,7 +46,7 @@ func (q *Query) Score(readings []*Reading, unread Crowd) {
 	}
 	best := map[string]float64{}
 	for _, r := range readings {
-		r.Score = q.words(r, held, threads[r.Thread])
+		r.Score = q.words(r, held, threads[r.Thread], weights)
 		best[r.Thread] = max(best[r.Thread], r.Score)
 	}
 	for _, r := range readings {
@@ -73,7 +80,7 @@ func (q *Query) saturations(readings []*Reading, unread Crowd) map[*Reading][]fl
 	return held
 }
 
-func (q *Query) words(r *Reading, held map[*Reading][]float64, thread []float64) (score float64) {
+func (q *Query) words(r *Reading, held map[*Reading][]float64, thread, weights []float64) (score float64) {
 	amounts := slices.Clone(held[r])
 	if r.Brief() {
 		borrow := func(from []float64, share float64) {
@@ -96,7 +103,7 @@ func (q *Query) words(r *Reading, held map[*Reading][]float64, thread []float64)
 		borrow(thread, fromThread)
 	}
 	for term, amount := range amounts {
-		score += q.rarity[term] * amount
+		score += weights[term] * amount
 	}
 	for _, pair := range r.pairs {
 		score += phraseBonus * min(q.rarity[pair[0]], q.rarity[pair[1]])

@@ -29,8 +29,7 @@ func sketchesIn(page []byte) iter.Seq2[int64, vector.Sketch] {
 	}
 }
 
-// replaceSketch removes the item's sketch if the new one is nil.
-func (t *Tx) replaceSketch(item int64, sketch vector.Sketch) error {
+func (t *Tx) replaceSketches(item int64, sketches []vector.Sketch) error {
 	number, place := item/itemsPerPage, item%itemsPerPage
 	old, err := one[[]byte](t, "SELECT sketches FROM vector_sketches WHERE mind_id = $1 AND page = $2", number)
 	if err != nil {
@@ -42,7 +41,7 @@ func (t *Tx) replaceSketch(item int64, sketch vector.Sketch) error {
 			page = appendSketch(page, other, kept)
 		}
 	}
-	if sketch != nil {
+	for _, sketch := range sketches {
 		page = appendSketch(page, place, sketch)
 	}
 	if page == nil {
@@ -55,34 +54,56 @@ func (t *Tx) replaceSketch(item int64, sketch vector.Sketch) error {
 // NearestItems returns the items that seem nearest to a query, best first. The order is rough,
 // so ask for several times what is wanted, and compare their Vectors.
 func (t *Tx) NearestItems(query []float32, limit int) ([]int64, error) {
-	type candidate struct {
-		item     int64
-		nearness float32
-	}
-	var (
-		probe = vector.NewProbe(query)
-		best  []candidate
-		page  sql.RawBytes // spares a copy
-	)
-	better := func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(b.nearness, a.nearness), cmp.Compare(b.item, a.item))
-	}
+	return t.NearestAmong(query, limit, func(int64) bool { return true })
+}
+
+// NearestAmong is NearestItems for the items that are wanted.
+func (t *Tx) NearestAmong(query []float32, limit int, wanted func(item int64) bool) ([]int64, error) {
+	probe, best := vector.NewProbe(query), nearestSoFar{limit: limit}
+	var page sql.RawBytes // spares a copy
 	_, err := list(t, func(rows *sql.Rows) (number int64, err error) {
 		if err := rows.Scan(&number, &page); err != nil {
 			return 0, err
 		}
 		for place, sketch := range sketchesIn(page) {
-			next := candidate{number*itemsPerPage + place, probe.Nearness(sketch)}
-			if len(best) < limit || limit > 0 && better(next, best[limit-1]) < 0 {
-				at, _ := slices.BinarySearchFunc(best, next, better)
-				best = slices.Insert(best[:min(len(best), limit-1)], at, next)
+			if next := (nearItem{number*itemsPerPage + place, probe.Nearness(sketch)}); best.hasRoomFor(next) && wanted(next.id) {
+				best.add(next)
 			}
 		}
 		return number, nil
 	}, "SELECT page, sketches FROM vector_sketches WHERE mind_id = $1")
-	ids := make([]int64, len(best))
-	for i, c := range best {
-		ids[i] = c.item
+	ids := make([]int64, len(best.items))
+	for i, it := range best.items {
+		ids[i] = it.id
 	}
 	return ids, err
+}
+
+type nearItem struct {
+	id       int64
+	nearness float32
+}
+
+// nearerFirst puts the later of two equals first.
+func nearerFirst(a, b nearItem) int {
+	return cmp.Or(cmp.Compare(b.nearness, a.nearness), cmp.Compare(b.id, a.id))
+}
+
+// nearestSoFar keeps the nearest items in order, each by its nearest sketch.
+type nearestSoFar struct {
+	items []nearItem
+	limit int
+}
+
+func (n *nearestSoFar) hasRoomFor(next nearItem) bool {
+	return len(n.items) < n.limit || n.limit > 0 && nearerFirst(next, n.items[n.limit-1]) < 0
+}
+
+func (n *nearestSoFar) add(next nearItem) {
+	if at := slices.IndexFunc(n.items, func(it nearItem) bool { return it.id == next.id }); at >= 0 {
+		next.nearness = max(next.nearness, n.items[at].nearness)
+		n.items = slices.Delete(n.items, at, at+1)
+	}
+	at, _ := slices.BinarySearchFunc(n.items, next, nearerFirst)
+	n.items = slices.Insert(n.items[:min(len(n.items), n.limit-1)], at, next)
 }

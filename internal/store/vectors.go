@@ -38,7 +38,7 @@ func (t *Tx) PutVectors(item int64, rows [][]float32) error {
 	if err != nil {
 		return err
 	}
-	return t.replaceSketch(item, vector.SketchOf(vector.Mean(rows)))
+	return t.replaceSketches(item, vector.SketchesOf(rows))
 }
 
 // Vectors returns an item's vectors, or nil.
@@ -52,5 +52,5 @@ func (t *Tx) dropVectors(item int64) error {
 	if err != nil || !had {
 		return err
 	}
-	return t.replaceSketch(item, nil)
+	return t.replaceSketches(item, nil)
 }

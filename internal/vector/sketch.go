@@ -1,10 +1,11 @@
 package vector
 
+import "slices"
+
 // A Sketch is the signs of a vector's numbers, a bit each: enough to say roughly what is near it.
 type Sketch []byte
 
-// SketchOf returns a vector's sketch.
-func SketchOf(v []float32) Sketch {
+func sketchOf(v []float32) Sketch {
 	sketch := make(Sketch, (len(v)+7)/8)
 	for i, x := range v {
 		if x > 0 {
@@ -12,6 +13,15 @@ func SketchOf(v []float32) Sketch {
 		}
 	}
 	return sketch
+}
+
+// SketchesOf returns a sketch of each run of rows, since one for a long text would hide a single passage.
+func SketchesOf(rows [][]float32) (sketches []Sketch) {
+	const shortestRun, mostRuns = 8, 32
+	for run := range slices.Chunk(rows, max(shortestRun, (len(rows)+mostRuns-1)/mostRuns)) {
+		sketches = append(sketches, sketchOf(Mean(run)))
+	}
+	return sketches
 }
 
 // A Probe compares one query with many sketches. It holds what each value of each byte adds to the score.
