@@ -22,6 +22,8 @@ type evaluation struct {
 	state       string // a PostgreSQL address, or empty for files in scratch
 	mail        string // a pattern
 	keepSpeaker bool
+	meaning     bool
+	claims      int
 	model       string
 	pairs       int
 	maxCost     float64
@@ -35,18 +37,27 @@ func (e *evaluation) modes() map[string]func(context.Context, []set) error {
 func main() {
 	e := &evaluation{out: os.Stdout}
 	data := flag.String("data", "../shared/data", "a `folder` with items.jsonl and queries.jsonl, or with such folders below it")
-	modes := flag.String("mode", "recall,related", "what to measure: recall, related, or stance, which calls a model")
+	modes := flag.String("mode", "recall,related", "what to measure: recall, related, or stance, which calls a model; or noticing alone")
 	flag.StringVar(&e.state, "state", "", "the `address` of a spare PostgreSQL database, to measure recall and related on that; each group adds a Mind to it")
 	flag.StringVar(&e.mail, "mail", "", "a `pattern` for mail that has nothing to do with the claims (default DATA/mail/r-*.mbox)")
 	flag.BoolVar(&e.keepSpeaker, "keep-speaker", true, `leave "Speaker: " in the text of a turn`)
+	flag.BoolVar(&e.meaning, "meaning", false, "use the local models for recall and related")
+	flag.IntVar(&e.claims, "claims", 0, "for related, hold only this `many` claims of each set, of those that a passage refutes")
 	flag.StringVar(&e.model, "model", "", "the `model` for stance, if not the ingestion model")
 	flag.IntVar(&e.pairs, "pairs", 20, "pairs of each label from each set, for stance")
 	flag.Float64Var(&e.maxCost, "max-cost", 5, "the most `dollars` that stance may spend")
+	noticing := noticingFlags(os.Stdout)
 	flag.Parse()
 	if e.mail == "" {
 		e.mail = filepath.Join(*data, "mail", "r-*.mbox")
 	}
-	if err := e.run(context.Background(), *data, strings.Split(*modes, ",")); err != nil {
+	var err error
+	if *modes == "noticing" {
+		err = noticing.run(context.Background(), *data)
+	} else {
+		err = e.run(context.Background(), *data, strings.Split(*modes, ","))
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
