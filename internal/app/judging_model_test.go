@@ -207,8 +207,22 @@ func TestBatchesShrinkToFitASmallContext(t *testing.T) {
 		}
 		return nil
 	})
-	if did, _ := consult(t, a, small, true); did != (Consulted{Judged: 64}) || len(small.Requests()) != 6 {
+	if did, _ := consult(t, a, small, true); did != (Consulted{Judged: 64}) || len(small.Requests()) != 8 {
 		t.Errorf("%+v after %d calls", did, len(small.Requests()))
+	}
+}
+
+func TestAFailedSecondCallDoesNotKeepBatchesSmall(t *testing.T) {
+	a, failure := mooringMind(t, 199), error(llm.Fail(llm.TooLong, ""))
+	model := doubterOfRises(func(r llm.Request) (err error) {
+		if r.Role == llm.Verifier {
+			err, failure = failure, nil
+		}
+		return err
+	})
+	did, _ := consult(t, a, model, true)
+	if calls := model.Requests(); did != (Consulted{Judged: 200}) || passagesIn(calls[len(calls)-1]) <= modeljudge.MostCases/2 {
+		t.Errorf("%+v after %d calls", did, len(calls))
 	}
 }
 

@@ -65,7 +65,7 @@ func (r *modelRun) step(ctx context.Context) (more bool, err error) {
 	verdicts, fatal := modeljudge.Judge(ctx, r.model, cases)
 	if fatal == nil {
 		r.working, r.strikes, r.size = true, 0, min(2*r.size, r.largest)
-	} else if r.retreat(cases, fatal) {
+	} else if r.retreat(cases, len(verdicts) > 0, fatal) {
 		fatal = nil
 	}
 	if r.working { // so the fault lies with these pairs, which must not hold up the rest for ever
@@ -80,24 +80,23 @@ func (r *modelRun) step(ctx context.Context) (more bool, err error) {
 }
 
 // retreat makes the next batch smaller after one has failed, and reports whether that is worth trying.
-func (r *modelRun) retreat(failed []modeljudge.Case, err error) bool {
+// A batch that was partly judged failed at the second call, so its own size was not at fault.
+func (r *modelRun) retreat(failed []modeljudge.Case, partly bool, err error) bool {
 	_, halted := errors.AsType[halt](err)
 	kind := llm.KindOf(err)
 	if halted || kind == "" || llm.ProviderFault(err) {
 		return false
 	}
 	r.failure, r.size = err, max(1, len(failed)/shrinkBy)
-	switch kind {
-	case llm.Timeout: // it is slow to find out, so it counts twice
-		r.largest, r.strikes = r.size, r.strikes+1
-	case llm.TooLong, llm.CutOff:
-		r.largest = r.size
-	default:
-		if len(failed) == 1 {
-			r.unreadable = append(r.unreadable, failed[0].Pair)
-		}
+	switch ofSize := kind == llm.Timeout || kind == llm.TooLong || kind == llm.CutOff; {
+	case ofSize && !partly:
+		r.largest = max(1, len(failed)/2)
+	case !ofSize && len(failed) == 1:
+		r.unreadable = append(r.unreadable, failed[0].Pair)
 	}
-	r.strikes++
+	if r.strikes++; kind == llm.Timeout { // it is slow to find out, so it counts twice
+		r.strikes++
+	}
 	return r.strikes < mostStrikes
 }
 
