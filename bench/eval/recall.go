@@ -25,7 +25,7 @@ func (e *evaluation) recall(ctx context.Context, sets []set) error {
 }
 
 func search(ctx context.Context, a *app.App, items string, queries []query) ([][]string, error) {
-	if err := ingest(ctx, a, items); err != nil {
+	if err := ingestAndJudge(ctx, a, items); err != nil {
 		return nil, err
 	}
 	found := make([][]string, len(queries))

@@ -16,6 +16,9 @@ func (e *evaluation) related(ctx context.Context, sets []set) error {
 		if !slices.ContainsFunc(s.queries, func(q query) bool { return len(q.Stance) > 0 }) {
 			continue
 		}
+		if e.claims > 0 {
+			s.queries = someRefuted(s.queries, e.claims)
+		}
 		trials, err := e.try(ctx, s, watch)
 		if err != nil {
 			return err
@@ -28,6 +31,16 @@ func (e *evaluation) related(ctx context.Context, sets []set) error {
 			recallAt(5, trials, labelled("supports")), recallAt(5, trials, labelled("refutes")), noise)
 	}
 	return nil
+}
+
+// someRefuted returns up to n of the claims that a passage refutes, evenly spaced.
+func someRefuted(claims []query, n int) (some []query) {
+	refuted := slices.DeleteFunc(slices.Clone(claims), func(q query) bool { return len(labelled("refutes")(q)) == 0 })
+	n = min(n, len(refuted))
+	for i := range n {
+		some = append(some, refuted[i*len(refuted)/n])
+	}
+	return some
 }
 
 func labelled(stance string) func(query) []string {
@@ -55,7 +68,7 @@ func watch(ctx context.Context, a *app.App, items string, claims []query) ([][]s
 			return nil, fmt.Errorf("claim %s: %w", c.ID, err)
 		}
 	}
-	if err := ingest(ctx, a, items); err != nil {
+	if err := ingestAndJudge(ctx, a, items); err != nil {
 		return nil, err
 	}
 	found := make([][]string, len(claims))

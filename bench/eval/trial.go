@@ -59,11 +59,18 @@ func (e *evaluation) inNewMind(ctx context.Context, answer method, items string,
 	if err != nil {
 		return nil, err
 	}
-	a, err := app.Open(ctx, app.Options{State: cmp.Or(e.state, filepath.Join(dir, "mind.db")), Mind: "eval-" + rand.Text(), Actor: mind.Human})
+	a, err := app.Open(ctx, app.Options{
+		State: cmp.Or(e.state, filepath.Join(dir, "mind.db")), Mind: "eval-" + rand.Text(), Actor: mind.Human, WordsOnly: !e.meaning,
+	})
 	if err != nil {
 		return nil, err
 	}
 	defer a.Close()
+	if e.meaning {
+		if err := checkModels(ctx, a); err != nil {
+			return nil, err
+		}
+	}
 	return answer(ctx, a, items, queries)
 }
 
