@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -37,5 +38,18 @@ func TestFiguresOfASetSmallEnoughToWorkOut(t *testing.T) {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("no %q in%s", want, &out)
 		}
+	}
+}
+
+func TestSomeRefutedSpreadsItsSample(t *testing.T) {
+	var claims []query
+	for i, stance := range []string{"supports", "refutes", "refutes", "refutes", "refutes"} {
+		claims = append(claims, query{ID: fmt.Sprint(i), Relevant: []string{"a"}, Stance: map[string]string{"a": stance}})
+	}
+	if two := someRefuted(claims, 2); len(two) != 2 || two[0].ID != "1" || two[1].ID != "3" {
+		t.Errorf("a sample of two is %v", two)
+	}
+	if all := someRefuted(claims, 9); len(all) != 4 {
+		t.Errorf("a sample of all is %v", all)
 	}
 }
