@@ -21,6 +21,7 @@ import (
 var notExported = []string{
 	"minds.id", "minds.name", "minds.watch", "minds.rewrites", versionTable + ".", "item_terms", "concordance", "sqlite_", "river_",
 	"jobs.", "calls.", "call_tallies.", "pauses.", "duties.", "tokens.", "minds.last_job", "minds.tickets",
+	"embedders.", "vectors.", "vector_sketches.",
 }
 
 // contents returns the values in each column, by table.column.
