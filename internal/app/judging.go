@@ -51,7 +51,7 @@ type judgingRun struct {
 	ends     time.Time
 	progress func(Noticed)
 	finder   *localjudge.Finder
-	finderAt int64 // the version of the watch that finder was made for
+	finderAt int64 // the version of the watch that finder was made for, when every entry had been paired
 
 	consulted Consulted
 }
@@ -181,7 +181,10 @@ func (r *judgingRun) inTurn(ctx context.Context, n Noticing) (failures []string,
 		if !errors.Is(err, store.ErrLocked) {
 			return nil, err
 		}
-		if left, err := r.report(ctx); err != nil || r.late() || n.forEntries && left.Entries+left.Passages == 0 {
+		if left, err := read(ctx, r.App, r.left); err != nil || r.late() || n.forEntries && left.Entries+left.Passages == 0 {
+			return nil, err
+		}
+		if err := r.report(ctx); err != nil {
 			return nil, err
 		}
 		select {
@@ -202,12 +205,16 @@ func (r *judgingRun) idle(tx *store.Tx) (bool, error) {
 	if ids, err := tx.UnjudgedItems(r.local != nil, 1); err != nil || len(ids) > 0 {
 		return false, err
 	}
+	left, err := r.left(tx)
+	return !left.Any(), err
+}
+
+func (r *judgingRun) left(tx *store.Tx) (mind.Unjudged, error) {
 	s, err := r.state(tx)
 	if err != nil {
-		return false, err
+		return mind.Unjudged{}, err
 	}
-	left, err := unjudged(tx, s, true)
-	return !left.Any(), err
+	return unjudged(tx, s, true)
 }
 
 func (r *judgingRun) late() bool { return time.Now().After(r.ends) }
@@ -223,7 +230,7 @@ func (r *judgingRun) work(ctx context.Context, asked bool) (failures []string, e
 			err = r.judgeLocally(ctx)
 		}
 		if err == nil {
-			_, err = r.report(ctx)
+			err = r.report(ctx)
 		}
 		if err != nil {
 			return nil, err
@@ -258,7 +265,7 @@ func (r *judgingRun) judgeLocally(ctx context.Context) error {
 			return nil
 		})
 		if err == nil {
-			_, err = r.report(ctx)
+			err = r.report(ctx)
 		}
 		if err != nil {
 			return err
@@ -274,22 +281,36 @@ func waitingCases(tx *store.Tx) (cases []localjudge.Case, err error) {
 		if err != nil {
 			return nil, err
 		}
-		cases = append(cases, localjudge.Case{Entry: e, Pair: pair})
+		c := localjudge.Case{Entry: e, Pair: pair}
+		if c.Told, c.Dismissals, err = challengesOf(tx, e); err != nil {
+			return nil, err
+		}
+		cases = append(cases, c)
 	}
 	return cases, err
 }
 
-// report counts what is left, and tells the caller.
-func (r *judgingRun) report(ctx context.Context) (mind.Unjudged, error) {
-	left, err := read(ctx, r.App, func(tx *store.Tx) (mind.Unjudged, error) {
-		s, err := r.state(tx)
-		if err != nil {
-			return mind.Unjudged{}, err
-		}
-		return unjudged(tx, s, true)
-	})
-	if r.progress != nil {
-		r.progress(Noticed{Unjudged: left})
+// challengesOf returns an entry's challenges by items, and how many recent ones of the local judge were dismissed.
+func challengesOf(tx *store.Tx, e mind.Entry) (told []mind.Evidence, dismissals int, err error) {
+	if told, err = tx.UntrippedEvidence(e.Key); err != nil {
+		return nil, 0, err
 	}
-	return left, err
+	told = without(told, func(ev mind.Evidence) bool { return ev.Label != mind.Challenged || ev.Item == 0 })
+	history, err := tx.Revisions(e.Key)
+	for _, ev := range told {
+		recent := ev.FoundAt.After(tx.Now.Add(-localjudge.DismissalsLast)) && !ev.FoundAt.Before(e.HeldSince())
+		if recent && ev.Judge.Local() && answerTo(ev, e, history) == mind.Dismiss {
+			dismissals++
+		}
+	}
+	return told, dismissals, err
+}
+
+func (r *judgingRun) report(ctx context.Context) error {
+	if r.progress == nil {
+		return nil
+	}
+	left, err := read(ctx, r.App, r.left)
+	r.progress(Noticed{Unjudged: left})
+	return err
 }

@@ -13,6 +13,7 @@ import (
 )
 
 const (
+	entriesAtOnce   = 16
 	itemsAtOnce     = 32
 	sentencesAtOnce = 400 // unless one item has more
 
@@ -78,13 +79,15 @@ func (r *judgingRun) pairSome(ctx context.Context) (bool, error) {
 	var items []item.Item
 	var version int64
 	err := r.store.Read(ctx, r.now(), func(tx *store.Tx) error {
-		s, err := r.state(tx)
-		if err != nil {
-			return err
-		}
-		entries, version = s.Where(mind.Entry.Judgeable), tx.Counters().Watch
-		if unpaired, err = unpairedAmong(tx, entries); err != nil || len(unpaired) > 0 {
-			return err
+		if version = tx.Counters().Watch; r.finder == nil || r.finderAt != version {
+			s, err := r.state(tx)
+			if err != nil {
+				return err
+			}
+			r.finder, entries = nil, s.Where(mind.Entry.Judgeable)
+			if unpaired, err = unpairedAmong(tx, entries); err != nil || len(unpaired) > 0 {
+				return err
+			}
 		}
 		ids, err := tx.UnjudgedItems(r.local != nil, itemsAtOnce)
 		if err == nil {
@@ -96,11 +99,16 @@ func (r *judgingRun) pairSome(ctx context.Context) (bool, error) {
 	case err != nil:
 		return false, err
 	case len(unpaired) > 0:
-		return true, r.pairEntry(ctx, unpaired[len(unpaired)-1])
+		for _, e := range slices.Backward(unpaired[max(0, len(unpaired)-entriesAtOnce):]) {
+			if err := r.pairEntry(ctx, e); err != nil {
+				return false, err
+			}
+		}
+		return true, nil
 	case len(items) == 0:
 		return false, nil
 	}
-	if r.finder == nil || r.finderAt != version {
+	if r.finder == nil {
 		if r.finder, err = r.finderFor(ctx, entries); err != nil {
 			return false, err
 		}

@@ -21,7 +21,7 @@ import (
 type scan struct {
 	query   watch.Query
 	upTo    store.Counters
-	stories int             // how many of the best are sure to be there
+	stories int             // how many of the best of each side are sure to be there
 	found   []mind.Evidence // in the order of their items
 }
 
@@ -56,8 +56,8 @@ func scanForStories(tx *store.Tx, q watch.Query, stories int, earlier *scan) (*s
 		if stories != everyStory {
 			best = mind.BestStories(append(best, without(found, func(ev mind.Evidence) bool { return !isPassage(ev) })...), stories)
 		}
-		if len(best) == stories {
-			worst := best[stories-1]
+		if stories != everyStory && len(best) == 2*stories { // both sides are full
+			worst := best[len(best)-1]
 			leads = leads[:sort.Search(len(leads), func(i int) bool {
 				return leads[i].Most < worst.Score || leads[i].Most == worst.Score && leads[i].Item > worst.Item
 			})]

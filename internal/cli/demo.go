@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,6 +27,7 @@ import (
 type replay struct {
 	Events []event     `json:"events"`
 	Brief  brief.Brief `json:"brief"`
+	Judged bool        `json:"judged"` // by the local models; otherwise rules stood in
 }
 
 // An event is an alert at the moment it opened.
@@ -64,7 +66,7 @@ func (c *cli) demo() *cobra.Command {
 				return err
 			}
 			state := cmp.Or(save, filepath.Join(dir, "mind.db"))
-			played, err := play(cmd.Context(), s, state)
+			played, err := c.play(cmd.Context(), s, state)
 			if err != nil {
 				return err
 			}
@@ -80,7 +82,7 @@ func (c *cli) demo() *cobra.Command {
 }
 
 // play runs each step as an ordinary command, with the clock at the step's time.
-func play(ctx context.Context, s story.Story, state string) (played replay, err error) {
+func (c *cli) play(ctx context.Context, s story.Story, state string) (played replay, err error) {
 	now := s.Steps[0].Time
 	clock := func() time.Time { return now }
 	a, err := app.Open(ctx, app.Options{State: state, Actor: mind.Human, Now: clock})
@@ -88,9 +90,21 @@ func play(ctx context.Context, s story.Story, state string) (played replay, err 
 		return played, err
 	}
 	defer a.Close()
+	ctx = c.offerModels(ctx, a)
+	set, on, err := a.MeaningSet(ctx)
+	if err != nil {
+		return played, err
+	}
+	if _, watching := terminal(c.stderr); on && set.Installed() {
+		if played.Judged = true; watching {
+			c.tell("Reading the fortnight with the local models; this takes a few seconds.")
+		}
+	}
 	told := map[string]bool{}
 	for _, step := range s.Steps {
-		now = step.Time
+		if now = step.Time; !played.Judged {
+			step.Args = slices.Concat(step.Args, step.Rules)
+		}
 		quiet := &cli{stdout: io.Discard, stderr: io.Discard, now: clock}
 		if err := quiet.run(ctx, append([]string{"--state", state}, step.Args...)); err != nil {
 			return played, err
@@ -100,7 +114,7 @@ func play(ctx context.Context, s story.Story, state string) (played replay, err 
 			return played, err
 		}
 		for _, alert := range alerts {
-			if alert.Kind == mind.AlertTripped && !told[alert.Key] {
+			if (alert.Kind == mind.AlertTripped || alert.Kind == mind.AlertChallenged) && !told[alert.Key] {
 				told[alert.Key] = true
 				played.Events = append(played.Events, event{Time: alert.Evidence[0].FoundAt, Alert: alert})
 			}
@@ -123,6 +137,11 @@ func (p *page) replay(s story.Story, played replay, saved string) {
 	p.gap()
 	p.WriteString(played.Brief.Text(p.Style))
 	p.gap()
+	if !played.Judged && slices.ContainsFunc(s.Steps, func(step story.Step) bool { return len(step.Rules) > 0 }) {
+		p.line("Rules stood in for the local judge here. With it, plain sentences are enough:")
+		p.next("mindful-harness meaning fetch")
+		p.gap()
+	}
 	if saved != "" {
 		p.line("To answer these alerts yourself:")
 		p.next(plain.Command("--state", saved, "review"))

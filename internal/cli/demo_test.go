@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/meaning/meaningtest"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
 )
@@ -85,5 +86,17 @@ func TestDemo(t *testing.T) {
 		if alert.Kind != mind.AlertDrift || slices.Contains(undercut, alert.Key) {
 			t.Errorf("after keep, %s has a %s alert", alert.Key, alert.Kind)
 		}
+	}
+}
+
+func TestRealModelsCatchTheDemosPlainSentences(t *testing.T) {
+	meaningtest.Need(t)
+	var caught []string
+	for _, e := range runJSON[replay](t, "demo").Events {
+		caught = append(caught, e.Key+" "+string(e.Kind))
+	}
+	want := []string{"budget tripped", "hiring tripped", "larkspur challenged", "paybridge challenged", "pricing challenged", "runway challenged"}
+	if slices.Sort(caught); !slices.Equal(caught, want) {
+		t.Errorf("caught %q, want %q", caught, want)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/text"
+	"github.com/mindful-harness/mindful-harness/internal/vector"
 )
 
 // A Claim is an entry as the first pass looks for it.
@@ -13,10 +14,11 @@ type Claim struct {
 	Entry   mind.Entry
 	Vectors [][]float32 // of ClaimTexts, or nil to go by words alone
 
-	rarity       map[string]float64 // of each of its terms
-	terms        []string
-	total        float64 // of rarity
-	outcomeTerms []string
+	rarity   map[string]float64 // of each of its terms
+	terms    []string
+	total    float64 // of rarity
+	figures  text.Figures
+	triggers []string
 }
 
 // ClaimTexts returns what to embed of an entry: its value, its cues, and then its outcomes.
@@ -27,7 +29,7 @@ func ClaimTexts(e mind.Entry) []string { return slices.Concat([]string{e.Value},
 func (c *Claim) Weigh(items int, holding func(term string) (int, error)) error {
 	// A Mind with few items says little about rarity, so it starts from some imagined ones.
 	const imagined, imaginedHolding = 100, 2
-	c.terms, c.rarity, c.total = distinctTerms(c.Entry.Value), map[string]float64{}, 0
+	c.terms, c.rarity, c.total = slices.Compact(slices.Sorted(slices.Values(text.Terms(c.Entry.Value)))), map[string]float64{}, 0
 	for _, term := range c.terms {
 		n, err := holding(term)
 		if err != nil {
@@ -36,7 +38,7 @@ func (c *Claim) Weigh(items int, holding func(term string) (int, error)) error {
 		c.rarity[term] = math.Log(float64(items+imagined) / float64(n+imaginedHolding))
 		c.total += c.rarity[term]
 	}
-	c.outcomeTerms = slices.DeleteFunc(distinctTerms(c.Entry.Outcomes()...), func(term string) bool { return c.rarity[term] > 0 })
+	c.figures, c.triggers = text.FiguresOf(c.Entry.Value), c.Entry.NeedsJudgement()
 	return nil
 }
 
@@ -50,23 +52,15 @@ func (c *Claim) shared(sets ...termSet) (sum, greatest float64) {
 	return sum, greatest
 }
 
-type termSet map[string]bool
-
-// share returns the part of terms that the set has.
-func (s termSet) share(terms []string) float64 {
-	n := 0
-	for _, term := range terms {
-		if s[term] {
-			n++
+// triggerNear returns the trigger that is nearest to a sentence, if any is near.
+func (c *Claim) triggerNear(sentence []float32) (trigger string) {
+	least := nearATrigger
+	for i, v := range c.Vectors[len(c.Vectors)-len(c.triggers):] {
+		if near := vector.Dot(sentence, v); near >= least {
+			trigger, least = c.triggers[i], near
 		}
 	}
-	return float64(n) / float64(max(len(terms), 1))
+	return trigger
 }
 
-func distinctTerms(texts ...string) (terms []string) {
-	for _, s := range texts {
-		terms = append(terms, text.Terms(s)...)
-	}
-	slices.Sort(terms)
-	return slices.Compact(terms)
-}
+type termSet map[string]bool

@@ -31,11 +31,8 @@ func (c Combiner) logOdds(clues []float64) float64 {
 
 func logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
 
-// logit is the inverse of logistic, kept finite.
-func logit(p float64) float64 {
-	const least = 1e-6
-	return math.Log((p + least) / (1 - p + least))
-}
+// logOdds takes the logarithm of a probability.
+func logOdds(logarithm float64) float64 { return logarithm - math.Log(1-math.Exp(logarithm)+1e-6) }
 
 //go:embed weights.json
 var weightsFile []byte

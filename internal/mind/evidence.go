@@ -95,8 +95,12 @@ func SortStrongestFirst(evidence []Evidence) {
 	})
 }
 
-// ShortlistSize is how many unanswered related passages an entry keeps.
+// ShortlistSize is how many unanswered related passages an entry keeps of each
+// side, so that those that agree with it never crowd out one that differs.
 const ShortlistSize = 30
+
+// Contrary reports whether a related passage differs from its entry in a number, a date or a negation.
+func (ev Evidence) Contrary() bool { return ev.Differs != "" }
 
 // A Merit is what decides a passage's place on a shortlist.
 type Merit struct {
@@ -112,7 +116,7 @@ func (m Merit) Compare(other Merit) int {
 	return cmp.Or(cmp.Compare(other.score, m.score), cmp.Compare(m.item, other.item))
 }
 
-// Shortlist returns the best related passages, one for each story. Feeding it
+// Shortlist returns the best related passages of each side, one for each story. Feeding it
 // passages a few at a time gives the same list as feeding it all at once.
 func Shortlist(related []Evidence) []Evidence { return BestStories(related, ShortlistSize) }
 
@@ -121,12 +125,11 @@ func BestStories(related []Evidence, most int) []Evidence {
 	related = slices.Clone(related)
 	slices.SortStableFunc(related, func(a, b Evidence) int { return a.Merit().Compare(b.Merit()) })
 	var best []Evidence
+	kept := map[bool]int{}
 	for _, ev := range related {
-		if len(best) == most {
-			break
-		}
-		if !slices.ContainsFunc(best, func(kept Evidence) bool { return kept.Story == ev.Story }) {
+		if kept[ev.Contrary()] < most && !slices.ContainsFunc(best, func(other Evidence) bool { return other.Story == ev.Story }) {
 			best = append(best, ev)
+			kept[ev.Contrary()]++
 		}
 	}
 	return best

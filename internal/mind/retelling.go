@@ -21,9 +21,6 @@ func (ev Evidence) Retells(earlier Evidence) bool {
 	if ev.When().Sub(earlier.When()).Abs() > 4*conversationLasts {
 		return false
 	}
-	if ev.Story == earlier.Story {
-		return true
-	}
 	if text.NewFigure(earlier.Quote, ev.Quote) {
 		return false
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/plain"
 )
@@ -27,6 +28,27 @@ type Verdict struct {
 	Stage      Stage
 	Wording    string  // Entry.Wording when the pair was made
 	Likelihood float64 // the first estimate of Score, which decides the order of judging
+	Found      *Found
+}
+
+// Found is what made a pair likely. Its JSON form is stored.
+type Found struct {
+	Sentences []string `json:"sentences"`         // the likeliest of the item, verbatim and in their order
+	Rarity    float64  `json:"rarity"`            // of the words that they share with the entry
+	Trigger   string   `json:"trigger,omitempty"` // of the entry, that they may meet
+}
+
+// Predates reports whether the passage was written before the entry came to say what it does.
+func (ev Evidence) Predates(e Entry) bool {
+	return !ev.OfEvent && !ev.Time.IsZero() && ev.Time.Before(e.HeldSince())
+}
+
+// HeldSince returns when the entry came to say what it does.
+func (e Entry) HeldSince() time.Time {
+	if e.Changed.At.After(e.Born.At) {
+		return e.Changed.At
+	}
+	return e.Born.At
 }
 
 // Retold is the label of a verdict that only repeats what its entry's holder has been told. No evidence has it.

@@ -64,20 +64,28 @@ func entryID(place int) string { return "E" + strconv.Itoa(place+1) }
 
 func showEntry(e mind.Entry) shownEntry {
 	return shownEntry{
-		Kind: e.Kind, Held: plain.Short(e.Value, valueSize), Since: heldSince(e).Format(time.DateOnly),
+		Kind: e.Kind, Held: plain.Short(e.Value, valueSize), Since: e.HeldSince().Format(time.DateOnly),
 		Alternatives: e.Alternatives, ReviseIf: e.ReviseIf,
 	}
 }
 
-func heldSince(e mind.Entry) time.Time {
-	if e.Changed.At.IsZero() {
-		return e.Born.At
-	}
-	return e.Changed.At
-}
-
+// shownToJudge adds the pair's other sentence, if that stands too far from the first to be shown with it.
 func (h *hearing) shownToJudge() shownPassage {
-	return h.shownAround(secret.Mask(h.Pair.Quote), judgesReach)
+	shown := h.shownAround(secret.Mask(h.Pair.Quote), judgesReach)
+	if h.Pair.Found == nil {
+		return shown
+	}
+	for i, sentence := range h.Pair.Found.Sentences {
+		other := oneLine(secret.Mask(sentence))
+		switch {
+		case sentence == h.Pair.Quote || strings.Contains(shown.Text, other):
+		case i == 0:
+			shown.Text = plain.Short(other, longestQuote) + " " + shown.Text
+		default:
+			shown.Text += " " + plain.Short(other, longestQuote)
+		}
+	}
+	return shown
 }
 
 // shownToVerifier has none of the judge's reasoning.
@@ -95,7 +103,7 @@ func (h *hearing) shownAround(quote string, reach int) shownPassage {
 	}
 	if !it.Time.IsZero() {
 		shown.Date = it.Time.Format("Mon 2006-01-02")
-		shown.Older = it.Event == nil && it.Time.Before(heldSince(h.Entry)) // an event's time is not when it was written
+		shown.Older = mind.Evidence{Time: it.Time, OfEvent: it.Event != nil}.Predates(h.Entry)
 	}
 	return shown
 }

@@ -21,7 +21,7 @@ import (
 var notExported = []string{
 	"minds.id", "minds.name", "minds.watch", "minds.rewrites", versionTable + ".", "item_terms", "concordance", "sqlite_", "river_",
 	"jobs.", "calls.", "call_tallies.", "pauses.", "duties.", "tokens.", "minds.last_job", "minds.tickets",
-	"embedders.", "vectors.", "vector_sketches.",
+	"embedders.", "vectors.", "vector_sketches.", "verdicts.", "unjudged_items.",
 }
 
 // contents returns the values in each column, by table.column.
@@ -62,7 +62,7 @@ func fillEveryColumn(tx *Tx) error {
 		tx.SetSetting("n", "v"),
 		tx.Append(mind.Restored(mind.Revision{Mark: at, Origin: mind.Origin{Kind: mind.Human}, Undoes: 9, Entry: e})),
 		errOf(tx.AddEvidence(mind.Evidence{
-			Key: "k", Label: mind.Supported, Story: "s", Item: it.ID, Rule: "r", Score: 0.9, Differs: "d",
+			Key: "k", Label: mind.Supported, Story: "s", Item: it.ID, Rule: "r", Score: 0.9, Differs: "d", PointsTo: "p",
 			Judge: mind.Origin{Kind: mind.Model, Name: "m"}, Reason: "y", Quote: "q",
 			Proposal: &mind.Proposal{ID: "p", Draft: mind.Draft{Cues: []string{}}},
 		})),

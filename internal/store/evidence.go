@@ -80,9 +80,9 @@ func (t *Tx) Seen(key string) (int64, error) {
 // Contenders is UntrippedEvidence with only what decides a place on the shortlist, which is far quicker to read.
 func (t *Tx) Contenders(key string) ([]mind.Evidence, error) {
 	return list(t, func(rows *sql.Rows) (ev mind.Evidence, err error) {
-		err = rows.Scan(&ev.Seq, (*string)(&ev.Label), &ev.Story, &ev.Item, &ev.Rule, &ev.Score)
+		err = rows.Scan(&ev.Seq, (*string)(&ev.Label), &ev.Story, &ev.Item, &ev.Rule, &ev.Score, &ev.Differs)
 		return ev, err
-	}, `SELECT seq, label, story, item, rule, score FROM evidence
+	}, `SELECT seq, label, story, item, rule, score, differs FROM evidence
 		WHERE mind_id = $1 AND key = $2 AND label IN ('related', 'unrelated', 'supported', 'challenged')`, key)
 }
 

@@ -10,11 +10,11 @@ import (
 
 // AddPair stores a pair as found now. It takes the place of a verdict on another wording of the entry, but never of one on the same.
 func (t *Tx) AddPair(v mind.Verdict) error {
-	return t.exec(`INSERT INTO verdicts (mind_id, key, item, seq, wording, quote, likelihood, stage, label, judge_name, score, points_to, reason, found_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'related', $9, $10, '', '', $11)
+	return t.exec(`INSERT INTO verdicts (mind_id, key, item, seq, wording, quote, likelihood, stage, label, judge_name, score, points_to, reason, found_at, found)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'related', $9, $10, '', '', $11, $12)
 		ON CONFLICT (mind_id, key, item) DO UPDATE SET seq = $4, wording = $5, quote = $6, likelihood = $7, stage = $8,
-		label = 'related', judge_name = $9, score = $10, points_to = '', reason = '', found_at = $11 WHERE verdicts.wording <> $5`,
-		v.Key, v.Item, t.Mark().Seq, v.Wording, v.Quote, v.Likelihood, int(v.Stage), v.Judge.Name, v.Score, t.Now.UnixMicro())
+		label = 'related', judge_name = $9, score = $10, points_to = '', reason = '', found_at = $11, found = $12 WHERE verdicts.wording <> $5`,
+		v.Key, v.Item, t.Mark().Seq, v.Wording, v.Quote, v.Likelihood, int(v.Stage), v.Judge.Name, v.Score, t.Now.UnixMicro(), optional(&v.Found))
 }
 
 // SettlePair stores a judge's verdict. It reports false, and stores nothing, if the pair
@@ -38,7 +38,7 @@ func (t *Tx) verdictsFrom(chosen, order string, args ...any) ([]mind.Verdict, er
 		var found int64
 		var written string
 		err = rows.Scan(&v.Key, &v.Item, &v.Seq, &v.Wording, &v.Quote, &v.Likelihood, &v.Stage, &v.Label, &v.Judge.Name, &v.Score,
-			&v.PointsTo, &v.Reason, &found, &v.ExternalID, &v.Source, &v.Title, &v.Author, &written, &v.OfEvent)
+			&v.PointsTo, &v.Reason, &found, optional(&v.Found), &v.ExternalID, &v.Source, &v.Title, &v.Author, &written, &v.OfEvent)
 		v.FoundAt, v.Time, v.Story = t.timeAt(found), parseWritten(written), watch.Story(v.Quote)
 		if v.Stage != mind.Waiting {
 			v.Judge.Kind = mind.Model
@@ -46,7 +46,7 @@ func (t *Tx) verdictsFrom(chosen, order string, args ...any) ([]mind.Verdict, er
 		return v, err
 	}
 	return list(t, read, `SELECT v.key, v.item, v.seq, v.wording, v.quote, v.likelihood, v.stage, v.label, v.judge_name, v.score,
-		v.points_to, v.reason, v.found_at, i.external_id, i.source, i.title, i.author, i.written, i.event_until <> 0
+		v.points_to, v.reason, v.found_at, v.found, i.external_id, i.source, i.title, i.author, i.written, i.event_until <> 0
 		FROM (SELECT v.* FROM `+chosen+`) v CROSS JOIN items i WHERE i.mind_id = $1 AND i.id = v.item ORDER BY `+order, args...)
 }
 

@@ -3,7 +3,8 @@
 // A folder has story.txt and, optionally, mail/*.eml. Each line of story.txt is
 // a time and a command's arguments, split by tabs; a line that starts with ">"
 // introduces the story, one with "<" is a command for the reader to try, and "#"
-// starts a comment. $DIR in an argument is the folder. Each message is ingested at its own date.
+// starts a comment. $DIR in an argument is the folder. The arguments after a lone "|" are
+// rules that stand in for a judge, where there is none. Each message is ingested at its own date.
 package story
 
 import (
@@ -26,8 +27,9 @@ type Story struct {
 
 // A Step is one command and the time at which it runs.
 type Step struct {
-	Time time.Time
-	Args []string
+	Time  time.Time
+	Args  []string
+	Rules []string // more arguments, for a Mind without a judge
 }
 
 // Load copies the named example from files into dir, and reads it there.
@@ -74,12 +76,13 @@ func parse(script, dir string) (s Story, err error) {
 		} else if command, ok := strings.CutPrefix(line, "< "); ok {
 			s.Try = append(s.Try, command)
 		} else if line != "" && line[0] != '#' {
+			line, rules, _ := strings.Cut(line, "\t|\t")
 			fields := strings.Split(strings.ReplaceAll(line, "$DIR", dir), "\t")
 			at, err := time.Parse(time.RFC3339, fields[0])
 			if err != nil {
 				return s, fmt.Errorf("story.txt: %w", err)
 			}
-			s.Steps = append(s.Steps, Step{Time: at, Args: fields[1:]})
+			s.Steps = append(s.Steps, Step{Time: at, Args: fields[1:], Rules: strings.FieldsFunc(rules, func(r rune) bool { return r == '\t' })})
 		}
 	}
 	return s, nil

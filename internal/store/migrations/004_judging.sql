@@ -24,6 +24,7 @@ CREATE TABLE verdicts (
     seq        BIGINT NOT NULL,
     wording    TEXT NOT NULL, -- a digest of the entry as it was judged
     quote      TEXT NOT NULL,
+    found      TEXT NOT NULL, -- JSON: what made the pair likely
     likelihood DOUBLE PRECISION NOT NULL,
     stage      INTEGER NOT NULL, -- 0 waiting, 1 judged locally, 2 judged by the person's model
     label      TEXT NOT NULL,
