@@ -12,9 +12,6 @@ import (
 const (
 	firstPassPenalty = 50
 	verdictPenalty   = 3
-
-	// The threshold counts a missed event as this many false alerts, but allows no more false alerts than right ones.
-	falsePerMiss = 3
 )
 
 // fit finds all the weights from some streams, and from nothing else.
@@ -30,24 +27,7 @@ func fit(ctx context.Context, streams []*stream, models localjudge.Models) (w lo
 		return w, err
 	}
 	w.Verdict = fitVerdict(read)
-	best := math.Inf(-1)
-	for _, at := range thresholds() {
-		trial := w
-		trial.AlertAt = at
-		t := replay(read, trial)
-		right, wrong := float64(t.rightAlerts), float64(t.falseAlerts)
-		if worth := right - wrong/falsePerMiss; wrong <= right && worth >= best {
-			best, w.AlertAt = worth, at
-		}
-	}
 	return w, nil
-}
-
-func thresholds() (all []float64) {
-	for percent := 10; percent <= 80; percent += 2 {
-		all = append(all, float64(percent)/100)
-	}
-	return all
 }
 
 // fitFirstPass learns the labelled sentences against those of unlabelled pairs. Arguable pairs teach nothing.
@@ -79,11 +59,21 @@ type readPair struct {
 
 func readLikely(ctx context.Context, pairs []*pair, firstPass localjudge.Combiner, models localjudge.Models) (read []readPair, err error) {
 	var cases []localjudge.Case
+	earlier := map[*labelledEntry][]*pair{}
 	for _, p := range pairs {
 		if p.leads == nil {
 			continue
 		}
-		if c := (localjudge.Case{Entry: p.entry.claim.Entry, Pair: firstPass.Pair(*p.item, p.leads)}); c.Pair.Likelihood >= localjudge.WorthJudging {
+		c := localjudge.Case{Entry: p.entry.claim.Entry, Pair: firstPass.Pair(*p.item, p.leads)}
+		if c.Pair.Likelihood < localjudge.WorthJudging {
+			continue
+		}
+		for _, other := range earlier[p.entry] {
+			if other.week < p.week && p.item.Time.Sub(other.item.Time) < localjudge.Lately {
+				c.Judged++
+			}
+		}
+		if earlier[p.entry] = append(earlier[p.entry], p); c.WorthReading() {
 			read, cases = append(read, readPair{pair: p, Case: c}), append(cases, c)
 		}
 	}
@@ -115,7 +105,7 @@ func (t *tally) add(other tally) {
 }
 
 // replay follows a reader who dismisses each week's alerts, and retires an entry once all its events have been alerted.
-func replay(read []readPair, w localjudge.Weights) (t tally) {
+func replay(read []readPair, w localjudge.Weights, alertAt float64) (t tally) {
 	type alert struct {
 		mind.Evidence
 		week int
@@ -130,11 +120,11 @@ func replay(read []readPair, w localjudge.Weights) (t tally) {
 			continue
 		}
 		for _, earlier := range told[r.entry] {
-			if r.Told = append(r.Told, earlier.Evidence); earlier.week < r.week && r.item.Time.Sub(earlier.Time) < localjudge.DismissalsLast {
+			if r.Told = append(r.Told, earlier.Evidence); earlier.week < r.week && r.item.Time.Sub(earlier.Time) < localjudge.Lately {
 				r.Dismissals++
 			}
 		}
-		v := w.Decide(r.Case, r.clues)
+		v := w.Decide(r.Case, r.clues, alertAt)
 		if v.Label != mind.Challenged {
 			continue
 		}

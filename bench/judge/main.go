@@ -14,10 +14,13 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/mindful-harness/mindful-harness/internal/localjudge"
 	"github.com/mindful-harness/mindful-harness/internal/meaning"
 )
 
 const weightsFile = "internal/localjudge/weights.json"
+
+var thresholds = []float64{0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.7, 0.8}
 
 func main() {
 	data := flag.String("data", "../shared/data/noticing", "a `folder` of streams, each with mail.mbox and entries.jsonl")
@@ -62,7 +65,7 @@ func run(ctx context.Context, data, out string) (err error) {
 }
 
 func holdOutEach(ctx context.Context, streams []*stream, models *cache, out string) error {
-	curve := make([]tally, len(thresholds()))
+	curve := make([]tally, len(thresholds))
 	for i, s := range streams {
 		w, err := fit(ctx, slices.Delete(slices.Clone(streams), i, i+1), models)
 		if err != nil {
@@ -72,9 +75,9 @@ func holdOutEach(ctx context.Context, streams []*stream, models *cache, out stri
 		if err != nil {
 			return err
 		}
-		t := replay(read, w)
-		fmt.Printf("%s, held out: %d pairs read in %d messages; at %.2f, %d clear events alerted, %d right and %d false alerts\n",
-			s.name, len(read), s.messages, w.AlertAt, t.alerted, t.rightAlerts, t.falseAlerts)
+		t := replay(read, w, localjudge.AlertAt)
+		fmt.Printf("%s, held out: %d pairs read in %d messages; %d clear events alerted, %d right and %d false alerts\n",
+			s.name, len(read), s.messages, t.alerted, t.rightAlerts, t.falseAlerts)
 		if err := models.save(); err != nil {
 			return err
 		}
@@ -83,13 +86,12 @@ func holdOutEach(ctx context.Context, streams []*stream, models *cache, out stri
 		if err := errors.Join(writeJSON(weights, w), writeJSON(filepath.Join(out, s.name+".overlay.json"), overlay)); err != nil {
 			return err
 		}
-		for j, at := range thresholds() {
-			w.AlertAt = at
-			curve[j].add(replay(read, w))
+		for j, at := range thresholds {
+			curve[j].add(replay(read, w, at))
 		}
 	}
 	fmt.Println("\nThreshold  Alerted  Right  False")
-	for j, at := range thresholds() {
+	for j, at := range thresholds {
 		fmt.Printf("%9.2f  %7d  %5d  %5d\n", at, curve[j].alerted, curve[j].rightAlerts, curve[j].falseAlerts)
 	}
 	return nil

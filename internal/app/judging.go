@@ -108,6 +108,9 @@ func (a *App) Notice(ctx context.Context, n Noticing) (noticed Noticed, err erro
 
 // NoticeInBackground is one round of Notice for a server. It logs no causes, since a model's answer may quote an item.
 func (a *App) NoticeInBackground(ctx context.Context, log *slog.Logger) error {
+	if err := a.needs(Operator, "run a worker"); err != nil {
+		return err
+	}
 	settings, err := a.settings(ctx)
 	if err != nil || !a.hasJudge(settings) {
 		return err
@@ -285,6 +288,9 @@ func waitingCases(tx *store.Tx) (cases []localjudge.Case, err error) {
 		if c.Told, c.Dismissals, err = challengesOf(tx, e); err != nil {
 			return nil, err
 		}
+		if c.Judged, err = tx.CountJudged(e.Key, localjudge.WorthJudging, tx.Now.Add(-localjudge.Lately)); err != nil {
+			return nil, err
+		}
 		cases = append(cases, c)
 	}
 	return cases, err
@@ -298,7 +304,7 @@ func challengesOf(tx *store.Tx, e mind.Entry) (told []mind.Evidence, dismissals 
 	told = without(told, func(ev mind.Evidence) bool { return ev.Label != mind.Challenged || ev.Item == 0 })
 	history, err := tx.Revisions(e.Key)
 	for _, ev := range told {
-		recent := ev.FoundAt.After(tx.Now.Add(-localjudge.DismissalsLast)) && !ev.FoundAt.Before(e.HeldSince())
+		recent := ev.FoundAt.After(tx.Now.Add(-localjudge.Lately)) && !ev.FoundAt.Before(e.HeldSince())
 		if recent && ev.Judge.Local() && answerTo(ev, e, history) == mind.Dismiss {
 			dismissals++
 		}

@@ -185,7 +185,7 @@ func TestAnUnansweredLineIsNotRepeatedForWeeks(t *testing.T) {
 	if len(aged) != 4 || !strings.HasPrefix(aged[0], "14 ") || !strings.HasPrefix(aged[3], "42 ") || aged[0][3:] == aged[3][3:] {
 		t.Errorf("asked whether it is still so on days %q", aged)
 	}
-	if want := []string{"0", "1", "2"}; !slices.Equal(asked, want) {
+	if want := []string{"0", "1", "2", "28"}; !slices.Equal(asked, want) {
 		t.Errorf("asked the question on days %q, want %q", asked, want)
 	}
 }

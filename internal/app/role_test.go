@@ -24,12 +24,12 @@ var leastRole = map[Role]string{
 	Reader: `Alarms Alerts Brief Browse Cases Categories Closed Distillation Distillations Drift Hand Hands Item Items Jobs KeysQuoting
 		KindOf LastChange List MeaningSet Outlook Pending Place Portrait Preview Recall Rejections Search Sources Status SuggestKey Summary Usage
 		Version Vitals Why Worksheet`,
-	Agent: `Act Hold IngestLines IngestText Judge Propose Respond`,
+	Agent: `Act Hold IngestLines IngestText Judge Notice Propose Respond`,
 	Member: `Accept AddSource AddSourceKeepingOptions Challenge IngestParsed Investigate PauseSource QueueDistillation RemoveSource Stance
 		StartDueHands Suggest SyncSource TestSource Undo UndoChange Work`,
 	Admin: `Allow CancelJobs Configure CreateToken Export ExportLegacy Forget Import ImportLegacy Reset RetryJobs RevokeToken
 		Settings Tokens WouldForget`,
-	Operator: `AddChannel Admit AdmitBrowser Backup Beside Channels Check Deliver ExportFile Ingest Minds PagePath RemoveChannel
+	Operator: `AddChannel Admit AdmitBrowser Backup Beside Channels Check Deliver ExportFile Ingest Minds NoticeInBackground PagePath RemoveChannel
 		Serve TestChannel WatchSource WorkQueue`,
 }
 

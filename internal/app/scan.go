@@ -51,25 +51,40 @@ func scanForStories(tx *store.Tx, q watch.Query, stories int, earlier *scan) (*s
 	}
 	index := watch.NewIndex([]watch.Query{q})
 	leads, err := findLeads(tx, q, index, after)
+	read := 0
 	best, found := []mind.Evidence{}, s.found // what the earlier scan found sets the bar
 	for count := mind.ShortlistSize; err == nil; count = min(count+count/4, itemsPerScan) {
 		if stories != everyStory {
 			best = mind.BestStories(append(best, without(found, func(ev mind.Evidence) bool { return !isPassage(ev) })...), stories)
 		}
-		if stories != everyStory && len(best) == 2*stories { // both sides are full
-			worst := best[len(best)-1]
-			leads = leads[:sort.Search(len(leads), func(i int) bool {
-				return leads[i].Most < worst.Score || leads[i].Most == worst.Score && leads[i].Item > worst.Item
-			})]
-		}
+		agreeing, contrary := without(best, mind.Evidence.Contrary), without(best, func(ev mind.Evidence) bool { return !ev.Contrary() })
+		forContrary := min(couldBetter(leads, contrary, stories), max(0, mostReadForContrary-read))
+		leads = leads[:max(couldBetter(leads, agreeing, stories), forContrary)]
 		if len(leads) == 0 {
 			break
 		}
+		read += len(leads)
 		found, leads, err = follow(tx, index, leads, count)
+		read -= len(leads)
 		s.found = append(s.found, found...)
 	}
 	slices.SortStableFunc(s.found, func(a, b mind.Evidence) int { return cmp.Compare(a.Item, b.Item) })
 	return s, err
+}
+
+// mostReadForContrary is how many of the closest matches are searched for passages that differ
+// from the entry. Many entries have none, and would otherwise have every match read.
+const mostReadForContrary = 500
+
+// couldBetter counts the first leads that could take a place among the best passages of one side.
+func couldBetter(leads []watch.Lead, best []mind.Evidence, places int) int {
+	if len(best) < places {
+		return len(leads)
+	}
+	worst := best[places-1]
+	return sort.Search(len(leads), func(i int) bool {
+		return leads[i].Most < worst.Score || leads[i].Most == worst.Score && leads[i].Item > worst.Item
+	})
 }
 
 // How much a scan holds at once.

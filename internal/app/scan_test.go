@@ -18,7 +18,7 @@ import (
 type chatter struct{ *rand.Rand }
 
 func (c chatter) words(least, most int) string {
-	vocabulary := strings.Fields("Paybridge fee rises processor cheapest revenue 12% 3% the not is good work designer team")
+	vocabulary := strings.Fields("Paybridge fee rises processor cheapest revenue 12% 3% the not never is not good work designer team")
 	words := make([]string, least+c.IntN(most-least+1))
 	for i := range words {
 		words[i] = vocabulary[c.IntN(len(vocabulary))]

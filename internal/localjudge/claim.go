@@ -17,6 +17,7 @@ type Claim struct {
 	rarity   map[string]float64 // of each of its terms
 	terms    []string
 	total    float64 // of rarity
+	leeway   float64 // in log-odds
 	figures  text.Figures
 	triggers []string
 }
@@ -28,7 +29,7 @@ func ClaimTexts(e mind.Entry) []string { return slices.Concat([]string{e.Value},
 // name that a passage shares is strong evidence of the same subject.
 func (c *Claim) Weigh(items int, holding func(term string) (int, error)) error {
 	// A Mind with few items says little about rarity, so it starts from some imagined ones.
-	const imagined, imaginedHolding = 100, 2
+	const imagined, imaginedHolding = 300, 1
 	c.terms, c.rarity, c.total = slices.Compact(slices.Sorted(slices.Values(text.Terms(c.Entry.Value)))), map[string]float64{}, 0
 	for _, term := range c.terms {
 		n, err := holding(term)
@@ -38,6 +39,9 @@ func (c *Claim) Weigh(items int, holding func(term string) (int, error)) error {
 		c.rarity[term] = math.Log(float64(items+imagined) / float64(n+imaginedHolding))
 		c.total += c.rarity[term]
 	}
+	// Among a few items a passage has few chances to resemble the claim by accident, so each resemblance counts for more.
+	const fewItems, mostLeeway = 60, 3
+	c.leeway = min(max(0, math.Log(fewItems/float64(max(items, 1)))), mostLeeway)
 	c.figures, c.triggers = text.FiguresOf(c.Entry.Value), c.Entry.NeedsJudgement()
 	return nil
 }

@@ -19,8 +19,11 @@ const (
 	leastShared   = 0.25
 )
 
-// nearATrigger is how near in meaning a sentence must be to one of an entry's triggers, to be set against it.
-const nearATrigger = 0.45
+// How near in meaning a sentence must be to an entry's trigger to be set against it, and to the entry for their figures to be compared.
+const (
+	nearATrigger = 0.45
+	sameSubject  = 0.5
+)
 
 // A reading is an item with what its clues need, whatever the claim.
 type reading struct {
@@ -89,12 +92,12 @@ func (r reading) leads(c *Claim, finding watch.Finding) []Lead {
 	leads := make([]Lead, len(r.body))
 	for i, s := range r.body {
 		around, rarest := c.shared(s.terms, r.title.terms, r.body[max(i-1, 0)].terms)
-		rarity := math.Log1p(around)
+		rarity, otherAmount, otherDay := math.Log1p(around), c.figures.OtherAmountIn(s.quote), c.figures.OtherDayIn(s.quote)
 		clues := []float64{
 			// Is it about the same thing?
 			finding.Score, inItem / total, rarity, rarest,
 			// Does it say otherwise?
-			flag(c.figures.OtherAmountIn(s.quote)), flag(c.figures.OtherDayIn(s.quote)), flag(s.asks), flag(s.denies),
+			flag(otherAmount), flag(otherDay), flag(s.asks), flag(s.denies),
 			// Is it the item's main point?
 			math.Log1p(float64(min(i, 30))), math.Log1p(float64(min(s.words, 40))),
 		}
@@ -104,7 +107,7 @@ func (r reading) leads(c *Claim, finding watch.Finding) []Lead {
 			own, _ := c.shared(s.terms)
 			clues = append(clues, own/total, finding.Score*flag(strings.Contains(finding.Quote, s.quote)))
 		}
-		leads[i] = Lead{Claim: c, Quote: s.quote, Clues: clues, rarity: rarity, trigger: triggers[i]}
+		leads[i] = Lead{Claim: c, Quote: s.quote, Clues: clues, rarity: rarity, trigger: triggers[i], otherFigure: (otherAmount && c.figures.Priced() || otherDay) && near[i] >= sameSubject}
 	}
 	return leads
 }

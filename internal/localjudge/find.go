@@ -17,10 +17,10 @@ type Models interface {
 	Entail(ctx context.Context, pairs []meaning.Pair) ([]meaning.Odds, error)
 }
 
-// The likelihoods from which a pair is stored, and from which the entailment model reads it.
+// The likelihoods from which a pair is stored, and from which the entailment model may read it.
 const (
 	WorthKeeping = 0.003
-	WorthJudging = 0.08
+	WorthJudging = 0.05
 )
 
 // changes are ways of saying that something is no longer so, whatever it is. News tends to lie near one of them.
@@ -53,11 +53,12 @@ func NewFinder(ctx context.Context, models Models, claims []*Claim) (f *Finder, 
 
 // A Lead is one sentence set against one claim.
 type Lead struct {
-	Claim   *Claim
-	Quote   string
-	Clues   []float64
-	rarity  float64 // of the words that it, the sentence before it and the title share with the claim
-	trigger string  // the claim's trigger that it is near in meaning, if any
+	Claim       *Claim
+	Quote       string
+	Clues       []float64
+	rarity      float64 // of the words that it, the sentence before it and the title share with the claim
+	trigger     string  // the claim's trigger that it is near in meaning, if any
+	otherFigure bool
 }
 
 // Pairs returns a pair for each claim that the item could undercut.
@@ -79,12 +80,13 @@ func (f *Finder) Pairs(it item.Item, vectors [][]float32) (pairs []mind.Verdict)
 func (c Combiner) Pair(it item.Item, leads []Lead) mind.Verdict {
 	chances := make([]float64, len(leads))
 	for i, lead := range leads {
-		chances[i] = c.Chance(lead.Clues)
+		chances[i] = logistic(c.logOdds(lead.Clues) + lead.Claim.leeway)
 	}
 	order := bestFirst(chances, func(chance float64) float64 { return chance })
-	best, found := order[0], &mind.Found{}
+	best, found := order[0], &mind.Found{Leeway: leads[0].Claim.leeway}
 	for _, i := range slices.Sorted(slices.Values(order[:min(2, len(order))])) {
 		found.Sentences, found.Rarity = append(found.Sentences, leads[i].Quote), max(found.Rarity, leads[i].rarity)
+		found.OtherFigure = found.OtherFigure || leads[i].otherFigure
 		found.Trigger = cmp.Or(found.Trigger, leads[i].trigger)
 	}
 	e := leads[best].Claim.Entry

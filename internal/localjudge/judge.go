@@ -2,6 +2,7 @@ package localjudge
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -13,16 +14,24 @@ import (
 const (
 	longestSentence = 45 // words that the entailment model reads
 
-	// Log-odds: those of a first reading from which a pair gets a second and may alert, and those of a reading that is left out.
+	// The log-odds of a first reading from which a pair gets a second, and may alert.
 	worthAnotherLook = 3
-	unasked          = -6
 
-	// What counts against a passage, in log-odds. Neither is enough to silence a plain contradiction.
-	olderPenalty     = 0.5 // its holder may have known it when they wrote the entry
-	dismissalPenalty = 0.5 // the judge has lately been wrong about this entry; half as much again if repeatedly
+	// An entry whose subject comes up all the time would use up the model's time, so after a few pairs it needs likelier ones.
+	fewPairs          = 4
+	worthJudgingAfter = 0.1
 
-	// DismissalsLast is how long a dismissal makes the judge more careful.
-	DismissalsLast = 90 * 24 * time.Hour
+	// What counts for and against a passage, in log-odds.
+	otherFigureBonus = 1   // models are poor at numbers, so code compares them
+	leewayKept       = 0.5 // of the first pass's, for a small Mind
+	olderPenalty     = 1   // its holder may have known it when they wrote the entry
+	dismissalPenalty = 0.7 // the judge has lately been wrong about this entry; half as much again if repeatedly
+
+	// AlertAt is the score from which a verdict opens an alert.
+	AlertAt = 0.4
+
+	// Lately is how far back a Case's counts go.
+	Lately = 90 * 24 * time.Hour
 )
 
 // A Case is a pair to judge, with what is known of its entry.
@@ -31,25 +40,44 @@ type Case struct {
 	Pair       mind.Verdict
 	Told       []mind.Evidence // the entry's challenges so far
 	Dismissals int             // how many of those its holder has lately dismissed
+	Judged     int             // how many of the entry's pairs have lately come before a judge
+}
+
+// WorthReading reports whether the entailment model should read the case.
+func (c Case) WorthReading() bool {
+	return c.Pair.Likelihood >= worthJudgingAfter || c.Pair.Likelihood >= WorthJudging && c.Judged < fewPairs
 }
 
 // Judge has the entailment model, which is called name, read each case.
 func Judge(ctx context.Context, models Models, name string, cases []Case) ([]mind.Verdict, error) {
-	clues, err := SecondPass(ctx, models, cases)
+	var verdicts []mind.Verdict
+	var read []Case
+	for _, c := range cases {
+		if c.WorthReading() {
+			read = append(read, c)
+			continue
+		}
+		c.Pair.Stage, c.Pair.Judge = mind.JudgedLocally, mind.LocalJudge(firstPass)
+		verdicts = append(verdicts, c.Pair)
+	}
+	clues, err := SecondPass(ctx, models, read)
 	if err != nil {
 		return nil, err
 	}
-	verdicts := make([]mind.Verdict, len(cases))
-	for i, c := range cases {
-		verdicts[i] = fitted().Decide(c, clues[i])
-		if verdicts[i].Judge = mind.LocalJudge(name); verdicts[i].Label == mind.Challenged {
-			if err := explain(ctx, models, c.Entry, &verdicts[i]); err != nil {
+	for i, c := range read {
+		v := fitted().Decide(c, clues[i], AlertAt)
+		if v.Judge = mind.LocalJudge(name); v.Label == mind.Challenged {
+			if err := explain(ctx, models, c.Entry, &v); err != nil {
 				return nil, err
 			}
 		}
+		verdicts = append(verdicts, v)
 	}
 	return verdicts, nil
 }
+
+// firstPass names the judge of a pair that the entailment model did not read.
+const firstPass = "first pass"
 
 // SecondPass returns each case's clues. Two are the
 // log-odds that the passage contradicts the entry's lasting, and the entry as it stands. The third is how rare
@@ -71,8 +99,9 @@ func SecondPass(ctx context.Context, models Models, cases []Case) ([][]float64, 
 	}, contradiction)
 	clues := make([][]float64, len(cases))
 	for i := range denies {
-		// To meet one of the entry's own triggers is as good as to contradict it.
-		clues[i] = []float64{max(ends[i], met[i]), max(denies[i], met[i]), cases[i].Pair.Found.Rarity}
+		// To meet one of the entry's own triggers is as good as to contradict it. News of a
+		// coming change agrees with the entry as it stands, so agreement there counts for nothing.
+		clues[i] = []float64{max(ends[i], met[i]), max(denies[i], met[i], 0), cases[i].Pair.Found.Rarity}
 	}
 	return clues, err
 }
@@ -98,7 +127,7 @@ func ask(ctx context.Context, models Models, cases []Case, hypothesis func(i int
 	if err != nil {
 		return nil, err
 	}
-	measures := slices.Repeat([]float64{unasked}, len(cases))
+	measures := slices.Repeat([]float64{math.Inf(-1)}, len(cases))
 	for at, i := range asked {
 		measures[i] = measure(odds[at])
 	}
@@ -106,14 +135,17 @@ func ask(ctx context.Context, models Models, cases []Case, hypothesis func(i int
 }
 
 // Decide turns a case's clues into a verdict.
-func (w Weights) Decide(c Case, clues []float64) mind.Verdict {
-	v, odds := c.Pair, w.Verdict.logOdds(clues)
+func (w Weights) Decide(c Case, clues []float64, alertAt float64) mind.Verdict {
+	v, odds := c.Pair, w.Verdict.logOdds(clues)+leewayKept*c.Pair.Found.Leeway
+	if v.Found.OtherFigure && clues[0] >= worthAnotherLook {
+		odds += otherFigureBonus
+	}
 	if v.Predates(c.Entry) {
 		odds -= olderPenalty
 	}
 	odds -= dismissalPenalty * min(float64(c.Dismissals), 1.5)
 	v.Stage, v.Label, v.Score = mind.JudgedLocally, mind.Related, logistic(odds)
-	if v.Score >= w.AlertAt && clues[0] >= worthAnotherLook {
+	if v.Score >= alertAt && clues[0] >= worthAnotherLook {
 		v.Label = mind.Challenged
 	}
 	isNews := func(sentence string) bool {

@@ -45,7 +45,7 @@ func (alike) Entail(_ context.Context, pairs []meaning.Pair) (all []meaning.Odds
 
 func finderFor(t *testing.T, e mind.Entry, models Models) *Finder {
 	c := &Claim{Entry: e, Vectors: [][]float32{{1}, {1}, {1}}}
-	if err := c.Weigh(1, func(string) (int, error) { return 1, nil }); err != nil {
+	if err := c.Weigh(1000, func(string) (int, error) { return 1, nil }); err != nil {
 		t.Fatal(err)
 	}
 	f, err := NewFinder(t.Context(), models, []*Claim{c})

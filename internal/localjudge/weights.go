@@ -12,7 +12,6 @@ type Weights struct {
 	Meaning Combiner `json:"by_meaning"` // the first pass
 	Words   Combiner `json:"by_words"`   // the first pass without the local models
 	Verdict Combiner `json:"verdict"`    // the second pass
-	AlertAt float64  `json:"alert_at"`   // the score from which a verdict opens an alert
 }
 
 // A Combiner has a bias, and then a weight for each clue.

@@ -11,12 +11,10 @@ const (
 	conversationLasts = 21 * day
 	// Of two quotes' words, the share that they have in common if they say the same.
 	sameWords = 0.5
-	// A passage whose score is this much higher is clearer news, even in the same conversation.
-	clearerBy = 0.2
 )
 
 // Retells reports whether a judged passage only tells again what an earlier one for its entry told:
-// in much the same words, or in the same conversation, and with no new amount or date.
+// in much the same words, or less clearly in the same conversation, and with no new amount or date.
 func (ev Evidence) Retells(earlier Evidence) bool {
 	if ev.When().Sub(earlier.When()).Abs() > 4*conversationLasts {
 		return false
@@ -26,7 +24,7 @@ func (ev Evidence) Retells(earlier Evidence) bool {
 	}
 	subject := text.Subject(ev.Title)
 	sameConversation := subject != "" && subject == text.Subject(earlier.Title) && ev.When().Sub(earlier.When()).Abs() <= conversationLasts
-	return sameConversation && ev.Score < earlier.Score+clearerBy || wordsInCommon(ev.Quote, earlier.Quote) >= sameWords
+	return sameConversation && ev.Score <= earlier.Score || wordsInCommon(ev.Quote, earlier.Quote) >= sameWords
 }
 
 func wordsInCommon(a, b string) float64 {

@@ -36,6 +36,9 @@ type Found struct {
 	Sentences []string `json:"sentences"`         // the likeliest of the item, verbatim and in their order
 	Rarity    float64  `json:"rarity"`            // of the words that they share with the entry
 	Trigger   string   `json:"trigger,omitempty"` // of the entry, that they may meet
+	Leeway    float64  `json:"leeway,omitempty"`  // log-odds that it was given because the Mind had few items
+	// OtherFigure says that one of them speaks of much the same thing, with another price or day.
+	OtherFigure bool `json:"other_figure,omitempty"`
 }
 
 // Predates reports whether the passage was written before the entry came to say what it does.

@@ -11,12 +11,16 @@ import (
 // under that label. It reports whether it was new.
 func (t *Tx) AddEvidence(ev mind.Evidence) (bool, error) {
 	at := t.Mark()
-	return t.changes(`INSERT INTO evidence
-		(mind_id, seq, key, label, story, item, rule, score, differs, found_at, judge, judge_name, reason, quote, proposal, points_to)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
+	added, err := t.changes(`INSERT INTO evidence
+		(mind_id, seq, key, label, story, item, rule, score, differs, found_at, judge, judge_name, reason, quote, proposal)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
 		ON CONFLICT (mind_id, key, story, label) DO NOTHING`,
 		at.Seq, ev.Key, ev.Label, ev.Story, ev.Item, ev.Rule, ev.Score, ev.Differs, at.At.UnixMicro(),
-		ev.Judge.Kind, ev.Judge.Name, ev.Reason, ev.Quote, optional(&ev.Proposal), ev.PointsTo)
+		ev.Judge.Kind, ev.Judge.Name, ev.Reason, ev.Quote, optional(&ev.Proposal))
+	if added && ev.PointsTo != "" { // apart, since a hook may add evidence to a store that lacks the column
+		err = t.exec("UPDATE evidence SET points_to = $3 WHERE mind_id = $1 AND seq = $2", at.Seq, ev.PointsTo)
+	}
+	return added, err
 }
 
 // RestateEvidence rewrites the evidence at ev.Seq, which keeps its place in history.
@@ -56,8 +60,12 @@ func (t *Tx) evidenceFrom(tables, where string, args ...any) ([]mind.Evidence, e
 		ev.FoundAt, ev.Time = t.timeAt(found), parseWritten(written)
 		return ev, err
 	}
+	pointsTo := "v.points_to"
+	if t.store.beforeJudging {
+		pointsTo = "''"
+	}
 	return list(t, read, `SELECT v.seq, v.key, v.label, v.story, v.item, v.rule, v.score, v.differs, v.found_at,
-		v.judge, v.judge_name, v.reason, v.quote, v.proposal, v.points_to, COALESCE(i.external_id, ''), COALESCE(i.source, ''),
+		v.judge, v.judge_name, v.reason, v.quote, v.proposal, `+pointsTo+`, COALESCE(i.external_id, ''), COALESCE(i.source, ''),
 		COALESCE(i.title, ''), COALESCE(i.author, ''), COALESCE(i.written, ''), COALESCE(i.event_until, 0) <> 0
 		FROM `+tables+` LEFT JOIN items i ON i.mind_id = $1 AND i.id = v.item WHERE v.mind_id = $1 AND `+where, args...)
 }

@@ -14,6 +14,9 @@ import (
 // that hooks go on working between an upgrade and the command that migrates the store.
 const oldestGlanced = 1
 
+// judgingFormat is the first whose evidence can point to an alternative.
+const judgingFormat = 4
+
 // Glance opens a Mind for a caller that must not wait. It creates and migrates
 // nothing, and returns nil if there is no such Mind. Only TryWrite can change it.
 func Glance(ctx context.Context, state, name string) (*Store, error) {
@@ -78,7 +81,9 @@ func glanceAtPostgres(address string) (*Store, error) {
 
 // find turns s to the Mind of that name, if there is one.
 func (s *Store) find(ctx context.Context, name string) (bool, error) {
-	switch version, err := s.version(ctx, s.db); {
+	version, err := s.version(ctx, s.db)
+	s.beforeJudging = version < judgingFormat
+	switch {
 	case err != nil || version == 0:
 		return false, err
 	case version < oldestGlanced:
@@ -87,7 +92,7 @@ func (s *Store) find(ctx context.Context, name string) (bool, error) {
 		return true, nil
 	}
 	s.name = name
-	err := s.db.QueryRowContext(ctx, "SELECT id FROM minds WHERE name = $1", name).Scan(&s.mind)
+	err = s.db.QueryRowContext(ctx, "SELECT id FROM minds WHERE name = $1", name).Scan(&s.mind)
 	if errors.Is(err, sql.ErrNoRows) {
 		return false, nil
 	}

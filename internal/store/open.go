@@ -31,6 +31,8 @@ type Store struct {
 	turns    *turns
 
 	writer *sql.DB // what a Glance writes with, which may be db
+
+	beforeJudging bool // a Glance found a format before judgingFormat
 }
 
 const defaultMind = 1

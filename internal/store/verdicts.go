@@ -86,3 +86,8 @@ func (t *Tx) OpenVerdicts(from, to time.Time, least float64, limit int) ([]mind.
 func (t *Tx) PairQuote(key string, item int64) (string, error) {
 	return one[string](t, "SELECT quote FROM verdicts WHERE mind_id = $1 AND key = $2 AND item = $3", key, item)
 }
+
+// CountJudged counts an entry's pairs of at least some likelihood that were judged after a moment.
+func (t *Tx) CountJudged(key string, least float64, after time.Time) (int, error) {
+	return one[int](t, "SELECT COUNT(*) FROM verdicts WHERE mind_id = $1 AND key = $2 AND stage > 0 AND likelihood >= $3 AND found_at > $4", key, least, after.UnixMicro())
+}

@@ -39,6 +39,11 @@ func (f Figures) OtherAmountIn(s string) bool {
 	})
 }
 
+// Priced reports whether f has money or a rate. A length of time or a size could measure anything.
+func (f Figures) Priced() bool {
+	return slices.ContainsFunc(f.amounts, func(q Quantity) bool { return q.IsMoney() || q.Unit == "%" })
+}
+
 // OtherDayIn reports whether s has a date or a weekday that agrees with none of f's, if f has any.
 func (f Figures) OtherDayIn(s string) bool {
 	other := func(held []string, read func(string) []string) bool {
