@@ -21,6 +21,40 @@ const readingOfFee = `{"framework": "cost", "blind_spots": ["service"], "answers
 	"proposals": [{"kind": "belief", "key": "fees", "quote": "` + feeRises + `", "text": "Card fees could keep rising",
 		"alternatives": ["it is one rise", "they fall"], "confidence": 0.6, "framing": "one notice"}]}`
 
+// The judge of passages doubts an entry only for this sentence.
+const annexSold = "The annex lease will not renew, because the building has been sold."
+
+// judging plays the judge of passages, which points to the entry's last alternative, and a verifier that agrees.
+func judging(r llm.Request) any {
+	entries, checks := []any{}, []any{}
+	for line := range strings.Lines(r.Prompt) {
+		var e struct {
+			llmtest.ShownEntry
+			Alternatives []string
+		}
+		if json.Unmarshal([]byte(line), &e) != nil {
+			continue
+		}
+		findings, pointsTo := []any{}, ""
+		if n := len(e.Alternatives); n > 0 {
+			pointsTo = e.Alternatives[n-1]
+		}
+		for _, p := range e.Passages {
+			checks = append(checks, map[string]any{"passage": p.ID, "reason": "It says so.", "undercuts": true, "is_order": false})
+			if strings.Contains(p.Text, annexSold) {
+				findings = append(findings, map[string]any{
+					"passage": p.ID, "quote": annexSold, "reason": "The building has a new owner.", "verdict": "undercuts", "points_to": pointsTo,
+				})
+			}
+		}
+		entries = append(entries, map[string]any{"entry": e.ID, "findings": findings})
+	}
+	if strings.HasPrefix(r.Prompt, "<claims>") {
+		return map[string]any{"checks": checks}
+	}
+	return map[string]any{"entries": entries}
+}
+
 // withModel gives the user a scripted model on loopback, which plays every part in the story.
 func (u *user) withModel() {
 	result := handstest.Sound()
@@ -36,6 +70,8 @@ func (u *user) withModel() {
 			}
 		}
 		switch {
+		case llmtest.EntriesShown(r) != nil:
+			return judging(r), nil
 		case strings.Contains(string(r.Schema), "borne_out"):
 			var findings []any
 			for id := range 3 {
