@@ -130,7 +130,7 @@ func (a *App) bestAgainst(tx *store.Tx, s mind.State, key string, wordsOnly bool
 	why, err := a.why(tx, s, key)
 	open := without(why.Evidence, func(ev Evidence) bool { return ev.Answer != "" || !isPassage(ev.Evidence) })
 	for _, tells := range []func(Evidence) bool{
-		func(ev Evidence) bool { return ev.Judge.Kind != "" && ev.Score >= mind.WorthReading/2 },
+		func(ev Evidence) bool { return ev.Judge.Kind != "" && ev.Score >= mind.WorthReading*2/3 },
 		func(ev Evidence) bool { return wordsOnly && ev.Differs != "" },
 		func(ev Evidence) bool { return wordsOnly && ev.Score >= watch.Notable },
 	} {

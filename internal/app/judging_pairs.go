@@ -215,6 +215,7 @@ func (r *judgingRun) pairEntry(ctx context.Context, e mind.Entry) error {
 			return err
 		}
 		for i, pair := range pairs[:min(len(pairs), storedPairsKept)] {
+			pair.Found.AlreadyRead = true
 			if err := whileCurrent(tx, sources[pair.Item], func() error { return addPairs(tx, pairs[i:i+1]) }); err != nil {
 				return err
 			}

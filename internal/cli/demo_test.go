@@ -54,7 +54,7 @@ func TestDemo(t *testing.T) {
 	}
 	for _, height := range []int{24, 30, 34, 50} {
 		text := played.Brief.Text(plain.Style{Width: 79, Height: height})
-		if strings.Count(text, "\n") >= height || strings.Count(text, "mindful-harness review") != 4 || !strings.Contains(text, "(ovens-offline)") {
+		if strings.Count(text, "\n") >= height || strings.Count(text, "mindful-harness review") != 3 || !strings.Contains(text, "(ovens-offline)") {
 			t.Errorf("on a screen of %d lines:\n%s", height, text)
 		}
 		if whole := strings.Contains(text, "It could be"); whole != (height >= 34) {
@@ -94,6 +94,9 @@ func TestRealModelsCatchTheDemosPlainSentences(t *testing.T) {
 	var caught []string
 	for _, e := range runJSON[replay](t, "demo").Events {
 		caught = append(caught, e.Key+" "+string(e.Kind))
+		if e.Key == "pricing" && !strings.Contains(e.Quote, "free plan") {
+			t.Errorf("pricing is challenged by %q", e.Quote)
+		}
 	}
 	want := []string{"budget tripped", "hiring tripped", "larkspur challenged", "paybridge challenged", "pricing challenged", "runway challenged"}
 	if slices.Sort(caught); !slices.Equal(caught, want) {

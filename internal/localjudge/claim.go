@@ -3,6 +3,7 @@ package localjudge
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/text"
@@ -30,7 +31,7 @@ func ClaimTexts(e mind.Entry) []string { return slices.Concat([]string{e.Value},
 func (c *Claim) Weigh(items int, holding func(term string) (int, error)) error {
 	// A Mind with few items says little about rarity, so it starts from some imagined ones.
 	const imagined, imaginedHolding = 300, 1
-	c.terms, c.rarity, c.total = slices.Compact(slices.Sorted(slices.Values(text.Terms(c.Entry.Value)))), map[string]float64{}, 0
+	c.terms, c.rarity, c.total = tellingTerms(c.Entry.Value), map[string]float64{}, 0
 	for _, term := range c.terms {
 		n, err := holding(term)
 		if err != nil {
@@ -40,10 +41,24 @@ func (c *Claim) Weigh(items int, holding func(term string) (int, error)) error {
 		c.total += c.rarity[term]
 	}
 	// Among a few items a passage has few chances to resemble the claim by accident, so each resemblance counts for more.
-	const fewItems, mostLeeway = 60, 3
+	const fewItems, mostLeeway = 40, 3
 	c.leeway = min(max(0, math.Log(fewItems/float64(max(items, 1)))), mostLeeway)
 	c.figures, c.triggers = text.FiguresOf(c.Entry.Value), c.Entry.NeedsJudgement()
 	return nil
+}
+
+// tellingTerms returns a text's distinct terms, without the name of a currency, which any two prices share.
+func tellingTerms(s string) []string {
+	terms := slices.Compact(slices.Sorted(slices.Values(text.Terms(s))))
+	for _, q := range text.Quantities(s) {
+		if q.IsMoney() {
+			currency := text.Terms(s[q.Start:q.End])
+			terms = slices.DeleteFunc(terms, func(term string) bool {
+				return slices.Contains(currency, term) && !strings.ContainsAny(term, "0123456789")
+			})
+		}
+	}
+	return terms
 }
 
 // shared returns the sum and the greatest of the rarities of the claim's terms that any of the sets has.

@@ -19,7 +19,7 @@ type Models interface {
 
 // The likelihoods from which a pair is stored, and from which the entailment model may read it.
 const (
-	WorthKeeping = 0.003
+	WorthKeeping = 0.002
 	WorthJudging = 0.05
 )
 

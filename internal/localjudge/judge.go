@@ -22,10 +22,11 @@ const (
 	worthJudgingAfter = 0.1
 
 	// What counts for and against a passage, in log-odds.
-	otherFigureBonus = 1   // models are poor at numbers, so code compares them
-	leewayKept       = 0.5 // of the first pass's, for a small Mind
-	olderPenalty     = 1   // its holder may have known it when they wrote the entry
-	dismissalPenalty = 0.7 // the judge has lately been wrong about this entry; half as much again if repeatedly
+	otherFigureBonus   = 1   // models are poor at numbers, so code compares them
+	leewayKept         = 0.5 // of the first pass's, for a small Mind
+	olderPenalty       = 0.5 // its holder may have known it when they wrote the entry
+	alreadyReadPenalty = 2   // and if the Mind had it too, they were shown it then
+	dismissalPenalty   = 0.7 // the judge has lately been wrong about this entry; half as much again if repeatedly
 
 	// AlertAt is the score from which a verdict opens an alert.
 	AlertAt = 0.4
@@ -140,7 +141,9 @@ func (w Weights) Decide(c Case, clues []float64, alertAt float64) mind.Verdict {
 	if v.Found.OtherFigure && clues[0] >= worthAnotherLook {
 		odds += otherFigureBonus
 	}
-	if v.Predates(c.Entry) {
+	if v.Predates(c.Entry) && v.Found.AlreadyRead {
+		odds -= alreadyReadPenalty
+	} else if v.Predates(c.Entry) {
 		odds -= olderPenalty
 	}
 	odds -= dismissalPenalty * min(float64(c.Dismissals), 1.5)

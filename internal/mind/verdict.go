@@ -37,6 +37,8 @@ type Found struct {
 	Rarity    float64  `json:"rarity"`            // of the words that they share with the entry
 	Trigger   string   `json:"trigger,omitempty"` // of the entry, that they may meet
 	Leeway    float64  `json:"leeway,omitempty"`  // log-odds that it was given because the Mind had few items
+	// AlreadyRead says that the item had been read when the entry was made or reworded.
+	AlreadyRead bool `json:"already_read,omitempty"`
 	// OtherFigure says that one of them speaks of much the same thing, with another price or day.
 	OtherFigure bool `json:"other_figure,omitempty"`
 }
@@ -67,7 +69,7 @@ func (v Verdict) Passage() Evidence {
 }
 
 // WorthReading is the Score from which a passage that opens no alert has a place in the brief.
-const WorthReading = 0.1
+const WorthReading = 0.15
 
 // Wording is a digest of all that a judge reads of the entry.
 func (e Entry) Wording() string {

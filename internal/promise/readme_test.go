@@ -16,6 +16,8 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/mindful-harness/mindful-harness/internal/dovecottest"
+	"github.com/mindful-harness/mindful-harness/internal/meaning"
+	"github.com/mindful-harness/mindful-harness/internal/meaning/meaningtest"
 	"github.com/mindful-harness/mindful-harness/internal/pgtest"
 )
 
@@ -80,6 +82,7 @@ func newReader(t *testing.T) *user {
 	}
 	bin := filepath.Join(u.home, "bin")
 	u.set("GOPROXY=off", "CGO_ENABLED=0", "GOBIN="+bin, "PATH="+bin+":"+os.Getenv("PATH"))
+	u.set(meaning.FolderVariable + "=" + meaningtest.Folder(t)) // so that `meaning fetch` has only to check them
 	u.program = "/bin/sh"
 	must(t, u.command("-c", "go telemetry off").Run()) // or it may still be writing when the home is removed
 	return u
