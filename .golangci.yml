@@ -67,14 +67,14 @@ linters:
         adapters:
           list-mode: lax
           files:
-            - "${base-path}/internal/{format,filewatch,private,store,config,setup,llm,distill,modeljudge,hands,suggest,source,credential,notify,autostart,strap,recording,meaning}/**"
+            - "${base-path}/internal/{format,filewatch,private,store,config,setup,llm,distill,localjudge,modeljudge,hands,suggest,source,credential,notify,autostart,strap,recording,meaning}/**"
           deny:
             - { pkg: github.com/mindful-harness/mindful-harness$, desc: the library sits above app }
             - { pkg: github.com/mindful-harness/mindful-harness/internal/app, desc: adapters sit below app }
         below-surfaces:
           list-mode: lax
           files:
-            - "${base-path}/internal/{app,vibe,format,filewatch,private,store,config,setup,llm,distill,modeljudge,hands,suggest,source,credential,notify,autostart,strap,recording,meaning}/**"
+            - "${base-path}/internal/{app,vibe,format,filewatch,private,store,config,setup,llm,distill,localjudge,modeljudge,hands,suggest,source,credential,notify,autostart,strap,recording,meaning}/**"
           deny:
             - { pkg: github.com/mindful-harness/mindful-harness/internal/api, desc: app and adapters import no surface }
             - { pkg: github.com/mindful-harness/mindful-harness/internal/daemon, desc: app and adapters import no surface }

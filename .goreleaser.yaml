@@ -25,6 +25,7 @@ archives:
     files:
       - LICENSE
       - README.md
+      - CHANGELOG.md
       - SECURITY.md
       - CONTRIBUTING.md
       - docs/*.md

@@ -21,7 +21,7 @@ func Slowness() *fault.Error {
 		return slow("this CPU has neither AVX2 nor NEON", "allow for that, or run `mindful-harness config meaning off`")
 	case !builtWithSIMD:
 		return slow("this program was built without vector instructions",
-			"use a release's archive, or run `GOEXPERIMENT=simd go install ./cmd/mindful-harness` in a clone")
+			"use a release's archive, or run `GOTOOLCHAIN=go1.27.3 GOEXPERIMENT=simd go install ./cmd/mindful-harness` in a clone")
 	}
 	return nil
 }
