@@ -90,8 +90,8 @@ func TestRealModelsAlertOnAPlainSentenceOnce(t *testing.T) {
 	if again := must(moved.Notice(t.Context(), Noticing{Within: time.Hour}))(t); len(again.Alerts) > 0 || again.Any() {
 		t.Errorf("judging an imported Mind gave %+v", again)
 	}
-	if alerted := noticeMail(t, a, poolMail("second", "A correction", "Your swimming pool pass will cost $70 a month, not $40.", testNow)); !slices.Equal(alerted, []string{"second"}) {
-		t.Errorf("a new amount after a dismissal alerted %q", alerted)
+	if alerted := noticeMail(t, a, poolMail("second", "A correction", "We are sorry to say that the monthly pool pass will go up to $70.", testNow)); !slices.Equal(alerted, []string{"second"}) {
+		t.Errorf("a new amount after a dismissal alerted %q: %+v", alerted, must(a.Why(t.Context(), "pool"))(t).Evidence)
 	}
 }
 

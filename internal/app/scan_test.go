@@ -18,7 +18,7 @@ import (
 type chatter struct{ *rand.Rand }
 
 func (c chatter) words(least, most int) string {
-	vocabulary := strings.Fields("Paybridge fee rises processor cheapest revenue 12% 3% the not never is not good work designer team")
+	vocabulary := strings.Fields("Paybridge fee rises processor cheapest revenue 12% 3% the not is good work designer team")
 	words := make([]string, least+c.IntN(most-least+1))
 	for i := range words {
 		words[i] = vocabulary[c.IntN(len(vocabulary))]
@@ -47,8 +47,8 @@ func kept(found []mind.Evidence) []mind.Evidence {
 	return append(without(found, isPassage), mind.Shortlist(without(found, func(ev mind.Evidence) bool { return !isPassage(ev) }))...)
 }
 
-// agreesWithReadingEverything returns how many findings the scans were spared.
-func agreesWithReadingEverything(t *testing.T, a *App, c chatter) int {
+// agreesWithReadingEverything compares what keep takes of each, and returns how many findings the scans were spared.
+func agreesWithReadingEverything(t *testing.T, a *App, c chatter, keep func([]mind.Evidence) []mind.Evidence) int {
 	t.Helper()
 	return must(read(t.Context(), a, func(tx *store.Tx) (spared int, _ error) {
 		readings := map[int64]*watch.Reading{}
@@ -67,7 +67,7 @@ func agreesWithReadingEverything(t *testing.T, a *App, c chatter) int {
 				}
 			}
 			s := must(scanItems(tx, q, nil))(t)
-			if got, want := kept(s.found), kept(all); !reflect.DeepEqual(got, want) {
+			if got, want := keep(s.found), keep(all); !reflect.DeepEqual(got, want) {
 				t.Fatalf("%+v keeps\n%+v, want\n%+v", q, got, want)
 			}
 			spared += len(all) - len(s.found)
@@ -88,18 +88,16 @@ func TestAScanKeepsWhatReadingEverythingWould(t *testing.T) {
 		if got := unconcorded(t, a); !slices.Equal(got, gaps) {
 			t.Fatalf("after %s the concordance lacks %v, want %v", after, got, gaps)
 		}
-		agreesWithReadingEverything(t, a, c)
+		agreesWithReadingEverything(t, a, c, kept)
 	}
 	ingestLines(t, a, c.lines(1, 200)...)
 	if gaps := unconcorded(t, a); len(gaps) > 1 || len(gaps) == 1 && gaps[0].Len() >= fewestConcorded {
 		t.Fatalf("the concordance lacks %v", gaps)
 	}
-	if agreesWithReadingEverything(t, a, c) == 0 {
-		t.Error("every match was read")
-	}
+	agreesWithReadingEverything(t, a, c, kept)
 	ingestLines(t, a, c.lines(20, 40)...) // new versions
 	ingestLines(t, a, c.lines(201, 10)...)
-	agreesWithReadingEverything(t, a, c)
+	agreesWithReadingEverything(t, a, c, kept)
 
 	must(write(t.Context(), a, func(tx *store.Tx) (any, error) { return nil, tx.ForgetItem(7) }))(t)
 	check("forgetting", store.Run{First: 1, Last: 210})
@@ -156,4 +154,15 @@ func TestJudgedPassagesMakeRoomForLesserOnes(t *testing.T) {
 		}
 		return nil, nil
 	}))(t)
+}
+
+func TestAScanOfManyMatchesStopsLookingForContraryOnes(t *testing.T) {
+	a, c := openMind(t), chatter{rand.New(rand.NewPCG(1, 2))}
+	ingestLines(t, a, c.lines(1, 3*mostReadForContrary)...)
+	agreeing := func(found []mind.Evidence) []mind.Evidence {
+		return kept(without(found, func(ev mind.Evidence) bool { return isPassage(ev) && ev.Contrary() }))
+	}
+	if agreesWithReadingEverything(t, a, c, agreeing) == 0 {
+		t.Error("every match was read")
+	}
 }

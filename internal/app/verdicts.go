@@ -69,6 +69,9 @@ func settles(earlier mind.Evidence, v mind.Verdict, version int) bool {
 func withVerdicts(tx *store.Tx, key string, arranged []mind.Evidence) ([]mind.Evidence, error) {
 	verdicts, err := tx.Verdicts(key, tx.Now, verdictsShown)
 	all, paired, told := without(arranged, isPassage), map[int64]bool{}, map[string]bool{}
+	for _, ev := range all {
+		paired[ev.Item] = paired[ev.Item] || ev.Label.Judged()
+	}
 	for _, v := range verdicts {
 		if v.Label != mind.Unrelated && !told[v.Story] {
 			all = append(all, v.Passage())

@@ -14,7 +14,8 @@ import (
 const (
 	longestSentence = 45 // words that the entailment model reads
 
-	// The log-odds of a first reading from which a pair gets a second, and may alert.
+	// The log-odds of a first reading below which a pair is harmless, and from which it gets a second and may alert.
+	harmless         = -2
 	worthAnotherLook = 3
 
 	// An entry whose subject comes up all the time would use up the model's time, so after a few pairs it needs likelier ones.
@@ -148,6 +149,9 @@ func (w Weights) Decide(c Case, clues []float64, alertAt float64) mind.Verdict {
 	}
 	odds -= dismissalPenalty * min(float64(c.Dismissals), 1.5)
 	v.Stage, v.Label, v.Score = mind.JudgedLocally, mind.Related, logistic(odds)
+	if clues[0] < harmless {
+		v.Score *= mind.WorthReading // words in common are no reason to read what agrees with the entry
+	}
 	if v.Score >= alertAt && clues[0] >= worthAnotherLook {
 		v.Label = mind.Challenged
 	}
