@@ -43,11 +43,11 @@ func newProduct(binary, home string, distils bool) (*product, error) {
 // try runs a command that may fail, and returns its JSON.
 func (p *product) try(ctx context.Context, args ...string) (reply map[string]any, failure error) {
 	if p.err != nil {
-		return nil, nil
+		return nil, nil //nolint:nilerr // the caller allowed for it
 	}
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, p.binary, append(args, "--json")...)
-	cmd.Env = append(p.env[:len(p.env):len(p.env)], "MINDFUL_HARNESS_NOW="+p.day.Format(time.RFC3339))
+	cmd.Env = append(slices.Clone(p.env), "MINDFUL_HARNESS_NOW="+p.day.Format(time.RFC3339))
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); err != nil {
 		failure = fmt.Errorf("%s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes()))

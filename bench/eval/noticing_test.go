@@ -56,7 +56,8 @@ func TestNoticingFiguresOfAStreamSmallEnoughToWorkOut(t *testing.T) {
 		n.out, n.binary, n.streams, n.prompts = &out, binary, "*", prompts
 		check(n.run(t.Context(), data))
 		var got figures
-		check(json.Unmarshal([]byte(out.String()[strings.Index(out.String(), "{"):]), &got))
+		_, total, _ := strings.Cut(out.String(), "{")
+		check(json.Unmarshal([]byte("{"+total), &got))
 		for name, figure := range want {
 			if got[name] != figure {
 				t.Errorf("judged by %s, %s is not %d in %s", n.judge, name, figure, &out)

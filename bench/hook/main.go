@@ -77,6 +77,6 @@ func (b *bench) duringIngest(ctx context.Context) error {
 		return errors.Join(errors.New("the ingest ended before the timing did"), <-ended)
 	}
 	cancel()
-	<-ended
+	<-ended //nolint:errcheck // it was stopped on purpose
 	return err
 }

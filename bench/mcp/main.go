@@ -132,7 +132,7 @@ func (b *bench) duringIngest(ctx context.Context, seed uint64, timed func() ([]c
 		err = errors.New("the ingest ended before the calls did")
 	}
 	stop()
-	<-ended
+	<-ended //nolint:errcheck // it was stopped on purpose
 	return measured, err
 }
 

@@ -69,7 +69,7 @@ func (m *trial) killAtCommit(p *process) {
 		_, _ = unix.Select(0, nil, nil, nil, &unix.Timeval{Usec: 150})
 	}
 	_ = p.Process.Kill() // it may have ended
-	if <-ended; counters() != before {
+	if <-ended; counters() != before { //nolint:errcheck // it was killed on purpose
 		m.done["a commit under aim"]++
 	}
 }

@@ -28,7 +28,7 @@ func checkFastPath(ctx context.Context, p *patient) (Diagnosis, error) {
 		return unexamined("no local models are chosen"), nil
 	}
 	if slow := meaning.Slowness(); slow != nil {
-		return doubtful(slow.Cause, slow.Remedy), nil
+		return doubtful(slow.Cause, slow.Remedy), nil //nolint:nilerr // that is the finding
 	}
 	return healthy("the local models run with vector instructions"), nil
 }

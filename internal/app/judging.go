@@ -261,7 +261,7 @@ func (r *judgingRun) judgeLocally(ctx context.Context) error {
 		}
 		err = r.store.Write(ctx, r.now(), func(tx *store.Tx) error {
 			for _, v := range verdicts {
-				if _, err := recordVerdict(tx, v); err != nil {
+				if err := recordVerdict(tx, v); err != nil {
 					return err
 				}
 			}

@@ -114,7 +114,7 @@ func recordBatch(tx *store.Tx, shown []modeljudge.Case, verdicts []mind.Verdict)
 		if forgotten {
 			v.Reason = ""
 		}
-		if _, err := recordVerdict(tx, v); err != nil {
+		if err := recordVerdict(tx, v); err != nil {
 			return err
 		}
 	}

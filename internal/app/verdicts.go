@@ -15,19 +15,19 @@ import (
 const verdictsShown = 30
 
 // recordVerdict stores what either judge made of a pair, and opens an alert for a challenge that is news.
-// It returns that alert's evidence, or nil. A pair whose entry or item has changed since it was read opens none.
-func recordVerdict(tx *store.Tx, v mind.Verdict) (*mind.Evidence, error) {
+// A pair whose entry or item has changed since it was read opens none.
+func recordVerdict(tx *store.Tx, v mind.Verdict) error {
 	e, err := tx.Entry(v.Key)
 	if err != nil || e == nil || !e.Judgeable() {
-		return nil, err
+		return err
 	}
 	it, err := tx.Item(v.Item)
 	if it == nil {
-		return nil, err
+		return err
 	}
 	stored, err := tx.UntrippedEvidence(v.Key)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	v.Story, v.Reason, v.FoundAt = watch.Story(v.Quote), secret.Mask(v.Reason), tx.Now
 	// The person's model overrules the local judge, unless its alert has been answered.
@@ -42,16 +42,14 @@ func recordVerdict(tx *store.Tx, v mind.Verdict) (*mind.Evidence, error) {
 		v.Label = mind.Retold
 	}
 	if settled, err := tx.SettlePair(v); !settled {
-		return nil, err
+		return err
 	}
 	if err := tx.RemoveEvidence(without(stored, func(ev mind.Evidence) bool { return !overruled(ev) })...); err != nil || v.Label != mind.Challenged {
-		return nil, err
+		return err
 	}
 	v.Story += fmt.Sprint(" ", v.Item) // the same words, long after, are news again
-	if added, err := tx.AddEvidence(v.Evidence); !added {
-		return nil, err
-	}
-	return &v.Evidence, nil
+	_, err = tx.AddEvidence(v.Evidence)
+	return err
 }
 
 // settles reports whether earlier evidence leaves a verdict nothing to tell: it was a

@@ -49,11 +49,12 @@ func (p Point) Block(now time.Time) Block {
 	} else if p.More > 0 {
 		notes = append(notes, fmt.Sprintf("%d more like it.", p.More))
 	}
-	if p.Evidence != nil && p.Evidence.PointsTo != "" {
+	switch {
+	case p.Evidence != nil && p.Evidence.PointsTo != "":
 		notes = append(notes, PointsTo(*p.Evidence))
-	} else if p.Kind == mind.Decision {
+	case p.Kind == mind.Decision:
 		notes = append(notes, "You passed over: "+listOf(p.Alternatives, "; ", 3)+".")
-	} else if len(p.Alternatives) > 0 {
+	case len(p.Alternatives) > 0:
 		notes = append(notes, "It could be: "+listOf(p.Alternatives, "; ", 3)+".")
 	}
 	if len(p.Resting) > 0 {

@@ -27,15 +27,15 @@ func FiguresOf(s string) Figures {
 // So "from $25 to $30" has another amount than "$25".
 func (f Figures) OtherAmountIn(s string) bool {
 	return len(f.amounts) > 0 && slices.ContainsFunc(Quantities(s), func(said Quantity) bool {
-		comparable := false
+		sameKind := false
 		for _, held := range f.amounts {
 			value, converts := said.In(held.Unit)
 			if converts && value == held.Value {
 				return false
 			}
-			comparable = comparable || converts
+			sameKind = sameKind || converts
 		}
-		return said.Unit != "" && comparable
+		return said.Unit != "" && sameKind
 	})
 }
 
