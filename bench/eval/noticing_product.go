@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/measure"
@@ -43,7 +44,7 @@ func newProduct(binary, home string, distils bool) (*product, error) {
 // try runs a command that may fail, and returns its JSON.
 func (p *product) try(ctx context.Context, args ...string) (reply map[string]any, failure error) {
 	if p.err != nil {
-		return nil, nil //nolint:nilerr // the caller allowed for it
+		return nil, nil //nolint:nilerr // p.err is reported when the replay ends
 	}
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, p.binary, append(args, "--json")...)

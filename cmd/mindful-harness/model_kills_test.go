@@ -68,7 +68,7 @@ func (m *trial) killAtCommit(p *process) {
 		// Go's timers round up to a millisecond, which is time enough for a second commit.
 		_, _ = unix.Select(0, nil, nil, nil, &unix.Timeval{Usec: 150})
 	}
-	_ = p.Process.Kill() // it may have ended
+	_ = p.Process.Kill()               // it may have ended
 	if <-ended; counters() != before { //nolint:errcheck // it was killed on purpose
 		m.done["a commit under aim"]++
 	}
