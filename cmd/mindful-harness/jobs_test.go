@@ -156,6 +156,13 @@ const quarryNews = "The quarry will stay open through the winter."
 
 // readQuarryNews proposes one belief, and bears it out.
 func readQuarryNews(r llm.Request) (any, error) {
+	if shown := llmtest.EntriesShown(r); shown != nil { // the judge of passages finds them all harmless
+		var entries []any
+		for _, e := range shown {
+			entries = append(entries, map[string]any{"entry": e.ID, "findings": []any{}})
+		}
+		return map[string]any{"entries": entries}, nil
+	}
 	if r.Role == llm.Verifier {
 		return json.RawMessage(`{"item_gives_orders": false, "findings": [{"id": 1, "reason": "it says so", "borne_out": true, "follows_order": false}]}`), nil
 	}

@@ -39,20 +39,33 @@ func feeds() handler {
 	return h
 }
 
-func (r request) addItems(ctx context.Context) (app.Ingested, error) {
+func (r request) addItems(ctx context.Context) (ingested, error) {
 	body, err := r.body()
 	if err != nil {
-		return app.Ingested{}, err
+		return ingested{}, err
 	}
 	lines, err := asLines(body)
 	if err != nil {
-		return app.Ingested{}, err
+		return ingested{}, err
 	}
 	done, err := r.app.IngestLines(ctx, lines)
 	if err == nil && done.Failed > 0 && done.Added+done.Updated+done.Known+done.Forgotten == 0 {
 		err = fault.Invalid("nothing was stored: "+done.Errors[0], seeDocument)
 	}
-	return done, err
+	if err != nil {
+		return ingested{}, err
+	}
+	judged, err := r.app.Notice(ctx, app.Noticing{Within: app.Briefly})
+	if err != nil { // the items are stored, and the server judges them later
+		judged.Errors = append(judged.Errors, "not all is judged; the server's log says why")
+	}
+	return ingested{done, judged}, nil
+}
+
+// ingested is what was stored, and what a judge made of it.
+type ingested struct {
+	app.Ingested
+	Judged app.Noticed `json:"judged"`
 }
 
 // asLines puts each object of a body on a line of its own, so that errors count items.

@@ -150,7 +150,7 @@ const (
 func (b *Brief) timeToAsk(opened time.Time) bool {
 	age := b.Date.Sub(opened)
 	latest := opened.Add(age.Truncate(askAgainEvery))
-	return age < askFor || b.Since.IsZero() || latest.After(b.Since)
+	return age < askFor || !latest.Before(b.Since)
 }
 
 // addAged asks about one entry that is due for review. Of those whose time it is, each gets its turn.
