@@ -2,8 +2,6 @@ package app
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/store"
@@ -124,28 +122,6 @@ func (r *ingestRun) put(tx *store.Tx, m matched, total *Ingested, found map[stri
 	return nil
 }
 
-// withdraw drops the evidence, stored or still to be, that an item's new version no longer gives.
-func withdraw(tx *store.Tx, id int64, current []mind.Evidence, pending map[string][]mind.Evidence) error {
-	for key := range pending {
-		pending[key] = slices.DeleteFunc(pending[key], func(ev mind.Evidence) bool { return ev.Item == id })
-	}
-	stored, err := tx.EvidenceFromItem(id)
-	if err != nil {
-		return err
-	}
-	for _, old := range stored {
-		e, err := liveEntry(tx, old.Key)
-		if err != nil {
-			return err
-		}
-		still := without(current, func(ev mind.Evidence) bool { return ev.Key != e.Key })
-		if err := tx.RemoveEvidence(mind.Outdated(e, []mind.Evidence{old}, still)...); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // Note counts the problems of one part of the input, and lists the first hundred of each kind.
 func (in *Ingested) Note(warnings []error, failure error) {
 	if failure != nil {
@@ -158,26 +134,4 @@ func (in *Ingested) Note(warnings []error, failure error) {
 			in.Warnings = append(in.Warnings, warning.Error())
 		}
 	}
-}
-
-func (in *Ingested) record(tx *store.Tx, known shortlists, found map[string][]mind.Evidence) (all []mind.Evidence, err error) {
-	for _, key := range slices.Sorted(maps.Keys(found)) {
-		added, err := known.record(tx, key, found[key])
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, added...)
-		if slices.ContainsFunc(added, func(ev mind.Evidence) bool { return ev.Label != mind.Tripped }) && !slices.Contains(in.Related, key) {
-			in.Related = append(in.Related, key)
-		}
-		for _, ev := range added {
-			if ev.Label != mind.Tripped {
-				continue
-			}
-			if in.Trips++; !slices.ContainsFunc(in.Tripped, func(told mind.Evidence) bool { return told.Key == key }) {
-				in.Tripped = append(in.Tripped, ev)
-			}
-		}
-	}
-	return all, nil
 }

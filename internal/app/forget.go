@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mindful-harness/mindful-harness/internal/archive"
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/store"
@@ -159,27 +158,4 @@ func (f Forgetting) apply(tx *store.Tx) (done Forgotten, err error) {
 		}
 	}
 	return done, nil
-}
-
-// refill gives an entry the evidence that the lost pieces stood in front of. A
-// repeat of a lost story takes its place in history, so an answered alert stays closed.
-func refill(tx *store.Tx, key string, lost []mind.Evidence) error {
-	e, err := tx.Entry(key)
-	if err != nil || e == nil || !e.Watched() {
-		return err
-	}
-	s, err := scanForStories(tx, e.Query(), everyStory, nil)
-	if err != nil {
-		return err
-	}
-	for _, old := range lost {
-		if i := slices.IndexFunc(s.found, func(ev mind.Evidence) bool { return ev.Story == old.Story && ev.Label == old.Label }); i >= 0 {
-			repeat := s.found[i]
-			repeat.Seq, repeat.FoundAt = old.Seq, old.FoundAt
-			if _, err := tx.RestoreEvidence(archive.EvidenceOf(repeat)); err != nil {
-				return err
-			}
-		}
-	}
-	return rewatch(tx, *e, s)
 }

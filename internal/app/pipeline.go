@@ -77,7 +77,7 @@ func (s *standing) match(it item.Item) matched {
 	defer reading.Release()
 	return matched{
 		Item: it, terms: store.JoinTerms(reading.Terms()...), layout: reading.Layout(),
-		sketch: novelty.Draw(it, reading.Own()), evidence: mind.AsEvidence(s.index.Match(reading), 0), against: s,
+		sketch: novelty.Draw(it, reading.Own()), evidence: mind.AsEvidence(s.index.Match(reading), it), against: s,
 	}
 }
 

@@ -106,7 +106,7 @@ func follow(tx *store.Tx, index *watch.Index, leads []watch.Lead, count int) ([]
 		}
 	}
 	found := make([][]mind.Evidence, len(items))
-	inParallel(len(items), func(i int) { found[i] = mind.AsEvidence(index.Match(watch.Read(*items[i])), items[i].ID) })
+	inParallel(len(items), func(i int) { found[i] = mind.AsEvidence(index.Match(watch.Read(*items[i])), *items[i]) })
 	return slices.Concat(found...), leads, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mindful-harness/mindful-harness/internal/item"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 	"github.com/mindful-harness/mindful-harness/internal/watch"
@@ -63,7 +64,7 @@ func agreesWithReadingEverything(t *testing.T, a *App, c chatter, keep func([]mi
 			var all []mind.Evidence
 			for id := range tx.Counters().LastItem + 1 {
 				if r := readings[id]; r != nil {
-					all = append(all, mind.AsEvidence(index.Match(r), id)...)
+					all = append(all, mind.AsEvidence(index.Match(r), item.Item{ID: id})...)
 				}
 			}
 			s := must(scanItems(tx, q, nil))(t)

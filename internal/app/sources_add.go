@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/item"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
 	"github.com/mindful-harness/mindful-harness/internal/reach"
 	"github.com/mindful-harness/mindful-harness/internal/source"
@@ -78,7 +79,7 @@ func place(spec source.Spec, every time.Duration, stored []storedSource, chosenN
 		return s, err
 	}
 	s.Name = plain.Line(cmp.Or(strings.TrimSpace(s.Name), string(s.Kind)))
-	taken := map[string]bool{agentSource: true, EverySource: true}
+	taken := map[string]bool{item.AgentSource: true, EverySource: true}
 	for _, other := range stored {
 		same := other.Kind == s.Kind && other.Location == s.Location && other.User == s.User
 		if same && (!chosenName || strings.EqualFold(other.Name, s.Name)) {

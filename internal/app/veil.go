@@ -17,7 +17,6 @@ const (
 	openSources = "agents.sources"
 	// EverySource opens all sources to agents, present and future.
 	EverySource = "*"
-	agentSource = "agent"
 )
 
 // A veil keeps outside text from an agent, which has tools that the text could
@@ -42,7 +41,7 @@ func (a *App) veil(tx *store.Tx) (veil, error) {
 }
 
 func (v veil) shows(source string) bool {
-	return !v.drawn || isAgents(source) || slices.ContainsFunc(v.open, func(open string) bool {
+	return !v.drawn || item.ByAgent(source) || slices.ContainsFunc(v.open, func(open string) bool {
 		return open == EverySource || strings.EqualFold(open, source)
 	})
 }
@@ -115,18 +114,13 @@ func (a *App) visibleItem(tx *store.Tx, ref string) (item.Item, error) {
 	return it, err
 }
 
-func isAgents(source string) bool {
-	name, _, _ := strings.Cut(source, ":")
-	return name == agentSource
-}
-
 // sourceFor keeps what an agent adds from passing for mail, and a file from passing for an agent's.
 func (a *App) sourceFor(given string) string {
 	switch byAgent := a.origin.Kind == mind.Agent; {
-	case byAgent == isAgents(given):
+	case byAgent == item.ByAgent(given):
 		return given
 	case byAgent:
-		return strings.TrimSuffix(agentSource+":"+strings.TrimSpace(given), ":")
+		return strings.TrimSuffix(item.AgentSource+":"+strings.TrimSpace(given), ":")
 	}
 	return "file:" + given
 }

@@ -4,17 +4,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mindful-harness/mindful-harness/internal/item"
 	"github.com/mindful-harness/mindful-harness/internal/watch"
 )
 
 // AsEvidence turns what the watch found in an item into evidence.
-func AsEvidence(findings []watch.Finding, item int64) []Evidence {
+func AsEvidence(findings []watch.Finding, it item.Item) []Evidence {
 	evidence := make([]Evidence, len(findings))
 	for i, f := range findings {
 		// The clone lets go of the item's whole text.
 		ev := Evidence{
 			Key: f.Key, Label: Related, Quote: strings.Clone(f.Quote), Story: watch.Story(f.Quote),
-			Rule: f.Rule, Score: f.Score, Differs: f.Differs, Item: item,
+			Rule: f.Rule, Score: f.Score, Differs: f.Differs, Item: it.ID,
 		}
 		if f.Tripped {
 			ev.Label = Tripped

@@ -81,7 +81,7 @@ func (n *notebook) match(e mind.Entry, readings []*watch.Reading) []mind.Evidenc
 	var trips, passages []mind.Evidence
 	index := watch.NewIndex([]watch.Query{e.Query()})
 	for i, reading := range readings {
-		for _, ev := range mind.AsEvidence(index.Match(reading), n.items[i].ID) {
+		for _, ev := range mind.AsEvidence(index.Match(reading), n.items[i].Item) {
 			if ev.Label == mind.Tripped {
 				trips = append(trips, ev)
 			} else {

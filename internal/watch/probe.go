@@ -75,9 +75,7 @@ func domainTerms(party string) []string {
 func (w *wire) check(cut *cutter) (Finding, bool) {
 	r := cut.r
 	if w.Kind == Expect {
-		// An event's time is not when it was sent.
-		arrived := r.item.Event == nil && r.item.From(w.Arg) && !r.item.Time.Before(w.Since)
-		return Finding{Quote: r.opening(), Rule: w.name, Score: 1}, arrived
+		return Finding{Quote: r.opening(), Rule: w.name, Score: 1}, r.item.IsWordFrom(w.Arg, w.Since)
 	}
 	if w.From != "" && !r.item.From(w.From) {
 		return Finding{}, false
