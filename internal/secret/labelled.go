@@ -17,14 +17,15 @@ const (
 func kindOfLabel(name string) label {
 	ends := func(suffixes ...string) bool {
 		for _, suffix := range suffixes {
-			if len(name) >= len(suffix) && strings.EqualFold(name[len(name)-len(suffix):], suffix) {
+			// Every word of a text comes here, and few get past their last letter.
+			if len(name) >= len(suffix) && name[len(name)-1]|0x20 == suffix[len(suffix)-1] && strings.EqualFold(name[len(name)-len(suffix):], suffix) {
 				return true
 			}
 		}
 		return false
 	}
 	switch {
-	case ends("password", "passwd", "passphrase", "passcode", "passwort", "_pass", "_pwd"):
+	case ends("password", "passwd", "passphrase", "passcode", "passwort", "kennwort", "wachtwoord", "_pass", "_pwd"):
 		return passwordLabel
 	case ends("key", "token", "secret", "credential", "credentials", "_auth", "signature"):
 		return keyLabel

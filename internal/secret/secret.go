@@ -26,7 +26,9 @@ func Mask(s string) string {
 		}
 		end := runEnd(s, i, inWord)
 		if from, to := secretAt(s, i, end); to > from {
-			out.WriteString(s[copied:from])
+			label := min(end, from)
+			out.WriteString(s[copied:label])
+			out.WriteString(Mask(s[label:from])) // the few words between a label and its value
 			out.WriteString(Masked)
 			copied, end = to, to
 		}
@@ -49,7 +51,10 @@ func secretAt(s string, start, end int) (from, to int) {
 	case strings.HasPrefix(s[end:], "://"):
 		return inAddress(s, end+len("://"))
 	case end-start >= 3 && end < len(s):
-		return labelled(s, word, end)
+		if from, to = labelled(s, word, end); to > from {
+			return from, to
+		}
+		return introduced(s, start, end)
 	}
 	return 0, 0
 }
