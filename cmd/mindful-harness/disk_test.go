@@ -134,9 +134,10 @@ func TestFullDiskLeavesNoPartOfACopy(t *testing.T) {
 
 func TestFullDiskKeepsAnEarlierExport(t *testing.T) {
 	u := withSomeMail(t)
-	path := u.write("mind.jsonl", []byte("earlier"))
+	earlier := newUser(t).exported()
+	path := u.write("mind.jsonl", earlier)
 	u.withFileSizeLimit(40<<10).start("export", path).exits(1).says(path, "space")
-	if string(u.read(path)) != "earlier" {
+	if !bytes.Equal(u.read(path), earlier) {
 		t.Error("the earlier file is lost")
 	}
 }

@@ -130,10 +130,11 @@ func TestSymlinksAreRefused(t *testing.T) {
 	}
 }
 
-func TestAFolderAsStateIsRefused(t *testing.T) {
+func TestAFolderAsStateMeansTheStoreInIt(t *testing.T) {
 	u := newUser(t)
+	u.run(believe("key")...)
 	u.state = u.dir
-	u.start("status").exits(1).says(u.dir, "not a plain file")
+	u.has(1, "beliefs")
 }
 
 func TestModes(t *testing.T) {

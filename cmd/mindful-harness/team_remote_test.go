@@ -181,9 +181,10 @@ func TestABrokenDownloadLeavesTheOldFile(t *testing.T) {
 	}))
 	defer server.Close()
 	u.state = server.URL
-	path := u.write("all.jsonl", []byte("old"))
+	const old = `{"mindful_harness_export":1}`
+	path := u.write("all.jsonl", []byte(old))
 	u.start("export", path).exits(1).says("stopped answering")
-	if files, _ := os.ReadDir(u.dir); len(files) != 1 || string(u.read(path)) != "old" {
+	if files, _ := os.ReadDir(u.dir); len(files) != 1 || string(u.read(path)) != old {
 		t.Errorf("it left %v, with %q", files, u.read(path))
 	}
 }

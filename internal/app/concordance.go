@@ -51,15 +51,23 @@ func (fresh layouts) concord(tx *store.Tx) error {
 }
 
 // concordAll leaves nothing out, however long it takes.
-func concordAll(tx *store.Tx) error {
+func (fresh layouts) concordAll(tx *store.Tx) error {
 	if tx.Counters().LastItem < fewestConcorded {
 		return nil
 	}
 	gaps, err := tx.Unconcorded()
 	for _, gap := range gaps {
-		for err == nil && gap.Len() > 0 {
-			gap.First, err = layouts{}.concordRun(tx, gap)
+		if err == nil {
+			err = fresh.concordWhole(tx, gap)
 		}
+	}
+	return err
+}
+
+// concordWhole adds all of a run that the concordance lacks.
+func (fresh layouts) concordWhole(tx *store.Tx, run store.Run) (err error) {
+	for err == nil && run.Len() > 0 {
+		run.First, err = fresh.concordRun(tx, run)
 	}
 	return err
 }

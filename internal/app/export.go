@@ -1,15 +1,17 @@
 package app
 
 import (
-	"compress/gzip"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/archive"
+	"github.com/mindful-harness/mindful-harness/internal/config"
 	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/private"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -37,34 +39,34 @@ func (a *App) Export(ctx context.Context, format string, w io.Writer) (archive.C
 		}
 		return archive.Counts{Entries: len(entries)}, a.ExportLegacy(ctx, w)
 	}
-	return archive.Counts{}, fault.Invalid(fmt.Sprintf("%q is not a format of export", format), "use jsonl, markdown or legacy")
+	return archive.Counts{}, errNoSuchFormat(format)
 }
 
-// ExportFile is Export to a private file, which is gzipped if its name ends in .gz.
-func (a *App) ExportFile(ctx context.Context, format, path string) (counts archive.Counts, err error) {
-	if err := a.needs(Operator, "write a file on the server"); err != nil {
-		return counts, err
-	}
-	if err := a.store.CheckApart(path); err != nil {
-		return counts, err
-	}
-	return SaveExport(path, func(w io.Writer) (archive.Counts, error) { return a.Export(ctx, format, w) })
+func errNoSuchFormat(format string) error {
+	return fault.Invalid(fmt.Sprintf("%q is not a format of export", format), "use jsonl, markdown or legacy")
 }
 
-// SaveExport is ExportFile for an export that comes from anywhere, such as a server.
-func SaveExport(path string, export func(io.Writer) (archive.Counts, error)) (counts archive.Counts, err error) {
-	err = private.Write(path, func(w io.Writer) error {
-		if !strings.HasSuffix(strings.ToLower(path), ".gz") {
-			counts, err = export(w)
-			return err
+// neverExported names what a person sets up and no export holds, since a file
+// could otherwise run a command, redirect mail, let someone in or raise a cap.
+func neverExported() []string { return []string{"sources", "channels", "tokens", "model settings"} }
+
+// LeftBehind names what this Mind has that no export holds.
+func (a *App) LeftBehind(ctx context.Context) ([]string, error) {
+	if err := a.needs(Admin, "export the Mind"); err != nil {
+		return nil, err
+	}
+	return read(ctx, a, func(tx *store.Tx) ([]string, error) {
+		sources, sourcesErr := sourceShelf.Latest(tx, 1)
+		channels, channelsErr := channelShelf.Latest(tx, 1)
+		tokens, tokensErr := tx.Tokens()
+		settings, settingsErr := tx.Settings()
+		has := map[string]bool{
+			"sources": len(sources) > 0, "channels": len(channels) > 0,
+			"tokens":         slices.ContainsFunc(tokens, func(t store.Token) bool { return t.Revoked.IsZero() }),
+			"model settings": slices.ContainsFunc(slices.Collect(maps.Keys(settings)), config.GovernsModels),
 		}
-		packed := gzip.NewWriter(w)
-		if counts, err = export(packed); err != nil {
-			return err
-		}
-		return packed.Close()
+		return without(neverExported(), func(kind string) bool { return !has[kind] }), cmp.Or(sourcesErr, channelsErr, tokensErr, settingsErr)
 	})
-	return counts, err
 }
 
 func exportLines(tx *store.Tx, w io.Writer) (counts archive.Counts, err error) {

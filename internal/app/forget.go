@@ -24,6 +24,11 @@ type Forgotten struct {
 	Items    int `json:"items"`
 	Evidence int `json:"evidence"`
 	Entries  int `json:"entries"` // that a model had drawn from the items
+
+	// Documents are the items that were files. Their text is banned, and their paths are not.
+	Documents int `json:"documents"`
+	// Sender is the address, domain or author that is banned, if any.
+	Sender string `json:"sender,omitempty"`
 }
 
 // WouldForget counts the items that Forget would remove, by author.
@@ -32,9 +37,9 @@ func (a *App) WouldForget(ctx context.Context, f Forgetting) (map[string]int, er
 		return nil, err
 	}
 	return read(ctx, a, func(tx *store.Tx) (map[string]int, error) {
-		ids, err := f.find(tx)
+		found, err := f.find(tx)
 		authors := map[string]int{}
-		for _, id := range ids {
+		for _, id := range distinct(found.items) {
 			it, err := tx.Item(id)
 			if err != nil {
 				return nil, err
@@ -58,28 +63,24 @@ func (a *App) Forget(ctx context.Context, f Forgetting) (Forgotten, error) {
 	return done, a.store.Scrub(ctx)
 }
 
-func (f Forgetting) find(tx *store.Tx) (ids []int64, err error) {
+func (f Forgetting) find(tx *store.Tx) (all doomed, err error) {
 	if f.Sender = strings.TrimSpace(f.Sender); (f.Sender == "") == (len(f.Items) == 0) {
-		return nil, fault.Invalid("forget needs either items or a sender", "give an id from `items`, or an address, domain or name")
+		return all, fault.Invalid("forget needs either items or a sender", "give an id from `items`, or an address, domain or name")
 	}
 	if f.Sender != "" {
-		if ids, err = tx.ItemsFrom(f.Sender); err != nil || ids != nil {
-			return ids, err
-		}
-		return nil, unlessBuried(tx, senderTombstone(f.Sender), fault.NotFound(fmt.Sprintf("no item is from %q", f.Sender), "`items` shows each sender"))
+		return findSender(tx, f.Sender)
 	}
 	for _, ref := range f.Items {
 		found, err := itemsNamed(tx, strings.TrimSpace(ref))
 		if err != nil {
-			return nil, err
+			return doomed{}, err
 		}
 		if len(found) > 1 {
-			return nil, fault.Invalid(fmt.Sprintf("%q is the external id of items %v", ref, found), "give the ids of those to forget")
+			return doomed{}, fault.Invalid(fmt.Sprintf("%q is the external id of items %v", ref, found), "give the ids of those to forget")
 		}
-		ids = append(ids, found...)
+		all.items = append(all.items, found...)
 	}
-	slices.Sort(ids)
-	return slices.Compact(ids), nil
+	return all, nil
 }
 
 // itemsNamed returns none for what is already forgotten. A number that was once
@@ -95,25 +96,18 @@ func itemsNamed(tx *store.Tx, ref string) ([]int64, error) {
 	if ids, err := tx.ItemsWithExternalID(external); err != nil || (ids != nil && external != "") {
 		return ids, err
 	}
-	return nil, unlessBuried(tx, tombstoneOf(ofExternalID, external),
-		fault.NotFound(fmt.Sprintf("there is no item %q", ref), "`items` and `recall` show their ids"))
-}
-
-func unlessBuried(tx *store.Tx, stone tombstone, missing error) error {
-	if found, err := tombstones.Get(tx, stone.Hash); found != nil || err != nil {
-		return err
+	if buried, err := tombstones.Get(tx, tombstoneOf(ofExternalID, external).Hash); buried != nil || err != nil {
+		return nil, err
 	}
-	return missing
+	return nil, fault.NotFound(fmt.Sprintf("there is no item %q", ref), "`items` and `recall` show their ids")
 }
 
 func (f Forgetting) apply(tx *store.Tx) (done Forgotten, err error) {
-	ids, err := f.find(tx)
+	found, err := f.find(tx)
+	ids, stones := distinct(found.items), found.stones
+	done.Sender = found.sender
 	if err != nil || len(ids) == 0 {
 		return done, err
-	}
-	var stones []tombstone
-	if f.Sender != "" {
-		stones = append(stones, senderTombstone(f.Sender))
 	}
 	gone, lost := map[int64]bool{}, map[string][]mind.Evidence{}
 	for _, id := range ids {
@@ -133,6 +127,9 @@ func (f Forgetting) apply(tx *store.Tx) (done Forgotten, err error) {
 		}
 		gone[id], stones = true, append(stones, tombstonesOf(*it)...)
 		done.Items++
+		if isDocument(*it) {
+			done.Documents++
+		}
 		done.Evidence += len(evidence)
 	}
 	for _, stone := range stones {

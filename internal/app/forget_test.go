@@ -2,6 +2,9 @@ package app
 
 import (
 	"bytes"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,7 +64,7 @@ func TestForgottenTextIsInNoFile(t *testing.T) {
 			if found := traces(t, a, words); len(found) < 8 {
 				t.Fatalf("before forgetting, only %q are found", found)
 			}
-			if done := must(a.Forget(t.Context(), f))(t); done != (Forgotten{Items: 1, Evidence: 2, Entries: 1}) {
+			if done := must(a.Forget(t.Context(), f))(t); done != (Forgotten{Items: 1, Evidence: 2, Entries: 1, Sender: f.Sender}) {
 				t.Errorf("%+v", done)
 			}
 			ingestLines(t, a, first, second)
@@ -109,5 +112,101 @@ func TestOnlyAPersonForgetsOrImports(t *testing.T) {
 	_, importing := a.Import(t.Context(), bytes.NewReader(file))
 	if fault.CodeOf(forgetting) != fault.CodeRefused || fault.CodeOf(importing) != fault.CodeRefused {
 		t.Errorf("%v; %v", forgetting, importing)
+	}
+}
+
+func TestADocumentIsBannedByItsTextAndNotItsPath(t *testing.T) {
+	for _, pathBuriedToo := range []bool{false, true} { // as it is in stores from earlier releases
+		a, dir := openMind(t), t.TempDir()
+		ingest := func(name, text string) Ingested {
+			path := filepath.Join(dir, name)
+			if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			return must(a.Ingest(t.Context(), Ingestion{Paths: []string{path}}))(t)
+		}
+		ingest("scan.txt", "A private letter.")
+		ingest("scan.txt", "A private letter, signed.")
+		earlier := exported(t, a)
+		if pathBuriedToo {
+			must(write(t.Context(), a, func(tx *store.Tx) (bool, error) {
+				stone := tombstoneOf(ofItem, must(tx.Item(1))(t).Identity)
+				return true, tombstones.Put(tx, store.Tag{ID: stone.Hash}, stone)
+			}))(t)
+		}
+		if done := must(a.Forget(t.Context(), Forgetting{Items: []string{"1"}}))(t); done.Documents != 1 {
+			t.Errorf("%+v", done)
+		}
+		for name, text := range map[string]string{
+			"scan.txt": "A private letter.", "copy.txt": "A private\r\nletter,  signed.\r\n", "saved.html": "<title>Scan</title><p>A private letter.</p>",
+		} {
+			if got := ingest(name, text); got.Forgotten != 1 {
+				t.Errorf("%s came back: %+v", name, got)
+			}
+		}
+		if got := ingest("scan.txt", "The fee rises."); got.Added != 1 {
+			t.Errorf("another file at the path gives %+v", got)
+		}
+		for file, want := range map[string]int{string(earlier): 1, string(exported(t, a)): 0} {
+			if got := must(a.Import(t.Context(), strings.NewReader(file)))(t); got.Forgotten != want || got.Added.Items != 0 {
+				t.Errorf("an import gives %+v, want %d left out", got, want)
+			}
+		}
+	}
+}
+
+func TestANameBansOnlyTheSenderThatItMatched(t *testing.T) {
+	const ann = "Ann Lee <ann@bank.example>"
+	for name, c := range map[string]struct {
+		party, banned          string
+		gone, kept, out, taken []string // stored before, and arriving after
+	}{
+		"an address": {
+			party: "Ann", banned: "ann@bank.example", gone: []string{ann, "Lee, Ann B. <ANN+news@bank.example>"}, kept: []string{"Bo <bo@bank.example>"},
+			out: []string{"A. L. <ann@bank.example>"}, taken: []string{"Ann Wu <ann@shop.example>", "Ann Moe"},
+		},
+		"a dotted name": {
+			party: "ann.leeds", banned: "ann.leeds@bank.example", gone: []string{"ann.leeds@bank.example"}, taken: []string{"ann.leeds@shop.example"},
+		},
+		"a shared address": {
+			party: "Ann", banned: "Ann Lee <bot@tracker.example>", gone: []string{"Ann Lee <bot@tracker.example>"}, kept: []string{"Bo <bot@tracker.example>"},
+			taken: []string{"Cy <bot@tracker.example>", ann},
+		},
+		"one name at a shared address": {
+			party: "Ann <bot@tracker.example>", banned: "Ann <bot@tracker.example>", gone: []string{"Ann <bot@tracker.example>"},
+			kept: []string{"Bo <bot@tracker.example>", ann},
+		},
+		"all of a shared address": {
+			party: "bot@tracker.example", banned: "bot@tracker.example", gone: []string{"bot@tracker.example", "Ann <bot@tracker.example>", "Bo <bot@tracker.example>"},
+		},
+		"no address": {party: "ann", banned: "Ann", gone: []string{"Ann"}, kept: []string{"Ann Wu", ann}, taken: []string{"Ann <a@shop.example>"}},
+		"a domain": {
+			party: "bank.example", banned: "bank.example", gone: []string{ann, "bo@mail.bank.example"}, out: []string{"new@bank.example"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			a := openMind(t)
+			send := func(text string, authors ...[]string) {
+				for _, author := range slices.Concat(authors...) {
+					ingestLines(t, a, map[string]string{"author": author, "text": text})
+				}
+			}
+			send("Before.", c.gone, c.kept)
+			if done := must(a.Forget(t.Context(), Forgetting{Sender: c.party}))(t); done.Sender != c.banned || done.Items != len(c.gone) {
+				t.Errorf("%+v", done)
+			}
+			send("After.", c.gone, c.kept, c.out, c.taken)
+			again, err := a.Forget(t.Context(), Forgetting{Sender: c.party})
+			if again.Items != 0 || err != nil && fault.CodeOf(err) != fault.CodeInvalid {
+				t.Errorf("repeating it gives %+v, %v", again, err)
+			}
+			var authors []string
+			for _, it := range must(a.Items(t.Context(), Page{Limit: 99}))(t) {
+				authors = append(authors, it.Author)
+			}
+			if want := slices.Concat(c.kept, c.kept, c.taken); !slices.Equal(slices.Sorted(slices.Values(authors)), slices.Sorted(slices.Values(want))) {
+				t.Errorf("the Mind has items from %q, want %q", authors, want)
+			}
+		})
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/mindful-harness/mindful-harness/internal/archive"
+	"github.com/mindful-harness/mindful-harness/internal/format"
 	"github.com/mindful-harness/mindful-harness/internal/item"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
@@ -27,6 +28,9 @@ const (
 	ofItem       = "item"        // an identity or a digest
 	ofExternalID = "external_id" // only so that forgetting twice is no error
 	ofSender     = "sender"
+	ofText       = "text"   // a document's words, however they are laid out or saved
+	ofAuthor     = "author" // one name at one address, or with none
+	ofName       = "name"   // only so that a name never comes to mean a second sender
 )
 
 func tombstoneOf(of, value string) tombstone {
@@ -34,10 +38,25 @@ func tombstoneOf(of, value string) tombstone {
 	return tombstone{Of: of, Hash: hex.EncodeToString(sum[:16])}
 }
 
-func tombstonesOf(it archive.Item) []tombstone {
-	stones := []tombstone{tombstoneOf(ofItem, it.Identity)}
+func textTombstone(it item.Item) tombstone {
+	return tombstoneOf(ofText, strings.Join(strings.Fields(it.Text), " "))
+}
+
+func isDocument(it archive.Item) bool {
+	return slices.ContainsFunc(versionsOf(it), func(v archive.Version) bool { return format.KnownByPath(v.Item) })
+}
+
+// tombstonesOf bans what a document has said, and any other item in every version, past or to come.
+func tombstonesOf(it archive.Item) (stones []tombstone) {
+	document := isDocument(it)
+	if !document {
+		stones = append(stones, tombstoneOf(ofItem, it.Identity))
+	}
 	for _, v := range versionsOf(it) {
 		stones = append(stones, tombstoneOf(ofItem, v.Digest))
+		if document {
+			stones = append(stones, textTombstone(v.Item))
+		}
 	}
 	if it.ExternalID != "" {
 		stones = append(stones, tombstoneOf(ofExternalID, it.ExternalID))
@@ -64,7 +83,11 @@ func (f forgotten) covers(it item.Item) bool {
 	if len(f.stones) == 0 {
 		return false
 	}
-	if f.stones[tombstoneOf(ofItem, it.Identity)] || f.stones[tombstoneOf(ofItem, it.Digest)] {
+	same := tombstoneOf(ofItem, it.Identity)
+	if format.KnownByPath(it) { // a store may hold its path's tombstone too, which does not count
+		same = textTombstone(it)
+	}
+	if f.stones[same] || f.stones[tombstoneOf(ofItem, it.Digest)] || f.stones[authorTombstone(it.Author)] {
 		return true
 	}
 	// A hash cannot be matched against an author, so each way of naming the author is hashed.
@@ -79,10 +102,30 @@ func senderTombstone(party string) tombstone {
 	switch {
 	case address != "":
 		name = strings.TrimPrefix(address, "*")
-	case !strings.Contains(strings.Trim(name, "."), ".") || strings.ContainsAny(name, " ,") || strings.HasSuffix(name, "."):
+	case !dotted(name):
 		name = strings.Join(slices.Sorted(slices.Values(partyWords(name))), " ")
 	}
 	return tombstoneOf(ofSender, name)
+}
+
+// dotted reports whether a party is written like a domain.
+func dotted(party string) bool {
+	return strings.Contains(strings.Trim(party, "."), ".") && !strings.ContainsAny(party, " ,") && !strings.HasSuffix(party, ".")
+}
+
+func authorTombstone(author string) tombstone {
+	name, address := nameAndAddress(author)
+	return tombstoneOf(ofAuthor, name+"\x00"+address)
+}
+
+// nameAndAddress is the same for each spelling of one author. The address has no +tag.
+func nameAndAddress(author string) (name, address string) {
+	name, address = item.SplitAuthor(strings.ToLower(author))
+	local, domain, whole := strings.Cut(address, "@")
+	if untagged, _, _ := strings.Cut(local, "+"); whole && untagged != "" {
+		address = untagged + "@" + domain
+	}
+	return strings.Join(slices.Sorted(slices.Values(partyWords(name))), " "), address
 }
 
 // partiesFor lists what a person might have typed to name an author, and more.

@@ -24,11 +24,13 @@ type Imported struct {
 	Forgotten int               `json:"forgotten"`    // items left out because this Mind has forgotten them
 	Renamed   map[string]string `json:"renamed"`      // keys that other entries had taken
 	Repair    []string          `json:"needs_repair"` // the keys of added entries that break a lock
+
+	LeftBehind []string `json:"left_behind"` // what the file's Mind may have had, and no export holds
 }
 
 // Import adds an export or a Python mind.json, whole or not at all. Either may be gzipped.
 func (a *App) Import(ctx context.Context, r io.Reader) (Imported, error) {
-	result := Imported{Format: FormatJSONL, Renamed: map[string]string{}, Repair: []string{}}
+	result := Imported{Format: FormatJSONL, Renamed: map[string]string{}, Repair: []string{}, LeftBehind: []string{}}
 	if err := a.needsPerson(Admin, "import a Mind"); err != nil { // the file says who wrote each entry
 		return result, err
 	}
@@ -54,16 +56,26 @@ func (a *App) Import(ctx context.Context, r io.Reader) (Imported, error) {
 		}
 		return result, err
 	}
-	return write(ctx, a, func(tx *store.Tx) (Imported, error) {
-		m, err := a.newMerge(tx, result)
-		if err == nil {
-			err = archive.Read(in, m.take)
-		}
-		if err == nil {
-			err = m.finish()
-		}
-		return m.Imported, err
-	})
+	result.LeftBehind = neverExported()
+	mergeFrom := func(export io.Reader) (err error) {
+		result, err = write(ctx, a, func(tx *store.Tx) (Imported, error) {
+			m, err := a.newMerge(tx, result)
+			if err == nil {
+				err = readAhead(ctx, export, m.take)
+			}
+			if err == nil {
+				err = m.finish()
+			}
+			return m.Imported, err
+		})
+		return err
+	}
+	if mayStall(r) {
+		err = onceWhole(in, mergeFrom)
+	} else {
+		err = mergeFrom(in)
+	}
+	return result, err
 }
 
 func unpacked(r io.Reader) (*bufio.Reader, error) {
@@ -102,22 +114,30 @@ type merge struct {
 	items   map[int64]int64 // by the file's id; 0 for a forgotten one
 	pending []mind.Revision // until the last has been read
 	keys    map[string]string
-	grown   map[string]bool // the entries that have gained revisions
-	waiting []mind.Evidence // of grown entries, unanswered here
-	acts    map[mind.Act]int
+	grown   map[string]bool  // the entries that have gained revisions
+	waiting []mind.Evidence  // of grown entries, unanswered here
+	acts    map[mind.Act]int // those here that no line has matched yet
+
+	layouts   layouts // of the added items after concorded
+	concorded int64   // the last id that has been offered to the concordance
 }
 
 func (a *App) newMerge(tx *store.Tx, result Imported) (*merge, error) {
 	gone, err := loadForgotten(tx)
+	if err != nil {
+		return &merge{}, err
+	}
+	acts, err := tx.CountActs()
 	return &merge{
 		Imported: result, app: a, tx: tx, before: tx.Counters(), gone: gone,
-		items: map[int64]int64{}, keys: map[string]string{}, grown: map[string]bool{}, acts: map[mind.Act]int{},
+		items: map[int64]int64{}, keys: map[string]string{}, grown: map[string]bool{}, acts: acts,
+		layouts: layouts{}, concorded: tx.Counters().LastItem,
 	}, err
 }
 
 func (m *merge) intoEmpty() bool { return m.before.Seq == 0 && m.before.LastItem == 0 }
 
-func (m *merge) take(number int, line archive.Line) (err error) {
+func (m *merge) take(line importLine) (err error) {
 	if line.Evidence != nil || line.Record != nil {
 		if err := m.takeEntries(); err != nil {
 			return err
@@ -128,7 +148,7 @@ func (m *merge) take(number int, line archive.Line) (err error) {
 	case line.Setting != nil:
 		added, err = m.tx.RestoreSetting(*line.Setting)
 	case line.Item != nil:
-		added, err = m.takeItem(number, *line.Item)
+		added, err = m.takeItem(line)
 	case line.Revision != nil:
 		m.pending, err = append(m.pending, *line.Revision), m.app.mayImport(line.Revision.Entry)
 	case line.Evidence != nil:
@@ -146,7 +166,7 @@ func (m *merge) take(number int, line archive.Line) (err error) {
 		m.tx.Advance(*line.Counters)
 	}
 	if added {
-		m.Added.Add(line)
+		m.Added.Add(line.Line)
 	}
 	return err
 }
@@ -157,7 +177,7 @@ func (m *merge) finish() error {
 		return err
 	}
 	m.tx.WatchChanged()
-	if err := concordAll(m.tx); err != nil || m.intoEmpty() {
+	if err := m.layouts.concordAll(m.tx); err != nil || m.intoEmpty() {
 		return err
 	}
 	for _, ev := range m.waiting {

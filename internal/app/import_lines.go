@@ -9,10 +9,12 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/archive"
 	"github.com/mindful-harness/mindful-harness/internal/item"
 	"github.com/mindful-harness/mindful-harness/internal/novelty"
+	"github.com/mindful-harness/mindful-harness/internal/store"
 	"github.com/mindful-harness/mindful-harness/internal/watch"
 )
 
-func (m *merge) takeItem(number int, it archive.Item) (added bool, err error) {
+func (m *merge) takeItem(line importLine) (added bool, err error) {
+	it := *line.Item
 	if slices.ContainsFunc(versionsOf(it), func(v archive.Version) bool { return m.gone.covers(v.Item) }) {
 		m.items[it.ID] = 0
 		m.Forgotten++
@@ -24,7 +26,7 @@ func (m *merge) takeItem(number int, it archive.Item) (added bool, err error) {
 	case err != nil:
 		return false, err
 	case known != nil && m.intoEmpty() && known.Identity == it.Identity:
-		return false, archive.Bad(number, "an earlier item has the same identity")
+		return false, archive.Bad(line.number, "an earlier item has the same identity")
 	case known != nil && !m.intoEmpty():
 		m.items[theirs], it.ID = known.ID, known.ID
 		m.renumberDistinctions(&it)
@@ -34,7 +36,22 @@ func (m *merge) takeItem(number int, it archive.Item) (added bool, err error) {
 		m.renumberDistinctions(&it)
 	}
 	m.items[theirs] = it.ID
-	return true, m.tx.RestoreItem(it, watch.Read(it.Item).Terms())
+	if err := m.tx.RestoreItem(it, line.terms); err != nil {
+		return false, err
+	}
+	return true, m.concord(it.ID, line.layout)
+}
+
+// concord adds items to the concordance a full run at a time, which bounds the layouts that are held.
+func (m *merge) concord(id int64, layout watch.Layout) error {
+	m.layouts[id] = layout
+	if len(m.layouts) < mostConcorded {
+		return nil
+	}
+	run := store.Run{First: m.concorded + 1, Last: m.tx.Counters().LastItem}
+	err := m.layouts.concordWhole(m.tx, run)
+	m.layouts, m.concorded = layouts{}, run.Last
+	return err
 }
 
 func (m *merge) renumberDistinctions(it *archive.Item) {
@@ -87,7 +104,8 @@ func (m *merge) takeVersions(ours, theirs archive.Item) (added bool, err error) 
 	if err := m.tx.RemoveItem(ours.ID); err != nil {
 		return false, err
 	}
-	return true, m.tx.RestoreItem(ours, watch.Read(ours.Item).Terms())
+	delete(m.layouts, ours.ID)
+	return true, m.tx.RestoreItem(ours, store.JoinTerms(watch.Read(ours.Item).Terms()...))
 }
 
 func (m *merge) takeEvidence(ev archive.Evidence) (bool, error) {
@@ -118,10 +136,10 @@ func (m *merge) takeEvidence(ev archive.Evidence) (bool, error) {
 
 // takeAct counts repeats, since the same act can be done twice at one instant.
 func (m *merge) takeAct(act archive.Act) (bool, error) {
-	act.Seq, act.At = act.Seq+m.before.Seq, act.At.UTC()
-	m.acts[act.Act]++
-	if stored, err := m.tx.CountActs(act.Act); err != nil || stored >= m.acts[act.Act] {
-		return false, err
+	act.Seq, act.At = act.Seq+m.before.Seq, act.At.Truncate(time.Microsecond).UTC()
+	if m.acts[act.Act] > 0 {
+		m.acts[act.Act]--
+		return false, nil
 	}
 	return m.tx.RestoreAct(act)
 }

@@ -2,11 +2,15 @@ package app
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
 func TestImportIsAllOrNothing(t *testing.T) {
@@ -89,5 +93,51 @@ func TestMergedCategoriesNameTheirOwnItems(t *testing.T) {
 		if member.ID == 1 {
 			t.Errorf("%+v", member)
 		}
+	}
+}
+
+func TestAnImportFromAPipeHoldsUpNoWriter(t *testing.T) {
+	from, to := openMind(t), openMind(t)
+	for i := range 20 { // more than a pipe holds, so that writing it ends only once the import is reading
+		ingestLines(t, from, map[string]string{"text": fmt.Sprint(i, strings.Repeat(" and so on", 3000))})
+	}
+	file := exported(t, from)
+	out, in, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer out.Close()
+	done := make(chan error)
+	go func() {
+		_, err := to.Import(t.Context(), out)
+		done <- err
+	}()
+	must(in.Write(file[:len(file)-5]))(t)
+	believe(t, to, "fee", "The fee is flat", mind.Draft{})
+	must(in.Write(file[len(file)-5:]))(t)
+	if err := errors.Join(in.Close(), <-done); err != nil || len(must(to.Items(t.Context(), Page{Limit: 99}))(t)) != 20 {
+		t.Errorf("the import lacks items (%v)", err)
+	}
+}
+
+func TestEveryItemOfALongImportCanTrip(t *testing.T) {
+	from, to := openMind(t), openMind(t)
+	lines := make([]map[string]string, mostConcorded+100)
+	for i := range lines {
+		lines[i] = map[string]string{"text": fmt.Sprint("Note ", i)}
+	}
+	marked := []int{0, mostConcorded - 1, mostConcorded, len(lines) - 1}
+	for n, i := range marked {
+		lines[i]["text"] = "A surcharge applies to " + []string{"apples", "boats", "clocks", "drums"}[n]
+	}
+	ingestLines(t, from, lines...)
+	ingestLines(t, to, map[string]string{"text": "Lunch is at noon."})
+	believe(t, to, "fee", "The fee is flat", mind.Draft{IfMentions: []string{"surcharge"}})
+	must(to.Import(t.Context(), bytes.NewReader(exported(t, from))))(t)
+	if found := must(to.Why(t.Context(), "fee"))(t).Evidence; len(found) != len(marked) {
+		t.Errorf("%+v", found)
+	}
+	if gaps := must(read(t.Context(), to, (*store.Tx).Unconcorded))(t); len(gaps) > 0 {
+		t.Errorf("the concordance lacks %v", gaps)
 	}
 }

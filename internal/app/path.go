@@ -8,11 +8,24 @@ import (
 	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/private"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
-// GivenState returns a --state value or, if that is empty, the environment's.
-func GivenState(flag string) string { return cmp.Or(flag, os.Getenv("MINDFUL_HARNESS_STATE")) }
+const usualStore = "mind.db"
+
+// GivenState returns a --state value or, if that is empty, the environment's. A folder stands for the store in it.
+func GivenState(flag string) string {
+	given := cmp.Or(flag, os.Getenv("MINDFUL_HARNESS_STATE"))
+	path, err := expandHome(given)
+	if err != nil || strings.Contains(given, ":/") && filepath.VolumeName(given) == "" || !private.NamesFolder(path) {
+		return given
+	}
+	if info, err := os.Lstat(filepath.Clean(path)); err == nil && info.Mode().IsRegular() {
+		return filepath.Clean(path) // a store, named with a slash too many
+	}
+	return filepath.Join(path, usualStore)
+}
 
 // StatePath returns the database that a --state value, which may be empty, stands for.
 func StatePath(given string) (string, error) {
@@ -20,7 +33,7 @@ func StatePath(given string) (string, error) {
 	return databaseFor(named), err
 }
 
-func defaultState() string { return filepath.Join("~", ".mindful-harness", "mind.db") }
+func defaultState() string { return filepath.Join("~", ".mindful-harness", usualStore) }
 
 func namedState(given string) (string, error) {
 	if ServerIn(given) != "" {
@@ -46,16 +59,16 @@ func mistyped(state string) bool {
 	return regexp.MustCompile(`\w\w://|^(?i:postgres(ql)?:)|\b(password|dbname)=|^[\w.-]{2,}:\d+$|^` + TokenPrefix + `[A-Z2-7]+$`).MatchString(state)
 }
 
+// expandHome keeps a final slash, which says that a folder is meant.
 func expandHome(path string) (string, error) {
-	rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/")
-	if !ok {
+	if path != "~" && !strings.HasPrefix(filepath.ToSlash(path), "~/") {
 		return path, nil
 	}
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return "", fault.Failed("there is no home folder to keep the Mind in", "name a file with --state")
 	}
-	return filepath.Join(home, rest), nil
+	return filepath.Clean(home) + filepath.FromSlash(path[1:]), nil
 }
 
 func databaseFor(named string) string {

@@ -28,7 +28,7 @@ var leastRole = map[Role]string{
 	Member: `Accept AddSource AddSourceKeepingOptions Challenge IngestParsed Investigate PauseSource QueueDistillation RemoveSource Stance
 		StartDueHands Suggest SyncSource TestSource Undo UndoChange Work`,
 	Admin: `Allow CancelJobs Configure CreateToken Export ExportLegacy Forget Import ImportLegacy Reset RetryJobs RevokeToken
-		Settings Tokens WouldForget`,
+		Settings Tokens WouldForget LeftBehind`,
 	Operator: `AddChannel Admit AdmitBrowser Backup Beside Channels Check Deliver ExportFile Ingest Minds NoticeInBackground PagePath RemoveChannel
 		Serve TestChannel WatchSource WorkQueue`,
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/legacy"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/private"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -61,12 +62,16 @@ func (a *App) PagePath(given string) (string, error) {
 			}
 		}
 	}
-	return path, nil
+	return path, a.store.CheckApart(path)
 }
 
 // PageFile is PagePath for a machine that has none of the Mind's files.
 func PageFile(given string) (string, error) {
-	path, err := expandHome(cmp.Or(given, "mind.html"))
+	const usualName = "mind.html"
+	path, err := expandHome(cmp.Or(given, usualName))
+	if err == nil && given != "" {
+		path, err = private.FileAt(path, usualName)
+	}
 	if err != nil {
 		return "", err
 	}

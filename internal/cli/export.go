@@ -20,20 +20,35 @@ func (c *cli) export() *cobra.Command {
 	var format, output string
 	cmd := &cobra.Command{
 		Use: "export [FILE]", Short: "Write the whole Mind as JSON Lines, or its entries as Markdown", Args: takes(0, 1),
-		Long: "Write the Mind to FILE, or to standard output. Only jsonl keeps everything.\n" +
-			"markdown is for reading, and legacy is the Python tool's mind.json. A FILE ending in .gz is gzipped.",
+		Long: "Write the Mind to FILE, into a folder, or to standard output. jsonl keeps everything but sources,\n" +
+			"channels, tokens and model settings. markdown is for reading, and legacy is the Python tool's mind.json.\n" +
+			"A FILE ending in .gz is gzipped. No file is replaced but an earlier export.",
 		Example: examples("export mind.jsonl", "export mind.jsonl.gz", "export --format markdown"),
-		RunE: c.withMind(func(ctx context.Context, a *app.App, args []string) error {
+		RunE: c.withMind(func(ctx context.Context, a *app.App, args []string) (err error) {
+			var done exported
+			if done.LeftBehind, err = a.LeftBehind(ctx); err != nil {
+				return err
+			}
+			toStream := func(w io.Writer) (archive.Counts, error) { return a.Export(ctx, format, w) }
 			if c.caller != nil {
 				out := bufio.NewWriterSize(c.stdout, 64<<10)
-				return cmp.Or(c.caller.hand(a.Export(ctx, format, out)), out.Flush())
+				done.Counts, err = toStream(out)
+				return cmp.Or(c.caller.hand(done, err), out.Flush())
 			}
-			path, err := exportPath(args, output)
+			path, err := exportPath(args, output, format)
 			if err != nil {
 				return err
 			}
-			return c.exportTo(path, format, func(w io.Writer) (archive.Counts, error) { return a.Export(ctx, format, w) },
-				func() (archive.Counts, error) { return a.ExportFile(ctx, format, path) })
+			var text strings.Builder
+			if path == "-" {
+				done.Counts, err = toStream(c.exportStream(&text))
+			} else {
+				done.Counts, err = a.ExportFile(ctx, format, path)
+			}
+			if err != nil {
+				return err
+			}
+			return c.reportExport(done, path, format, text.String())
 		}),
 	}
 	cmd.Flags().StringVar(&format, "format", app.FormatJSONL, "jsonl, markdown or legacy")
@@ -41,37 +56,64 @@ func (c *cli) export() *cobra.Command {
 	return cmd
 }
 
+// exported says what an export holds and lacks. A server hands it to its client.
+type exported struct {
+	archive.Counts
+	LeftBehind []string `json:"left_behind"`
+}
+
 // exportPath returns the file to write, or - for standard output.
-func exportPath(args []string, output string) (string, error) {
+func exportPath(args []string, output, format string) (string, error) {
 	if len(args) == 1 && output != "" {
 		return "", fault.Invalid("export is given two files", "leave out FILE or --output")
 	}
-	return cmp.Or(append(args, output, "-")...), nil
+	path := cmp.Or(append(args, output, "-")...)
+	if path == "-" {
+		return path, nil
+	}
+	return app.ExportPath(path, format)
 }
 
-func (c *cli) exportTo(path, format string, toStream func(io.Writer) (archive.Counts, error), toFile func() (archive.Counts, error)) error {
+// exportStream returns where an export without a file goes: with --json into text, which becomes a field.
+func (c *cli) exportStream(text *strings.Builder) io.Writer {
+	if c.json {
+		return text
+	}
+	return c.stdout
+}
+
+func (c *cli) reportExport(done exported, path, format, text string) error {
+	lacks := "This Mind's " + inProse(done.LeftBehind, "and") + " stay behind: no export holds them."
+	result := map[string]any{"format": format, "counts": done.Counts, "left_behind": append([]string{}, done.LeftBehind...)}
 	switch {
-	case path == "-" && c.json:
-		var text strings.Builder
-		counts, err := toStream(&text)
-		if err != nil {
-			return err
+	case path != "-":
+		result["path"] = path
+	case c.json:
+		result["text"] = text
+	default: // standard output is the export
+		if len(done.LeftBehind) > 0 {
+			c.tell(lacks)
 		}
-		return writeJSON(c.stdout, map[string]any{"format": format, "counts": counts, "text": text.String()})
-	case path == "-":
-		_, err := toStream(c.stdout)
-		return err
+		return nil
 	}
-	counts, err := toFile()
-	if err != nil {
-		return err
-	}
-	return c.result(map[string]any{"path": path, "format": format, "counts": counts}, func(p *page) {
-		p.line("Exported %s to %s.", cmp.Or(countsInWords(counts), "an empty Mind"), path)
+	return c.result(result, func(p *page) {
+		p.line("Exported %s to %s.", cmp.Or(countsInWords(done.Counts), "an empty Mind"), path)
 		if format == app.FormatJSONL && strings.EqualFold(filepath.Ext(path), ".md") {
 			p.line("It is JSON Lines, whatever its name. For Markdown, add --format markdown.")
 		}
+		if len(done.LeftBehind) > 0 {
+			p.line("%s", lacks)
+		}
 	})
+}
+
+// inProse lists names as a sentence would: "a, b and c".
+func inProse(names []string, conjunction string) string {
+	last := len(names) - 1
+	if last < 1 {
+		return strings.Join(names, "")
+	}
+	return strings.Join(names[:last], ", ") + " " + conjunction + " " + names[last]
 }
 
 func countsInWords(c archive.Counts) string {

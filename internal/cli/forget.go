@@ -21,7 +21,8 @@ func (c *cli) forget() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "forget [ITEM...]", Short: "Remove an item or a sender, and the text drawn from it, for good", Args: takes(0, math.MaxInt),
 		Long: "Remove items, by id or external id, or all that one sender wrote. Their evidence and quotes\n" +
-			"go too, and they are never read again. This cannot be undone.",
+			"go too, and they are never read again. A document is known by its text, so an edited one is read.\n" +
+			"A name must stand for one sender. This cannot be undone.",
 		Example: examples("forget 16", "forget --sender billing@paybridge.example --yes"),
 		RunE: c.withMind(func(ctx context.Context, a *app.App, args []string) error {
 			if f.Items = args; !yes && c.interactive() {
@@ -33,10 +34,10 @@ func (c *cli) forget() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return c.result(map[string]any{"forgotten": done}, func(p *page) { p.forgotten(done, f.Sender != "") })
+			return c.result(map[string]any{"forgotten": done}, func(p *page) { p.forgotten(done) })
 		}),
 	}
-	cmd.Flags().StringVar(&f.Sender, "sender", "", "forget all that this `party` wrote or will write: an address, domain or name")
+	cmd.Flags().StringVar(&f.Sender, "sender", "", "forget all that this `party` wrote or will write: an address, a domain, or one sender's name")
 	cmd.Flags().StringVar(&f.Sender, "from", "", "the same as --sender `party`")
 	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask first")
 	atMostOneOf(cmd, "sender", "from")
@@ -66,14 +67,21 @@ func (c *cli) confirmForgetting(ctx context.Context, a *app.App, f app.Forgettin
 	return nil
 }
 
-func (p *page) forgotten(done app.Forgotten, sender bool) {
+func (p *page) forgotten(done app.Forgotten) {
 	if done.Items == 0 {
 		p.line("That was already forgotten.")
 	} else {
 		p.line("Forgot %s.", countsInWords(archive.Counts{Items: done.Items, Evidence: done.Evidence, Entries: done.Entries}))
 	}
-	if sender {
-		p.line("Nothing more from that sender will be stored.")
+	switch {
+	case done.Sender != "":
+		p.line("Nothing more from %s will be stored.", done.Sender)
+	case done.Items > done.Documents:
+		p.line("A forgotten message, entry or event is not read again, even if it changes.")
+	}
+	if done.Sender == "" && done.Documents > 0 {
+		p.line("A forgotten document's text is not read again, under any name. Its path is not banned: " +
+			"if the file is edited or replaced it is read as new, so move it out of any folder that is a source.")
 	}
 	p.aside("Not reached: the original files, earlier exports and backups, and quotes inside other people's replies.")
 }

@@ -60,4 +60,7 @@ func (p *page) imported(in app.Imported) {
 	if len(in.Repair) > 0 {
 		p.line("Kept, but in need of repair (`why KEY` says what is missing): %s.", strings.Join(in.Repair, ", "))
 	}
+	if len(in.LeftBehind) > 0 {
+		p.line("An export holds no %s. Set up here any that the other Mind had.", inProse(in.LeftBehind, "or"))
+	}
 }

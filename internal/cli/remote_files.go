@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"fmt"
@@ -17,18 +18,31 @@ import (
 )
 
 func (r *relay) export(ctx context.Context, args []string) error {
-	path, err := exportPath(args, r.text("output"))
+	format := r.text("format")
+	path, err := exportPath(args, r.text("output"), format)
 	if err != nil {
 		return err
 	}
-	if _, seen := terminal(r.stdout); path == "-" && !r.json && seen {
-		return r.run(ctx, nil)
+	var done exported
+	var text strings.Builder
+	download := func(w io.Writer) (archive.Counts, error) {
+		err := r.send(ctx, nil, w, &done)
+		return done.Counts, err
 	}
-	download := func(w io.Writer) (counts archive.Counts, err error) {
-		err = r.send(ctx, nil, w, &counts)
-		return counts, err
+	switch _, seen := terminal(r.stdout); {
+	case path != "-":
+		_, err = app.SaveExport(path, download)
+	case seen && !r.json:
+		screen := &remote.Terminal{To: r.stdout, Colour: r.style.Colour}
+		_, err = download(screen)
+		err = cmp.Or(err, screen.Flush())
+	default:
+		_, err = download(r.exportStream(&text))
 	}
-	return r.exportTo(path, r.text("format"), download, func() (archive.Counts, error) { return app.SaveExport(path, download) })
+	if err != nil {
+		return err
+	}
+	return r.reportExport(done, path, format, text.String())
 }
 
 func (r *relay) importFile(ctx context.Context, args []string) error {

@@ -50,7 +50,7 @@ func (c *cli) show() *cobra.Command {
 			return c.writePage(path, open, draw)
 		}),
 	}
-	cmd.Flags().StringVar(&output, "output", "", "the `file` to write (default mind.html)")
+	cmd.Flags().StringVar(&output, "output", "", "the `file` or folder to write to (default mind.html)")
 	cmd.Flags().StringVar(&title, "title", "", "the page's title, as `text` (default Mind)")
 	cmd.Flags().BoolVar(&open, "open", false, "open the page in your browser")
 	return c.inThePast(cmd)
@@ -60,7 +60,7 @@ func (c *cli) writePage(path string, open bool, draw func(io.Writer) error) erro
 	if err := private.Folder(filepath.Dir(path)); err != nil {
 		return err
 	}
-	if err := private.Write(path, draw); err != nil {
+	if err := private.Replace(path, "a page", htmlpage.Recognises, draw); err != nil {
 		return err
 	}
 	if open {

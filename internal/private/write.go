@@ -17,6 +17,27 @@ func Write(path string, fill func(io.Writer) error) error {
 	return draft(path, func(file *os.File) error { return fill(standIn{file, path}) }, os.Rename)
 }
 
+// Replace is Write for a path that a person gave, where a slip must not cost them a file. It replaces only
+// an empty one, or one that isOurs recognises. kind says what that is, as in "an export".
+func Replace(path, kind string, isOurs func(io.Reader) bool, fill func(io.Writer) error) error {
+	info, err := Inspect(path)
+	if err != nil {
+		return err
+	}
+	if info != nil && info.Size() > 0 {
+		file, err := os.Open(path)
+		if err != nil {
+			return Explain(err)
+		}
+		ours := isOurs(file)
+		_ = file.Close() // it was only read
+		if !ours {
+			return fault.Failed(path+" is not "+kind+" that mindful-harness wrote, and has been left as it is", "name another file, or remove that one")
+		}
+	}
+	return Write(path, fill)
+}
+
 // A standIn is a draft whose errors name the file that was asked for.
 type standIn struct {
 	file *os.File

@@ -76,7 +76,7 @@ func restoreLine(tx *Tx, line archive.Line) error {
 	case line.Setting != nil:
 		return errOf(tx.RestoreSetting(*line.Setting))
 	case line.Item != nil:
-		return tx.RestoreItem(*line.Item, nil)
+		return tx.RestoreItem(*line.Item, Terms{})
 	case line.Revision != nil:
 		return tx.RestoreRevision(*line.Revision)
 	case line.Evidence != nil:

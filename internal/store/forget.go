@@ -12,13 +12,11 @@ func (t *Tx) ItemsWithExternalID(id string) ([]int64, error) {
 	return list(t, column[int64], "SELECT id FROM items WHERE mind_id = $1 AND external_id = $2 ORDER BY id", id)
 }
 
-// ItemsFrom returns the ids of the items that party wrote, in any version. It scans.
-func (t *Tx) ItemsFrom(party string) (ids []int64, err error) {
-	found := map[int64]bool{}
+// ItemsByAuthor returns the ids of the items that each author wrote, in any version. It scans.
+func (t *Tx) ItemsByAuthor() (ids map[string][]int64, err error) {
+	ids = map[string][]int64{}
 	note := func(it item.Item) error {
-		if !found[it.ID] && it.From(party) {
-			found[it.ID], ids = true, append(ids, it.ID)
-		}
+		ids[it.Author] = append(ids[it.Author], it.ID)
 		return nil
 	}
 	err = each(t, func(rows *sql.Rows) (it item.Item, err error) {

@@ -39,9 +39,9 @@ func plan(t *testing.T, s *Store, do func(*Tx) error) (steps []string) {
 // Every index starts with mind_id, so a SEARCH may still read a whole table.
 // A step is therefore unbounded unless it has one of these forms.
 var bounded = regexp.MustCompile(strings.Join([]string{
-	`^(SEARCH|SCAN) (minds|settings|entries|n)\b`,  // these do not grow with items
-	`^SCAN (tripped|challenged|supported)$`,        // subqueries with a LIMIT
-	`^SEARCH .* \(mind_id=\? AND (id|seq|item)=\?`, // one row, or one item's
+	`^(SEARCH|SCAN) (minds|settings|entries|n)\b`,                  // these do not grow with items
+	`^SCAN (tripped|challenged|supported)$`,                        // subqueries with a LIMIT
+	`^SEARCH .* \(mind_id=\? AND (id|seq|item|digest|identity)=\?`, // one row, or one item's
 	`^SEARCH .* \(mind_id=\? AND key=\? AND label=\?`,
 	`^SEARCH .* evidence_arrivals \(mind_id=\? AND key=\?`,
 	`^SCAN latest$`,
@@ -70,6 +70,7 @@ func TestEverydayCommandsScanNothingThatGrows(t *testing.T) {
 		"CountHoldingAfter": func(tx *Tx) error { return errOf(tx.CountHoldingAfter("term", 0)) },
 		"LatestHolding":     func(tx *Tx) error { return errOf(tx.LatestHolding([]string{"a", "b"}, []string{"mail"}, 9, 9)) },
 		"Around":            func(tx *Tx) error { return errOf(tx.Around(item.Item{Thread: "t"}, 2)) },
+		"SameItem":          func(tx *Tx) error { return errOf(tx.SameItem(item.Item{})) },
 		"Sources":           func(tx *Tx) error { return errOf(tx.Sources()) },
 		"Item":              func(tx *Tx) error { return errOf(tx.Item(1)) },
 		"CountItemsRead":    func(tx *Tx) error { return errOf(tx.CountItemsRead(time.Time{}, now)) },

@@ -21,7 +21,7 @@ func (t *Tx) Advance(c archive.Counters) {
 }
 
 // RestoreItem stores an item whose id and identity are free.
-func (t *Tx) RestoreItem(it archive.Item, terms []string) error {
+func (t *Tx) RestoreItem(it archive.Item, terms Terms) error {
 	for _, v := range it.Earlier {
 		v.ID = it.ID
 		body, err := json.Marshal(v.Item)
@@ -34,27 +34,29 @@ func (t *Tx) RestoreItem(it archive.Item, terms []string) error {
 			return err
 		}
 	}
+	if it.ID <= t.counters.LastItem { // a later one is in no run yet
+		if err := t.unconcord(it.ID); err != nil {
+			return err
+		}
+	}
 	t.Advance(archive.Counters{LastItem: it.ID})
 	t.counters.Items++
 	t.counters.Rewrites++
-	if err := t.unconcord(it.ID); err != nil {
-		return err
-	}
-	if err := t.tally(it.ReadAt, 1); err != nil {
-		return err
-	}
-	return t.insertItem(it.Item, JoinTerms(terms...), it.ReadAt)
+	t.retally(it.ReadAt, 1)
+	return t.insertItem(it.Item, terms, it.ReadAt)
 }
 
 // SameItem returns the stored item that it is a version of, or nil.
 func (t *Tx) SameItem(it item.Item) (*archive.Item, error) {
-	id, err := one[int64](t, `SELECT COALESCE(
-		(SELECT MIN(id) FROM items WHERE mind_id = $1 AND digest = $2 AND digest <> identity),
-		(SELECT id FROM items WHERE mind_id = $1 AND identity = $3), 0)`, it.Digest, it.Identity)
-	if id == 0 || err != nil {
+	// Asked for MIN(id), a database walks all the items in order of id, and ignores the index of digests.
+	ids, err := list(t, column[int64], "SELECT id FROM items WHERE mind_id = $1 AND digest = $2 AND digest <> identity", it.Digest)
+	if err == nil && len(ids) == 0 {
+		ids, err = list(t, column[int64], "SELECT id FROM items WHERE mind_id = $1 AND identity = $2", it.Identity)
+	}
+	if err != nil || len(ids) == 0 {
 		return nil, err
 	}
-	return t.WholeItem(id)
+	return t.WholeItem(slices.Min(ids))
 }
 
 // RemoveItem deletes an item and its versions, and leaves what refers to it.
@@ -67,17 +69,30 @@ func (t *Tx) RemoveItem(id int64) error {
 	if err := t.unconcord(id); err != nil {
 		return err
 	}
-	if err := t.untally(readAt); err != nil {
-		return err
-	}
+	t.retally(readAt, -1)
 	return t.exec("DELETE FROM item_versions WHERE mind_id = $1 AND id = $2", id)
 }
 
-func (t *Tx) untally(readAt time.Time) error {
-	if err := t.tally(readAt, -1); err != nil {
-		return err
+// retally notes a change to the count of items read in a minute, to be written once, at the commit.
+// PostgreSQL keeps every version of a row until then, and each update would walk them all.
+func (t *Tx) retally(readAt time.Time, items int) {
+	if t.retallied == nil {
+		t.retallied = map[int64]int{}
 	}
-	return t.exec("DELETE FROM item_tallies WHERE mind_id = $1 AND minute = $2 AND items = 0", readAt.Unix()/60)
+	t.retallied[readAt.Unix()/60] += items
+}
+
+func (t *Tx) writeTallies() error {
+	for minute, items := range t.retallied {
+		err := t.tally(time.Unix(minute*60, 0), items)
+		if err == nil && items < 0 {
+			err = t.exec("DELETE FROM item_tallies WHERE mind_id = $1 AND minute = $2 AND items = 0", minute)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return t.tally(t.Now, t.added)
 }
 
 // RestoreRevision is Append for a revision that brings its own number.
@@ -96,10 +111,14 @@ func (t *Tx) RestoreEvidence(ev archive.Evidence) (bool, error) {
 		optional(&ev.Proposal), ev.PointsTo)
 }
 
-// CountActs counts the acts that are equal to act, time included.
-func (t *Tx) CountActs(act mind.Act) (int, error) {
-	return one[int](t, "SELECT COUNT(*) FROM acts WHERE mind_id = $1 AND signature = $2 AND context = $3 AND approved = $4 AND actor = $5 AND at = $6",
-		act.Signature, act.Context, act.Approved, act.Actor, act.At.UnixMicro())
+// CountActs counts how often each act is stored. Their times are in UTC.
+func (t *Tx) CountActs() (map[mind.Act]int, error) {
+	counts := map[mind.Act]int{}
+	err := each(t, actLine, func(line archive.Line) error {
+		counts[line.Act.Act]++
+		return nil
+	}, "SELECT "+actColumns+" FROM acts WHERE mind_id = $1")
+	return counts, err
 }
 
 // RestoreAct stores an act.

@@ -19,8 +19,9 @@ type Tx struct {
 	statements map[string]*sql.Stmt
 	counters   Counters
 	backlog    backlog
-	added      int  // items new in this transaction
-	hushed     bool // the jobs' causes are blank
+	added      int           // items new in this transaction
+	retallied  map[int64]int // items restored less those removed, by the minute in which they were read
+	hushed     bool          // the jobs' causes are blank
 	writing    bool
 	committed  []func()
 }
@@ -123,7 +124,7 @@ func (t *Tx) within(do func(*Tx) error) error {
 	if err := t.clearBacklog(); err != nil || *c == before {
 		return err
 	}
-	if err := t.tally(t.Now, t.added); err != nil {
+	if err := t.writeTallies(); err != nil {
 		return err
 	}
 	return t.exec("UPDATE minds SET seq = $2, last_item = $3, items = $4, watch = $5, rewrites = $6 WHERE id = $1",
