@@ -16,6 +16,8 @@ type Entry struct {
 	Alternatives []string // of a decision: the rejected options
 	Confidence   float64  // 0 for the kinds that have none
 	Held         bool     // so confident that it raises the certainty alarm
+	// Answered is what a revision has closed: a change of words or confidence answers the alert that was open.
+	Answered []Alert
 }
 
 func entryOf(e app.Entry) Entry {
@@ -94,5 +96,13 @@ func (m *Mind) hold(ctx context.Context, kind mind.Kind, key string, d mind.Draf
 		}
 	}
 	changed, err := m.app.Hold(ctx, app.Holding{Kind: kind, Key: key, Draft: d})
-	return entryOf(changed.Entry), err
+	e := entryOf(changed.Entry)
+	for _, r := range changed.Answered {
+		answered := Alert{Key: e.Key, Kind: string(r.Kind), Why: r.Why}
+		if r.Evidence != nil {
+			answered.Quote = r.Evidence.Quote
+		}
+		e.Answered = append(e.Answered, answered)
+	}
+	return e, err
 }

@@ -13,12 +13,25 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/when"
 )
 
+// Covering lets an answer say what its giver had in view.
+type Covering struct {
+	Covers []string `json:"covers,omitempty" doc:"From the alert that was read. Only these reasons are answered; by default, those of the alert that is open now"`
+}
+
+func (c Covering) view() *app.InView {
+	if c.Covers == nil {
+		return nil
+	}
+	return app.Seeing(c.Covers...)
+}
+
 type holding struct {
 	Kind string `json:"kind" doc:"Such as belief, decision or question"`
 	Key  string `json:"key,omitempty" doc:"A known key revises its entry, keeping the fields not given"`
 	mind.Draft
 	Reason string `json:"reason,omitempty"`
 	Base   int    `json:"base,omitempty" doc:"The revision that was read; if there is a newer one, the answer is 409"`
+	Covering
 }
 
 // schema leaves out the fields that hold refuses.
@@ -30,7 +43,7 @@ func (r request) hold(ctx context.Context, in holding) (changed app.Changed, err
 	if in.IfChanged != nil || in.IfLacks != nil || in.Dir != nil || in.Project != nil {
 		return changed, fault.Refused("if_changed, if_lacks, dir and project name the server's files", "set them with the command line on that machine")
 	}
-	h := app.Holding{Key: in.Key, Draft: in.Draft, Reason: in.Reason, Base: in.Base}
+	h := app.Holding{Key: in.Key, Draft: in.Draft, Reason: in.Reason, Base: in.Base, InView: in.view()}
 	if in.Kind == "" {
 		return changed, fault.Missing("the entry has no kind", "give one, such as belief, decision or question", "kind")
 	}
@@ -49,6 +62,7 @@ type response struct {
 	Until   string      `json:"until,omitempty" doc:"For snooze: a date, or a length such as 3d; a week by default"`
 	Outcome *bool       `json:"outcome,omitempty" doc:"For settle: whether it turned out right"`
 	Answer  string      `json:"answer,omitempty" doc:"For answer"`
+	Covering
 }
 
 type responded struct {
@@ -57,7 +71,7 @@ type responded struct {
 }
 
 func (r request) respond(ctx context.Context, in response) (_ responded, err error) {
-	wanted := app.Response{Action: in.Action, Key: in.Key, Reason: in.Reason, Base: in.Base, Answer: in.Answer}
+	wanted := app.Response{Action: in.Action, Key: in.Key, Reason: in.Reason, Base: in.Base, Answer: in.Answer, InView: in.view()}
 	switch in.Action {
 	case mind.Keep, mind.Dismiss, mind.Retire, mind.Answer, mind.Pursue:
 	case mind.Snooze:
@@ -83,10 +97,11 @@ func (r request) respond(ctx context.Context, in response) (_ responded, err err
 type acceptance struct {
 	Key      string `json:"key"`
 	Proposal string `json:"proposal,omitempty" doc:"Its id, if several are open"`
+	Covering
 }
 
 func (r request) accept(ctx context.Context, in acceptance) (app.Changed, error) {
-	return r.app.Accept(ctx, in.Key, in.Proposal)
+	return r.app.Accept(ctx, in.Key, in.Proposal, in.view())
 }
 
 type judgement struct {

@@ -17,6 +17,7 @@ type Outlook struct {
 	Threads  []Entry // curiosities and ideas, newest first
 	Open     int
 	Awaiting int
+	Unread   []string // sources that are broken, paused or long unread
 }
 
 // A Doubt is an entry with its open alert.
@@ -51,6 +52,11 @@ func (a *App) Outlook(ctx context.Context, folder string, lets rhythm.Alerts) (O
 				o.Project = append(o.Project, viewIn(s, *e))
 			case lets.Curiosities && (e.Kind == mind.Curiosity || e.Kind == mind.Idea):
 				o.Threads = append(o.Threads, viewIn(s, *e))
+			}
+		}
+		for _, source := range s.Sources {
+			if !source.Closed && (!source.BrokenSince.IsZero() || source.Neglected(s.Now)) {
+				o.Unread = append(o.Unread, source.Name)
 			}
 		}
 		o.Awaiting, err = a.countAwaiting(tx, s)

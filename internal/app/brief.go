@@ -74,11 +74,7 @@ func (a *App) compose(tx *store.Tx, s mind.State, since time.Time) (b brief.Brie
 	if err != nil {
 		return b, err
 	}
-	unseen := func(ev mind.Evidence) bool {
-		_, visible := s.Entry(ev.Key)
-		return ev.Withheld || !visible
-	}
-	in.Events, in.Passages, in.Related = v.items(in.Events), without(in.Passages, unseen), without(in.Related, unseen)
+	in.Events = v.items(in.Events)
 	if in.Changes, err = a.changesByOthers(tx, s, v, since); err != nil {
 		return b, err
 	}
@@ -89,7 +85,7 @@ func (a *App) compose(tx *store.Tx, s mind.State, since time.Time) (b brief.Brie
 		return b, err
 	}
 	if b = brief.Compose(in); b.Aged != nil {
-		b.Aged.Evidence, err = a.bestAgainst(tx, s, b.Aged.Key, in.Unjudged.WordsOnly)
+		b.Aged.Evidence, err = a.bestAgainst(tx, s, b.Aged.Key)
 	}
 	return b, err
 }
@@ -104,7 +100,15 @@ func (a *App) leftToJudge(tx *store.Tx, s mind.State) (mind.Unjudged, error) {
 	if !a.asOf.IsZero() {
 		left = mind.Unjudged{WordsOnly: left.WordsOnly}
 	}
-	return left, err
+	return a.toldOf(left), err
+}
+
+// toldOf leaves out, for an agent, the count that depends on what the items say.
+func (a *App) toldOf(left mind.Unjudged) mind.Unjudged {
+	if a.origin.Kind == mind.Agent {
+		left.Passages = 0
+	}
+	return left
 }
 
 // worthReading returns the new passages that a judge doubts. The watch's close
@@ -126,8 +130,13 @@ func (a *App) worthReading(tx *store.Tx, s mind.State, since time.Time, wordsOnl
 }
 
 // bestAgainst returns the unanswered passage that tells most against an entry, or nil if none does.
-func (a *App) bestAgainst(tx *store.Tx, s mind.State, key string, wordsOnly bool) (*mind.Evidence, error) {
+func (a *App) bestAgainst(tx *store.Tx, s mind.State, key string) (*mind.Evidence, error) {
 	why, err := a.why(tx, s, key)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := tx.Settings()
+	wordsOnly := !a.hasJudge(settings)
 	open := without(why.Evidence, func(ev Evidence) bool { return ev.Answer != "" || !isPassage(ev.Evidence) })
 	for _, tells := range []func(Evidence) bool{
 		func(ev Evidence) bool { return ev.Judge.Kind != "" && ev.Score >= mind.WorthReading*2/3 },
@@ -149,10 +158,17 @@ func (a *App) passagesAwaiting(tx *store.Tx, s mind.State, since time.Time, leas
 	if err != nil {
 		return nil, err
 	}
+	if !v.showsAll() {
+		sources, err := v.sources(tx)
+		if err != nil {
+			return nil, err
+		}
+		passages, err := tx.AwaitingFrom(sources, since, least)
+		return firstOf(v.passages(s, passages), limit), err
+	}
 	present, err := a.present(tx)
 	if err != nil {
 		return nil, err
 	}
-	passages, err := present.best(tx, since, least, limit)
-	return v.evidence(passages), err
+	return present.best(tx, since, least, limit)
 }

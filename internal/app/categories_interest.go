@@ -13,7 +13,7 @@ var wordMatching = mind.Origin{Kind: mind.Model, Name: "word matching"}
 func openInterest(tx *store.Tx, c *novelty.Category) error {
 	value := "Several recent items could be about one thing: " + c.Name
 	for attempt := 0; c.Key == ""; attempt++ {
-		key := mind.GeneratedKey(mind.Interest, value, attempt)
+		key := mind.GeneratedKey(mind.Interest, c.Name, attempt) // not the key that an agent's guess at the value would get
 		taken, err := tx.Entry(key)
 		if err != nil {
 			return err

@@ -3,10 +3,12 @@ package app
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"reflect"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/adage"
+	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/filewatch"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/secret"
@@ -19,6 +21,11 @@ type Changed struct {
 	Action mind.Action `json:"action"`
 	// Evidence is what a new or reworded entry found among the stored items, strongest first.
 	Evidence []mind.Evidence `json:"evidence,omitempty"`
+	// Answered is all that the change has closed or put off, and OpenAlert what it has left.
+	Answered  []mind.Reason `json:"answered,omitempty"`
+	OpenAlert *mind.Alert   `json:"open_alert,omitempty"`
+	// Against is the best passage against a kept entry that nobody has judged.
+	Against *mind.Evidence `json:"unjudged_against,omitempty"`
 	// Flagged has the keys of what rests on an entry that has just moved.
 	Flagged []string `json:"flagged,omitempty"`
 	// NeedsJudgement has the triggers that no rule can test.
@@ -37,6 +44,7 @@ type Holding struct {
 	Draft  mind.Draft
 	Reason string
 	Base   int // the revision that the caller read, or 0
+	InView *InView
 
 	Progress func(Noticed) // of judging it
 }
@@ -74,6 +82,9 @@ func (a *App) judgeHeld(ctx context.Context, changed *Changed, progress func(Not
 		return a.why(tx, s, changed.Key)
 	})
 	changed.Evidence, changed.Alert = nil, why.Alert
+	if changed.Action != mind.Create {
+		changed.OpenAlert = why.OpenAlert
+	}
 	for _, ev := range why.Evidence {
 		if ev.Answer == "" {
 			changed.Evidence = append(changed.Evidence, ev.Evidence)
@@ -92,7 +103,7 @@ func (a *App) hold(ctx context.Context, h Holding) (Changed, error) {
 	defer a.store.GiveNotice()()
 	var early *scan
 	err := a.store.Skim(ctx, a.Now(), func(tx *store.Tx) error {
-		before, applied, err := prepare(tx, change, mind.Mark{At: tx.Now})
+		before, applied, err := a.prepare(tx, change, mind.Mark{At: tx.Now})
 		if after := applied.Revision().Entry; err == nil && watchMoves(before, after) {
 			early, err = scanItems(tx, after.Query(), nil)
 		}
@@ -101,7 +112,7 @@ func (a *App) hold(ctx context.Context, h Holding) (Changed, error) {
 	if err != nil {
 		return Changed{}, err
 	}
-	return write(ctx, a, func(tx *store.Tx) (Changed, error) { return a.apply(tx, change, early) })
+	return write(ctx, a, func(tx *store.Tx) (Changed, error) { return a.apply(tx, change, h.InView, early) })
 }
 
 // A Response is something done to an entry that leaves its content as it is.
@@ -113,6 +124,9 @@ type Response struct {
 	Until   time.Time // for Snooze
 	Outcome bool      // for Settle
 	Answer  string    // for Answer
+	InView  *InView
+	// Examines says that Reason was asked for, as what would change the holder's mind, and so must not be blank.
+	Examines bool
 }
 
 // Respond keeps, snoozes, dismisses, retires, settles, answers or pursues an entry.
@@ -120,13 +134,13 @@ func (a *App) Respond(ctx context.Context, r Response) (Changed, error) {
 	return write(ctx, a, func(tx *store.Tx) (Changed, error) {
 		return a.apply(tx, mind.Change{
 			Action: r.Action, Key: r.Key, Reason: r.Reason, Base: r.Base, Origin: a.origin,
-			Until: r.Until, Outcome: r.Outcome, Answer: r.Answer,
-		}, nil)
+			Until: r.Until, Outcome: r.Outcome, Answer: r.Answer, Examines: r.Examines || r.Reason != "",
+		}, r.InView, nil)
 	})
 }
 
 // prepare finds the entry that a change is for and applies it, storing nothing.
-func prepare(tx *store.Tx, c mind.Change, at mind.Mark) (before *mind.Entry, applied mind.Applied, err error) {
+func (a *App) prepare(tx *store.Tx, c mind.Change, at mind.Mark) (before *mind.Entry, applied mind.Applied, err error) {
 	c.Key, c.Draft, c.Reason, c.Answer = secret.Mask(c.Key), secret.MaskAll(c.Draft), secret.Mask(c.Reason), secret.Mask(c.Answer)
 	if c.Action == mind.Hold && c.Key == "" && c.Draft.Value != nil && !c.Kind.Confident() {
 		if c.Key, err = mind.KeyFor(c, tx.Entry); err != nil {
@@ -136,8 +150,19 @@ func prepare(tx *store.Tx, c mind.Change, at mind.Mark) (before *mind.Entry, app
 	if before, err = tx.Entry(c.Key); err != nil {
 		return nil, applied, err
 	}
+	v, err := a.veil(tx)
+	if err != nil {
+		return nil, applied, err
+	}
+	if before != nil && before.Status != mind.Undone && v.hides(before.Origin) {
+		if c.Action != mind.Hold || c.Draft.Value == nil {
+			_, err = mind.Apply(nil, c, at) // fails as for any unknown key
+			return nil, applied, err
+		}
+		return nil, applied, fault.Refused(fmt.Sprintf("the key %q is taken", c.Key), "use another")
+	}
 	if applied, err = mind.Apply(before, c, at); err == nil && c.Draft.RestsOn != nil {
-		err = mind.CheckFoundations(applied.Revision().Entry, tx.Entry)
+		err = mind.CheckFoundations(applied.Revision().Entry, v.entryIn(tx))
 	}
 	return before, applied, err
 }
@@ -150,29 +175,38 @@ func watchMoves(before *mind.Entry, after mind.Entry) bool {
 }
 
 // apply stores one change with all that follows from it.
-func (a *App) apply(tx *store.Tx, c mind.Change, early *scan) (Changed, error) {
-	if a.holder == nil {
-		c.Files = filewatch.Digests
-	}
-	before, applied, err := prepare(tx, c, tx.Mark())
+func (a *App) apply(tx *store.Tx, c mind.Change, view *InView, early *scan) (Changed, error) {
+	// It is tried first with nothing open, since a refusal must come before any write.
+	before, applied, err := a.prepare(tx, c, mind.Mark{At: tx.Now})
 	if err == nil {
 		err = a.mayApply(before, applied.Revision())
 	}
+	answers := before != nil && before.Status == mind.Open && c.Action != mind.Undo && c.Action != mind.Examine
+	if err == nil && answers {
+		c, err = a.withReasons(tx, c, *before, view)
+	}
+	if a.holder == nil {
+		c.Files = filewatch.Digests
+	}
+	if err == nil {
+		_, applied, err = a.prepare(tx, c, tx.Mark())
+	}
+	if err == nil {
+		err = tx.Append(applied)
+	}
+	if err == nil && answers {
+		err = carryOver(tx, *before, applied)
+	}
 	if err != nil {
-		return Changed{}, err
-	}
-	if before != nil && before.Origin.Kind == mind.Model && before.Status != mind.Undone {
-		if _, err := a.visibleEntry(tx, before.Key); err != nil {
-			return Changed{}, err
-		}
-	}
-	if err := tx.Append(applied); err != nil {
 		return Changed{}, err
 	}
 	revision := applied.Revision()
 	e := revision.Entry
 	if watchMoves(before, e) {
 		tx.WatchChanged()
+		if applied.Closed, early, err = reopenRefound(tx, applied, early); err != nil {
+			return Changed{}, err
+		}
 		if err := cmp.Or(unpair(tx, e), rewatch(tx, e, early)); err != nil {
 			return Changed{}, err
 		}
@@ -182,7 +216,14 @@ func (a *App) apply(tx *store.Tx, c mind.Change, early *scan) (Changed, error) {
 			return Changed{}, err
 		}
 	}
-	return a.describe(tx, revision)
+	changed, err := a.describe(tx, revision)
+	if err == nil && answers {
+		err = a.reportAnswer(tx, &changed, applied)
+	}
+	if c.Action == mind.Hold && before != nil {
+		changed.Warnings = append(changed.Warnings, reopened(*before)...)
+	}
+	return changed, err
 }
 
 func (a *App) describe(tx *store.Tx, r mind.Revision) (Changed, error) {
@@ -191,18 +232,15 @@ func (a *App) describe(tx *store.Tx, r mind.Revision) (Changed, error) {
 	changed.Adages = adage.In(r.Reason)
 	if r.Action == mind.Create || r.Action == mind.Revise {
 		changed.Adages = adage.In(r.Reason, e.Framing, e.Value)
+		var err error
+		if changed.Warnings, err = a.idleTripwires(tx, e); err != nil {
+			return changed, err
+		}
 		found, err := tx.Evidence(e.Key)
 		if err == nil {
-			changed.Warnings, err = a.idleTripwires(tx, e)
+			changed.Evidence, err = a.arranged(tx, e, without(found, e.Seen.Covers))
 		}
 		if err != nil {
-			return changed, err
-		}
-		if changed.Evidence, err = arrange(tx, e, without(found, e.Seen.Covers)); err != nil {
-			return changed, err
-		}
-		v, err := a.veil(tx)
-		if changed.Evidence = v.evidence(changed.Evidence); err != nil {
 			return changed, err
 		}
 	}

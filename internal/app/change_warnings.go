@@ -34,3 +34,14 @@ func (a *App) idleTripwires(tx *store.Tx, e mind.Entry) (warnings []string, err 
 	}
 	return warnings, nil
 }
+
+// reopened says how an entry had closed, which a revision is about to take off it.
+func reopened(e mind.Entry) []string {
+	switch {
+	case e.Status == mind.Answered:
+		return []string{fmt.Sprintf("it is open again, and its history keeps the answer: %s", e.Answer)}
+	case e.Status == mind.Settled && e.Outcome != nil:
+		return []string{fmt.Sprintf("it is open again; it had been settled as %t, which its history and your calibration keep", *e.Outcome)}
+	}
+	return nil
+}

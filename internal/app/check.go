@@ -87,7 +87,11 @@ func compareFileTrips(e mind.Entry, checks []FileCheck, stored []mind.Evidence) 
 		if !c.Tripped || !e.Watched() {
 			continue
 		}
-		if i := slices.IndexFunc(mended, func(ev mind.Evidence) bool { return ev.Rule == c.Rule }); i >= 0 {
+		// No answer puts the text back, so that trip is found anew for as long as `check` fails.
+		anew := func(ev mind.Evidence) bool {
+			return c.Kind == watch.Lacks && c.Quote != "" && (e.Seen.Covers(ev) || e.Snoozed.Covers(ev))
+		}
+		if i := slices.IndexFunc(mended, func(ev mind.Evidence) bool { return ev.Rule == c.Rule && !anew(ev) }); i >= 0 {
 			mended = slices.Delete(mended, i, i+1)
 		} else {
 			fresh = append(fresh, mind.Evidence{Key: e.Key, Label: mind.Tripped, Rule: c.Rule, Story: c.Rule, Quote: c.Quote, Score: 1})

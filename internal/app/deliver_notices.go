@@ -49,11 +49,11 @@ func noticesIn(s mind.State) (notices []notice, open map[string]bool) {
 		if alert.Kind == mind.AlertDependency && len(alert.Evidence) > 0 {
 			n.under = alertID(s, alert.Cause, "")
 		}
-		if open[n.id] = true; !quiet { // a silence that an outage hides is the same one when it shows again
+		if open[n.id] = true; !quiet { // a silence that an unread source hides is the same one when it shows again
 			notices = append(notices, n)
 		}
 	}
-	for _, o := range s.Outages {
+	for _, o := range s.Outages() {
 		if s.Now.Sub(o.Since) >= brokenAWhile {
 			n := notice{id: noticeID(o.Source, o.Since.UnixMicro()), outage: &o}
 			notices, open[n.id] = append(notices, n), true

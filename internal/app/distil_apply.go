@@ -76,7 +76,7 @@ func (d *distilling) answer(a distill.Answer) error {
 		return errMoved(e)
 	case byModel(e) && e.Origin.Source == d.item.Source:
 		// An answer is shown to whoever may see the question, so it comes from the same source.
-		if _, err = d.apply(d.tx, mind.Change{Action: mind.Answer, Key: e.Key, Answer: a.Text, Origin: d.by(a.Quote)}, nil); err == nil {
+		if _, err = d.apply(d.tx, mind.Change{Action: mind.Answer, Key: e.Key, Answer: a.Text, Origin: d.by(a.Quote)}, Seeing(), nil); err == nil {
 			d.did(e, didAnswer, a.Text, a.Quote)
 		}
 		return err

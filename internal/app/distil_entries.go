@@ -35,7 +35,7 @@ func freeKey(tx *store.Tx, p distill.Proposal) (string, error) {
 	for attempt := 0; ; attempt++ {
 		key := p.Key
 		if key == "" {
-			key = mind.GeneratedKey(p.Kind, *p.Draft.Value, attempt)
+			key = mind.GeneratedKey(p.Kind, *p.Draft.Value+p.Quote, attempt) // not the key that an agent's guess at the value would get
 		} else if attempt > 0 {
 			key = fmt.Sprintf("%s-%d", key, attempt+1)
 		}
@@ -57,7 +57,7 @@ func (d *distilling) proposal(p distill.Proposal, early *scan) error {
 	if err != nil {
 		return err
 	}
-	made, err := d.apply(d.tx, mind.Change{Action: mind.Hold, Kind: p.Kind, Key: key, Draft: p.Draft, Origin: d.by(p.Quote)}, early)
+	made, err := d.apply(d.tx, mind.Change{Action: mind.Hold, Kind: p.Kind, Key: key, Draft: p.Draft, Origin: d.by(p.Quote)}, Seeing(), early)
 	if err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (d *distilling) repeat(e mind.Entry, p distill.Proposal) error {
 	case revisable && sure != nil && *sure < e.Confidence:
 		return d.revise(e, mind.Draft{Confidence: sure}, mind.Evidence{Quote: p.Quote, Reason: "said again, less surely"})
 	case revisable && e.Kind == mind.Interest:
-		if _, err := d.apply(d.tx, mind.Change{Action: mind.Hold, Kind: e.Kind, Key: e.Key, Origin: d.by(p.Quote)}, nil); err != nil {
+		if _, err := d.apply(d.tx, mind.Change{Action: mind.Hold, Kind: e.Kind, Key: e.Key, Origin: d.by(p.Quote)}, Seeing(), nil); err != nil {
 			return err
 		}
 	case byModel(e) && e.Kind.Conditional():

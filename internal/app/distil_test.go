@@ -54,7 +54,7 @@ func TestAModelRevisesOnlyWhatAModelMade(t *testing.T) {
 	if d.Path != FastPath || high.Path != WholeStack || !strings.Contains(high.PathWhy, "mine") {
 		t.Errorf("the paths are %q and %q (%s)", d.Path, high.Path, high.PathWhy)
 	}
-	if must(a.Accept(t.Context(), "mine"))(t); confidence("mine") != 0.2 {
+	if must(a.Accept(t.Context(), "mine", "", nil))(t); confidence("mine") != 0.2 {
 		t.Error("the proposal was not accepted")
 	}
 }
@@ -119,7 +119,7 @@ func TestTheLastFactMeetsTheOneBeliefAndNoPartIsPaidTwice(t *testing.T) {
 			}
 			done, err = a.apply(tx, mind.Change{
 				Action: mind.Hold, Kind: mind.Belief, Key: key, Origin: a.origin, Draft: mind.Draft{Value: &value, Alternatives: []string{"more", "less"}},
-			}, nil)
+			}, nil, nil)
 		}
 		return done, err
 	}))(t)

@@ -60,7 +60,7 @@ func errMoved(e mind.Entry) error {
 
 // revise changes an entry that a model made, on the strength of ev.
 func (d *distilling) revise(e mind.Entry, draft mind.Draft, ev mind.Evidence) error {
-	change, err := propose(d.tx, e, draft)
+	change, err := propose(d.tx.Entry, e, draft, d.tx.Now)
 	if err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func (d *distilling) revise(e mind.Entry, draft mind.Draft, ev mind.Evidence) er
 		d.did(e, string(ev.Label), ev.Reason, ev.Quote)
 		return nil
 	}
-	_, err = d.apply(d.tx, mind.Change{Action: mind.Hold, Kind: e.Kind, Key: e.Key, Draft: draft, Reason: ev.Reason, Origin: d.by(ev.Quote), Base: e.Revision}, nil)
+	_, err = d.apply(d.tx, mind.Change{Action: mind.Hold, Kind: e.Kind, Key: e.Key, Draft: draft, Reason: ev.Reason, Origin: d.by(ev.Quote), Base: e.Revision}, Seeing(ev.ID()), nil)
 	if err == nil {
 		d.did(e, didRevise, change.Summary, ev.Quote)
 	}

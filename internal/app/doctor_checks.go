@@ -177,10 +177,10 @@ func firstFew(names []string) string {
 }
 
 func checkSources(tx *store.Tx) (Diagnosis, error) {
-	broken, err := outages(tx, false)
+	broken, err := sourceShelf.In(tx, sourceBroken)
 	var names []string
-	for _, o := range broken {
-		names = append(names, o.Source)
+	for _, s := range broken {
+		names = append(names, s.Name)
 	}
 	if names != nil {
 		return doubtful("broken: "+firstFew(names), "`source test` says why"), err

@@ -13,9 +13,8 @@ import (
 
 // foundIn says of ev which item it quotes, and when that was found.
 func foundIn(ev mind.Evidence, it item.Item, now time.Time) mind.Evidence {
-	ev.Item, ev.ExternalID, ev.Source, ev.Title, ev.Author, ev.Time = it.ID, it.ExternalID, it.Source, it.Title, it.Author, it.Time
-	ev.FoundAt, ev.OfEvent = now, it.Event != nil
-	return ev
+	ev.FoundAt = now
+	return ev.In(it)
 }
 
 // isPassage reports whether ev is related by its wording alone.
@@ -55,8 +54,14 @@ func (known shortlists) record(tx *store.Tx, key string, found []mind.Evidence) 
 	if err := list.makeRoom(tx); err != nil {
 		return nil, err
 	}
+	trips := tripsHeard{tx: tx, key: key}
 	for _, ev := range found {
 		if isPassage(ev) {
+			continue
+		}
+		if heard, err := trips.include(ev); err != nil {
+			return nil, err
+		} else if heard {
 			continue
 		}
 		isNew, err := tx.AddEvidence(ev)
@@ -70,36 +75,89 @@ func (known shortlists) record(tx *store.Tx, key string, found []mind.Evidence) 
 	return list.fill(tx, added)
 }
 
+// tripsHeard knows which trips one entry's holder has been told of already.
+type tripsHeard struct {
+	tx     *store.Tx
+	key    string
+	entry  *mind.Entry
+	byItem map[int64]map[string][]mind.Evidence // the earlier trips of revised items, by sentence
+}
+
+func (h *tripsHeard) include(ev mind.Evidence) (heard bool, err error) {
+	if ev.Label != mind.Tripped || ev.Item == 0 {
+		return false, nil
+	}
+	if h.entry == nil {
+		e, err := liveEntry(h.tx, h.key)
+		if err != nil {
+			return false, err
+		}
+		h.entry, h.byItem = &e, map[int64]map[string][]mind.Evidence{}
+	}
+	if ev.Revised && h.byItem[ev.Item] == nil { // its time, and so its story, may have moved
+		stored, err := h.tx.EvidenceFromItem(ev.Item)
+		if err != nil {
+			return false, err
+		}
+		h.byItem[ev.Item] = map[string][]mind.Evidence{}
+		for _, old := range without(stored, func(old mind.Evidence) bool { return old.Key != h.key }) {
+			h.byItem[ev.Item][old.Sentence()] = append(h.byItem[ev.Item][old.Sentence()], old)
+		}
+	}
+	if h.entry.Mutes(ev) || slices.ContainsFunc(h.byItem[ev.Item][ev.Sentence()], ev.Repeats) {
+		return true, nil
+	}
+	nearby, err := h.tx.TripsTold(h.key, ev.NearbyStories())
+	return slices.ContainsFunc(nearby, ev.Repeats), err
+}
+
 // without returns a copy of list that lacks the elements that match.
 func without[T any](list []T, match func(T) bool) []T {
 	return slices.DeleteFunc(append([]T{}, list...), match)
 }
 
-// withdraw drops the evidence, stored or still to be, that an item's new version no longer gives.
+// withdraw drops the passages and arrivals, stored or still to be, that an item's new version no longer gives. Its trips stay.
 func withdraw(tx *store.Tx, id int64, current []mind.Evidence, pending map[string][]mind.Evidence) error {
-	for key := range pending {
-		pending[key] = slices.DeleteFunc(pending[key], func(ev mind.Evidence) bool { return ev.Item == id })
-	}
-	stored, err := tx.EvidenceFromItem(id)
+	v, err := agentsVeil(tx)
 	if err != nil {
 		return err
 	}
-	for _, old := range stored {
-		e, err := liveEntry(tx, old.Key)
-		if err != nil {
-			return err
-		}
-		still := without(current, func(ev mind.Evidence) bool { return ev.Key != e.Key })
-		if err := tx.RemoveEvidence(mind.Outdated(e, []mind.Evidence{old}, still)...); err != nil {
-			return err
+	says := map[[2]string]bool{}
+	for _, ev := range v.sided(current...) {
+		says[[2]string{ev.Key, ev.Story}], says[[2]string{ev.Key, ev.Sentence()}] = true, true
+	}
+	outlived := func(ev mind.Evidence) bool {
+		return ev.Label == mind.Tripped && ev.Item == id && ev.Reason == "" && !says[[2]string{ev.Key, ev.Sentence()}]
+	}
+	for key := range pending {
+		pending[key] = slices.DeleteFunc(pending[key], func(ev mind.Evidence) bool { return ev.Item == id && ev.Label != mind.Tripped })
+		for i, ev := range pending[key] {
+			if outlived(ev) {
+				pending[key][i].Reason = mind.Outlived
+			}
 		}
 	}
-	return nil
+	stored, err := tx.EvidenceFromItem(id)
+	for _, old := range stored {
+		switch {
+		case err != nil:
+		case outlived(old):
+			old.Reason = mind.Outlived
+			err = tx.RestateEvidence(old)
+		case old.Label == mind.Related && !says[[2]string{old.Key, old.Story}]:
+			err = tx.RemoveEvidence(old)
+		}
+	}
+	return err
 }
 
 func (in *Ingested) record(tx *store.Tx, known shortlists, found map[string][]mind.Evidence) (all []mind.Evidence, err error) {
+	v, err := agentsVeil(tx)
+	if err != nil {
+		return nil, err
+	}
 	for _, key := range slices.Sorted(maps.Keys(found)) {
-		added, err := known.record(tx, key, found[key])
+		added, err := known.record(tx, key, v.sided(found[key]...))
 		if err != nil {
 			return nil, err
 		}
@@ -131,7 +189,9 @@ func refill(tx *store.Tx, key string, lost []mind.Evidence) error {
 		return err
 	}
 	for _, old := range lost {
-		if i := slices.IndexFunc(s.found, func(ev mind.Evidence) bool { return ev.Story == old.Story && ev.Label == old.Label }); i >= 0 {
+		if i := slices.IndexFunc(s.found, func(ev mind.Evidence) bool {
+			return ev.Label == old.Label && (ev.Story == old.Story || ev.Repeats(old))
+		}); i >= 0 {
 			repeat := s.found[i]
 			repeat.Seq, repeat.FoundAt = old.Seq, old.FoundAt
 			if _, err := tx.RestoreEvidence(archive.EvidenceOf(repeat)); err != nil {

@@ -9,14 +9,29 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/watch"
 )
 
-// arrange puts evidence in the order in which it is shown, each story once.
-func arrange(tx *store.Tx, e mind.Entry, evidence []mind.Evidence) ([]mind.Evidence, error) {
-	return arrangeWith(tx, &termCounts{}, e, evidence)
+// arranged is arrange for what the caller may see.
+func (a *App) arranged(tx *store.Tx, e mind.Entry, evidence []mind.Evidence) ([]mind.Evidence, error) {
+	v, err := a.veil(tx)
+	if err != nil {
+		return nil, err
+	}
+	evidence = v.evidence(e, evidence)
+	var sources []string
+	if slices.ContainsFunc(evidence, isPassage) {
+		if sources, err = v.sources(tx); err != nil {
+			return nil, err
+		}
+	}
+	words, err := a.corpusOf(tx, sources)
+	if err != nil {
+		return nil, err
+	}
+	return arrange(words, e, evidence)
 }
 
-func arrangeWith(tx *store.Tx, terms *termCounts, e mind.Entry, evidence []mind.Evidence) ([]mind.Evidence, error) {
-	passages := without(evidence, func(ev mind.Evidence) bool { return !isPassage(ev) })
-	passages, err := rankPassages(tx, terms, e, passages)
+// arrange puts evidence in the order in which it is shown, each story once.
+func arrange(words corpus, e mind.Entry, evidence []mind.Evidence) ([]mind.Evidence, error) {
+	passages, err := rankPassages(words, e, without(evidence, func(ev mind.Evidence) bool { return !isPassage(ev) }))
 	if err != nil {
 		return nil, err
 	}
@@ -25,14 +40,14 @@ func arrangeWith(tx *store.Tx, terms *termCounts, e mind.Entry, evidence []mind.
 	mind.SortStrongestFirst(arranged)
 	told := map[string]bool{}
 	return without(arranged, func(ev mind.Evidence) bool {
-		repeat := told[ev.Story] && ev.Label == mind.Related
-		told[ev.Story] = true
+		repeat := told[ev.Sentence()] && isPassage(ev)
+		told[ev.Sentence()] = true
 		return repeat
 	}), nil
 }
 
 // rankPassages orders related passages by how rare their words are in the store today.
-func rankPassages(tx *store.Tx, terms *termCounts, e mind.Entry, passages []mind.Evidence) (ranked []mind.Evidence, err error) {
+func rankPassages(words corpus, e mind.Entry, passages []mind.Evidence) (ranked []mind.Evidence, err error) {
 	if len(passages) < 2 {
 		return passages, nil
 	}
@@ -47,8 +62,8 @@ func rankPassages(tx *store.Tx, terms *termCounts, e mind.Entry, passages []mind
 	order := watch.Rank(e.Query(), findings, func(term string) float64 {
 		if _, known := rarities[term]; !known && err == nil {
 			var holding int
-			holding, err = terms.count(tx, term)
-			rarities[term] = rank.Rarity(holding, tx.Counters().Items)
+			holding, err = words.holding(term)
+			rarities[term] = rank.Rarity(holding, words.items)
 		}
 		return rarities[term]
 	})

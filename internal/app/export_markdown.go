@@ -77,6 +77,11 @@ func writeMarkdownEntry(w io.Writer, e Why) {
 		if r.Confidence != nil {
 			step += fmt.Sprintf(" (%.2f)", *r.Confidence)
 		}
+		if r.Action == mind.Answer {
+			step += ", with the answer " + r.Answer
+		} else if r.Action == mind.Settle && r.Outcome != nil {
+			step += fmt.Sprintf(", as %t", *r.Outcome)
+		}
 		if r.Reason != "" {
 			step += ", because " + r.Reason
 		}

@@ -52,19 +52,19 @@ func TestForgottenTextIsInNoFile(t *testing.T) {
 			must(write(t.Context(), a, func(tx *store.Tx) (Changed, error) {
 				from := mind.Origin{Kind: mind.Model, Item: 2, Quote: "in Zanzibar"}
 				for _, key := range []string{"drawn", "adopted"} {
-					must(a.apply(tx, mind.Change{Action: mind.Hold, Kind: mind.Curiosity, Key: key, Origin: from, Draft: mind.Draft{Value: new("Why xylophones?")}}, nil))(t)
+					must(a.apply(tx, mind.Change{Action: mind.Hold, Kind: mind.Curiosity, Key: key, Origin: from, Draft: mind.Draft{Value: new("Why xylophones?")}}, nil, nil))(t)
 				}
 				if err := store.Shelf[string]("proposal").Put(tx, store.Tag{ID: "p", Item: 2}, "quixotically"); err != nil {
 					t.Fatal(err)
 				}
 				from.Kind = mind.Human
-				return a.apply(tx, mind.Change{Action: mind.Hold, Kind: mind.Curiosity, Key: "adopted", Origin: from, Draft: mind.Draft{Value: new("Mine")}}, nil)
+				return a.apply(tx, mind.Change{Action: mind.Hold, Kind: mind.Curiosity, Key: "adopted", Origin: from, Draft: mind.Draft{Value: new("Mine")}}, nil, nil)
 			}))(t)
 			earlier := exported(t, a)
 			if found := traces(t, a, words); len(found) < 8 {
 				t.Fatalf("before forgetting, only %q are found", found)
 			}
-			if done := must(a.Forget(t.Context(), f))(t); done != (Forgotten{Items: 1, Evidence: 2, Entries: 1, Sender: f.Sender}) {
+			if done := must(a.Forget(t.Context(), f))(t); done != (Forgotten{Items: 1, Evidence: 3, Entries: 1, Sender: f.Sender}) {
 				t.Errorf("%+v", done)
 			}
 			ingestLines(t, a, first, second)

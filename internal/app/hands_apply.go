@@ -59,7 +59,7 @@ func (t *handTry) apply(tx *store.Tx, r *handRecord, reviewed hands.Reviewed) (e
 		return err
 	}
 	r.Examined = true
-	_, err = t.app.apply(tx, mind.Change{Action: mind.Examine, Key: e.Key, Origin: t.app.origin}, nil)
+	_, err = t.app.apply(tx, mind.Change{Action: mind.Examine, Key: e.Key, Origin: t.app.origin}, Seeing(), nil)
 	return err
 }
 
@@ -78,7 +78,7 @@ func (t *handTry) propose(tx *store.Tx, p hands.Proposal) (HandProposal, error) 
 	if e == nil {
 		return made, err
 	}
-	proposal, err := propose(tx, *e, mind.Draft{Value: &p.Value, Alternatives: p.Alternatives, Confidence: &p.Confidence})
+	proposal, err := propose(tx.Entry, *e, mind.Draft{Value: &p.Value, Alternatives: p.Alternatives, Confidence: &p.Confidence}, tx.Now)
 	if err == nil && proposal == nil {
 		made.NotMade = "the entry already says that"
 		return made, nil
@@ -125,7 +125,7 @@ func (t *handTry) ask(tx *store.Tx, questions []hands.OpenQuestion) (opened []Ha
 			continue
 		}
 		draft := mind.Draft{Value: &q.Text, RoutedTo: &q.RoutedTo}
-		changed, err := t.app.apply(tx, mind.Change{Action: mind.Hold, Kind: mind.Question, Draft: draft, Origin: t.app.origin}, nil)
+		changed, err := t.app.apply(tx, mind.Change{Action: mind.Hold, Kind: mind.Question, Draft: draft, Origin: t.app.origin}, Seeing(), nil)
 		if err != nil {
 			return nil, err
 		}

@@ -78,7 +78,7 @@ func TestAHandProposesAndExaminesButChangesNothing(t *testing.T) {
 	if q := must(a.Why(ctx, run.Questions[0].Key))(t); q.Origin.Kind != mind.Model {
 		t.Errorf("%+v", q.Origin)
 	}
-	if got := must(a.Accept(ctx, "payments"))(t); got.Value != "Leave before Marmot" || len(got.Tripwires) != 1 {
+	if got := must(a.Accept(ctx, "payments", "", nil))(t); got.Value != "Leave before Marmot" || len(got.Tripwires) != 1 {
 		t.Errorf("%+v", got)
 	}
 	if !must(a.Hold(ctx, Holding{Kind: mind.Decision, Key: "payments", Draft: mind.Draft{Confidence: new(0.99)}}))(t).Held {

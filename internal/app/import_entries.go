@@ -129,11 +129,21 @@ func (m *merge) renumber(r *mind.Revision, known map[int64]int64) {
 		return
 	}
 	e := &r.Entry
+	moved := func(seq int64) int64 {
+		if here, ok := known[seq]; ok {
+			return here
+		}
+		return seq + m.before.Seq
+	}
 	for _, seq := range []*int64{&r.Seq, &r.Undoes, &e.Born.Seq, &e.Changed.Seq, &e.Seen.Seq, &e.Snoozed.Seq} {
-		if here, ok := known[*seq]; ok {
-			*seq = here
-		} else {
-			*seq += m.before.Seq
+		*seq = moved(*seq)
+	}
+	for _, cover := range []*mind.Cover{&e.Seen, &e.Snoozed} {
+		theirs := cover.Foundations
+		cover.Foundations = maps.Clone(theirs)
+		clear(cover.Foundations)
+		for base, heeded := range theirs {
+			cover.Foundations[cmp.Or(m.keys[base], base)] = mind.Mark{Seq: moved(heeded.Seq), At: heeded.At}
 		}
 	}
 	r.Origin.Item, e.Origin.Item, e.Key = m.items[r.Origin.Item], m.items[e.Origin.Item], m.keys[e.Key]

@@ -64,7 +64,7 @@ func judge(tx *store.Tx, j Judgement, by mind.Origin) (ev mind.Evidence, err err
 		return ev, err
 	}
 	earlier = without(earlier, func(ev mind.Evidence) bool { return ev.Key != e.Key })
-	if i := slices.IndexFunc(earlier, func(ev mind.Evidence) bool { return ev.Judge.Kind != "" && !by.Kind.MayChange(ev.Judge.Kind) }); i >= 0 {
+	if i := slices.IndexFunc(earlier, func(ev mind.Evidence) bool { return stands(ev, by.Kind, e) }); i >= 0 {
 		return ev, fault.Refused(fmt.Sprintf("%s has already judged item %d against %q", earlier[i].Judge.Kind.Someone(), it.ID, e.Key), "leave it as it is")
 	}
 	paired, err := tx.PairQuote(e.Key, it.ID)
@@ -81,20 +81,35 @@ func judge(tx *store.Tx, j Judgement, by mind.Origin) (ev mind.Evidence, err err
 	ev = foundIn(mind.Evidence{
 		Key: e.Key, Label: j.Label, Quote: quote, Story: watch.Story(quote), Score: 1, Judge: by, Reason: secret.Mask(strings.TrimSpace(j.Reason)),
 	}, it, tx.Now)
+	v, err := agentsVeil(tx)
+	if err != nil {
+		return ev, err
+	}
+	ev = v.sided(ev)[0]
 	if j.Revision != nil && j.Label == mind.Challenged {
-		if ev.Proposal, err = propose(tx, e, *j.Revision); err != nil {
+		if ev.Proposal, err = propose(tx.Entry, e, *j.Revision, tx.Now); err != nil {
 			return ev, err
 		}
 	}
 	// The same verdict again must not reopen an alert that has been answered.
-	replaced := without(earlier, func(old mind.Evidence) bool {
-		return old.Label == mind.Tripped || old.Arrival() || (old.Label == ev.Label && old.Story == ev.Story)
-	})
+	same := func(old mind.Evidence) bool { return old.Label == ev.Label && old.Sentence() == ev.Sentence() }
+	replaced := without(earlier, func(old mind.Evidence) bool { return old.Label == mind.Tripped || old.Arrival() || same(old) })
 	if err := tx.RemoveEvidence(replaced...); err != nil {
 		return ev, err
 	}
+	if i := slices.IndexFunc(earlier, same); i >= 0 && earlier[i].Judge.Kind == by.Kind {
+		ev.Story = earlier[i].Story
+	}
 	_, err = tx.AddEvidence(ev)
 	return ev, err
+}
+
+// stands reports whether a judgement is beyond a party's power to replace. An agent cannot talk down a judge's challenge to a person.
+func stands(ev mind.Evidence, against mind.Actor, e mind.Entry) bool {
+	if against == mind.Agent && ev.Judge.Kind == mind.Model && ev.Label == mind.Challenged && e.Personal() {
+		return true
+	}
+	return ev.Judge.Kind != "" && !against.MayChange(ev.Judge.Kind)
 }
 
 func quoteFor(j Judgement, it item.Item, earlier []mind.Evidence) (string, error) {
@@ -135,7 +150,11 @@ func findItem(tx *store.Tx, ref string) (found item.Item, err error) {
 		return found, err
 	}
 	if it == nil {
-		return found, fault.NotFound(fmt.Sprintf("there is no item %q", ref), "`items` and `recall` show their ids")
+		return found, noSuchItem(ref)
 	}
 	return *it, nil
+}
+
+func noSuchItem(ref string) error {
+	return fault.NotFound(fmt.Sprintf("there is no item %q", ref), "`items` and `recall` show their ids")
 }

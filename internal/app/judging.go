@@ -46,12 +46,13 @@ type Noticed struct {
 // A judgingRun is one run of the stage.
 type judgingRun struct {
 	*App
-	local    *localJudge // nil if there are no local models
-	byModel  bool
-	ends     time.Time
-	progress func(Noticed)
-	finder   *localjudge.Finder
-	finderAt int64 // the version of the watch that finder was made for, when every entry had been paired
+	local     *localJudge // nil if there are no local models
+	byModel   bool
+	ends      time.Time
+	progress  func(Noticed)
+	entries   []mind.Entry                // those to pair items with
+	entriesAt int64                       // the version of the watch that they are from, when every one had been paired
+	finders   map[bool]*localjudge.Finder // by whether they are for open items; nil until entries are read
 
 	consulted Consulted
 }
@@ -101,7 +102,10 @@ func (a *App) Notice(ctx context.Context, n Noticing) (noticed Noticed, err erro
 			return noticed, err
 		}
 		noticed.Alerts, noticed.ByModel = challengesAfter(s, began), run.consulted
-		noticed.Unjudged, err = unjudged(tx, s, noticed.HasJudge)
+		left, err := unjudged(tx, s, noticed.HasJudge)
+		if noticed.Unjudged = a.toldOf(left); a.origin.Kind == mind.Agent {
+			noticed.ByModel = Consulted{}
+		}
 		return noticed, err
 	})
 }
@@ -285,10 +289,18 @@ func waitingCases(tx *store.Tx) (cases []localjudge.Case, err error) {
 			return nil, err
 		}
 		c := localjudge.Case{Entry: e, Pair: pair}
-		if c.Told, c.Dismissals, err = challengesOf(tx, e); err != nil {
+		v, err := veilFor(tx, pair.Source)
+		if err != nil {
 			return nil, err
 		}
-		if c.Judged, err = tx.CountJudged(e.Key, localjudge.WorthJudging, tx.Now.Add(-localjudge.Lately)); err != nil {
+		if c.Told, c.Dismissals, err = challengesOf(tx, v, e); err != nil {
+			return nil, err
+		}
+		sources, err := v.sources(tx)
+		if err != nil {
+			return nil, err
+		}
+		if c.Judged, err = tx.CountJudged(e.Key, localjudge.WorthJudging, tx.Now.Add(-localjudge.Lately), sources); err != nil {
 			return nil, err
 		}
 		cases = append(cases, c)
@@ -297,11 +309,11 @@ func waitingCases(tx *store.Tx) (cases []localjudge.Case, err error) {
 }
 
 // challengesOf returns an entry's challenges by items, and how many recent ones of the local judge were dismissed.
-func challengesOf(tx *store.Tx, e mind.Entry) (told []mind.Evidence, dismissals int, err error) {
+func challengesOf(tx *store.Tx, v veil, e mind.Entry) (told []mind.Evidence, dismissals int, err error) {
 	if told, err = tx.UntrippedEvidence(e.Key); err != nil {
 		return nil, 0, err
 	}
-	told = without(told, func(ev mind.Evidence) bool { return ev.Label != mind.Challenged || ev.Item == 0 })
+	told = without(told, func(ev mind.Evidence) bool { return ev.Label != mind.Challenged || ev.Item == 0 || v.conceals(ev) })
 	history, err := tx.Revisions(e.Key)
 	for _, ev := range told {
 		recent := ev.FoundAt.After(tx.Now.Add(-localjudge.Lately)) && !ev.FoundAt.Before(e.HeldSince())

@@ -75,23 +75,27 @@ func (r *judgingRun) adoptEmbedder(ctx context.Context) error {
 // pairSome takes one step, and reports whether there was one to take. Entries come
 // first, so that every item is paired with every entry by one step or the other.
 func (r *judgingRun) pairSome(ctx context.Context) (bool, error) {
-	var entries, unpaired []mind.Entry
+	var unpaired []mind.Entry
 	var items []item.Item
-	var version int64
+	var v veil
 	err := r.store.Read(ctx, r.now(), func(tx *store.Tx) error {
-		if version = tx.Counters().Watch; r.finder == nil || r.finderAt != version {
+		if version := tx.Counters().Watch; r.finders == nil || r.entriesAt != version {
 			s, err := r.state(tx)
 			if err != nil {
 				return err
 			}
-			r.finder, entries = nil, s.Where(mind.Entry.Judgeable)
-			if unpaired, err = unpairedAmong(tx, entries); err != nil || len(unpaired) > 0 {
+			r.finders, r.entries, r.entriesAt = nil, s.Where(mind.Entry.Judgeable), version
+			if unpaired, err = unpairedAmong(tx, r.entries); err != nil || len(unpaired) > 0 {
 				return err
 			}
+			r.finders = map[bool]*localjudge.Finder{}
 		}
 		ids, err := tx.UnjudgedItems(r.local != nil, itemsAtOnce)
 		if err == nil {
 			items, err = itemsByID(tx, ids)
+		}
+		if err == nil {
+			v, err = agentsVeil(tx)
 		}
 		return err
 	})
@@ -108,13 +112,14 @@ func (r *judgingRun) pairSome(ctx context.Context) (bool, error) {
 	case len(items) == 0:
 		return false, nil
 	}
-	if r.finder == nil {
-		if r.finder, err = r.finderFor(ctx, entries); err != nil {
-			return false, err
+	for _, it := range items {
+		if open := v.shows(it.Source); r.finders[open] == nil {
+			if r.finders[open], _, err = r.finderFor(ctx, r.entries, open); err != nil {
+				return false, err
+			}
 		}
-		r.finderAt = version
 	}
-	return true, r.pairItems(ctx, items)
+	return true, r.pairItems(ctx, v, items)
 }
 
 func itemsByID(tx *store.Tx, ids []int64) (items []item.Item, err error) {
@@ -131,7 +136,7 @@ func itemsByID(tx *store.Tx, ids []int64) (items []item.Item, err error) {
 }
 
 // pairItems embeds the first of some items, and stores their pairs with every entry.
-func (r *judgingRun) pairItems(ctx context.Context, items []item.Item) error {
+func (r *judgingRun) pairItems(ctx context.Context, v veil, items []item.Item) error {
 	vectors := make([][][]float32, len(items))
 	if r.local != nil {
 		var err error
@@ -140,7 +145,7 @@ func (r *judgingRun) pairItems(ctx context.Context, items []item.Item) error {
 		}
 	}
 	pairs := make([][]mind.Verdict, len(vectors))
-	inParallel(len(pairs), func(i int) { pairs[i] = r.finder.Pairs(items[i], vectors[i]) })
+	inParallel(len(pairs), func(i int) { pairs[i] = r.finders[v.shows(items[i].Source)].Pairs(items[i], vectors[i]) })
 	return r.store.Write(ctx, r.now(), func(tx *store.Tx) error {
 		for i, it := range items[:len(vectors)] {
 			err := whileCurrent(tx, it, func() error {
@@ -184,37 +189,38 @@ func addPairs(tx *store.Tx, pairs []mind.Verdict) error {
 }
 
 // pairEntry stores the likeliest pairs of a new or reworded entry with the items that were read before it.
+// Closed items and open ones have their own places.
 func (r *judgingRun) pairEntry(ctx context.Context, e mind.Entry) error {
-	claims, err := r.claimsOf(ctx, []mind.Entry{e})
-	if err != nil {
-		return err
-	}
-	finder, err := r.newFinder(ctx, claims)
-	if err != nil {
-		return err
-	}
 	var pairs []mind.Verdict
 	sources := map[int64]item.Item{}
-	err = r.store.Read(ctx, r.now(), func(tx *store.Tx) error {
-		items, err := itemsNear(tx, claims[0])
-		for _, it := range items {
-			vectors, err := tx.Vectors(it.ID)
-			if err != nil {
-				return err
-			}
-			pairs, sources[it.ID] = append(pairs, finder.Pairs(it, vectors)...), it
+	for _, open := range []bool{false, true} {
+		finder, claims, err := r.finderFor(ctx, []mind.Entry{e}, open)
+		if err != nil {
+			return err
 		}
-		return err
-	})
-	if err != nil {
-		return err
+		var ofSide []mind.Verdict
+		err = r.store.Read(ctx, r.now(), func(tx *store.Tx) error {
+			items, err := itemsNear(tx, claims[0], open)
+			for _, it := range items {
+				vectors, err := tx.Vectors(it.ID)
+				if err != nil {
+					return err
+				}
+				ofSide, sources[it.ID] = append(ofSide, finder.Pairs(it, vectors)...), it
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		slices.SortStableFunc(ofSide, func(a, b mind.Verdict) int { return cmp.Compare(b.Likelihood, a.Likelihood) })
+		pairs = append(pairs, firstOf(ofSide, storedPairsKept)...)
 	}
-	slices.SortStableFunc(pairs, func(a, b mind.Verdict) int { return cmp.Compare(b.Likelihood, a.Likelihood) })
 	return r.store.Write(ctx, r.now(), func(tx *store.Tx) error {
 		if current, err := tx.Entry(e.Key); current == nil || !current.Judgeable() {
 			return err
 		}
-		for i, pair := range pairs[:min(len(pairs), storedPairsKept)] {
+		for i, pair := range pairs {
 			pair.Found.AlreadyRead = true
 			if err := whileCurrent(tx, sources[pair.Item], func() error { return addPairs(tx, pairs[i:i+1]) }); err != nil {
 				return err
@@ -224,10 +230,27 @@ func (r *judgingRun) pairEntry(ctx context.Context, e mind.Entry) error {
 	})
 }
 
-func itemsNear(tx *store.Tx, c *localjudge.Claim) (items []item.Item, err error) {
+// itemsNear returns the open items, or else the closed ones, that are nearest to a claim or that the watch found for it.
+func itemsNear(tx *store.Tx, c *localjudge.Claim, open bool) (items []item.Item, err error) {
+	v, err := agentsVeil(tx)
+	if err != nil {
+		return nil, err
+	}
+	sources, err := v.sources(tx)
+	if err != nil || sources == nil && !open || sources != nil && len(sources) == 0 && open {
+		return nil, err
+	}
+	onSide := func(int64) bool { return true }
+	if len(sources) > 0 {
+		isOpen, err := fromSources(tx, sources)
+		if err != nil {
+			return nil, err
+		}
+		onSide = func(id int64) bool { return isOpen(id) == open }
+	}
 	var ids []int64
 	if c.Vectors != nil {
-		if ids, err = tx.NearestItems(c.Vectors[0], nearestItemsRead); err != nil {
+		if ids, err = tx.NearestAmong(c.Vectors[0], nearestItemsRead, onSide); err != nil {
 			return nil, err
 		}
 	}
@@ -236,36 +259,47 @@ func itemsNear(tx *store.Tx, c *localjudge.Claim) (items []item.Item, err error)
 		return nil, err
 	}
 	for _, ev := range found {
-		ids = append(ids, ev.Item)
+		if onSide(ev.Item) {
+			ids = append(ids, ev.Item)
+		}
 	}
 	slices.Sort(ids)
 	return itemsByID(tx, slices.Compact(ids))
 }
 
-func (r *judgingRun) finderFor(ctx context.Context, entries []mind.Entry) (*localjudge.Finder, error) {
+// finderFor returns a finder for open items, which weighs words by their rarity among those alone, or one for closed items.
+func (r *judgingRun) finderFor(ctx context.Context, entries []mind.Entry, open bool) (*localjudge.Finder, []*localjudge.Claim, error) {
 	claims, err := r.claimsOf(ctx, entries)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return r.newFinder(ctx, claims)
-}
-
-func (r *judgingRun) newFinder(ctx context.Context, claims []*localjudge.Claim) (*localjudge.Finder, error) {
-	err := r.store.Read(ctx, r.now(), func(tx *store.Tx) error {
+	err = r.store.Read(ctx, r.now(), func(tx *store.Tx) error {
+		v, err := agentsVeil(tx)
+		if v.drawn = open; err != nil {
+			return err
+		}
+		sources, err := v.sources(tx)
+		if err != nil {
+			return err
+		}
+		words, err := r.corpusOf(tx, sources)
 		for _, c := range claims {
-			if err := c.Weigh(tx.Counters().Items, func(term string) (int, error) { return r.memory.terms.count(tx, term) }); err != nil {
-				return err
+			if err == nil {
+				err = c.Weigh(words.items, words.holding)
 			}
 		}
-		return nil
+		return err
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	var finder *localjudge.Finder
 	if r.local == nil {
-		return localjudge.NewFinder(ctx, nil, claims)
+		finder, err = localjudge.NewFinder(ctx, nil, claims)
+	} else {
+		finder, err = localjudge.NewFinder(ctx, r.local, claims)
 	}
-	return localjudge.NewFinder(ctx, r.local, claims)
+	return finder, claims, err
 }
 
 // claimsOf gives each entry its vectors, if there are local models, and stores those that are new.

@@ -75,16 +75,26 @@ func (p parts) caughtUp(tx *store.Tx, s mind.State, keys []string, revisions []m
 	return next, err
 }
 
-func (s *snapshot) behind(v veil) mind.State {
-	if !v.drawn {
-		return s.state
+func (s *snapshot) behind(tx *store.Tx, v veil) (mind.State, error) {
+	if v.showsAll() {
+		return s.state, nil
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.parts.veiled == nil || !slices.Equal(s.parts.veiled.open, v.open) {
-		s.parts.veiled = &veiledState{v.open, s.state.Through(v.entries, v.evidence)}
+	if s.parts.veiled != nil && slices.Equal(s.parts.veiled.open, v.open) {
+		return s.parts.veiled.state, nil
 	}
-	return s.parts.veiled.state
+	entries := v.entries(s.state.Where(func(mind.Entry) bool { return true }))
+	var evidence []mind.Evidence
+	for _, e := range entries {
+		shown, err := v.liveEvidence(tx, e, s.state.Evidence(e.Key))
+		if err != nil {
+			return mind.State{}, err
+		}
+		evidence = append(evidence, shown...)
+	}
+	s.parts.veiled = &veiledState{open: v.open, state: mind.NewState(tx.Now, entries, evidence, s.intervals)}
+	return s.parts.veiled.state, nil
 }
 
 func (s *snapshot) awaiting(tx *store.Tx) (map[string]int, error) {

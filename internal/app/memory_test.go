@@ -100,7 +100,7 @@ func (r *trial) rareStep(ctx context.Context, a *App, item string) (name string,
 	case "roll back": // and then its numbers are given out again
 		h := r.holding()
 		_, _ = write(ctx, a, func(tx *store.Tx) (mind.State, error) {
-			_, _ = a.apply(tx, mind.Change{Action: mind.Hold, Kind: h.Kind, Key: h.Key, Draft: h.Draft, Origin: a.origin}, nil)
+			_, _ = a.apply(tx, mind.Change{Action: mind.Hold, Kind: h.Kind, Key: h.Key, Draft: h.Draft, Origin: a.origin}, nil, nil)
 			return must(a.state(tx))(r.t), errors.New("the disk is full")
 		})
 		_, err = a.Hold(ctx, r.holding())

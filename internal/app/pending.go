@@ -22,7 +22,6 @@ type Passage struct {
 type Pending struct {
 	Passages []Passage `json:"passages"`
 	More     int       `json:"more"`
-	Withheld int       `json:"withheld"`
 }
 
 // Pending returns passages to judge: those that the judges find most doubtful, and then those that only share words.
@@ -52,19 +51,16 @@ func (a *App) Pending(ctx context.Context, limit int) (Pending, error) {
 		}
 		p.Passages = []Passage{}
 		for _, ev := range all {
-			e, visible := s.Entry(ev.Key)
-			switch {
-			case ev.Withheld || !visible:
-				p.Withheld++
-			case len(p.Passages) == limit:
+			if len(p.Passages) == limit {
 				p.More++
-			default:
-				it, err := tx.Item(ev.Item)
-				if err != nil {
-					return p, err
-				}
-				p.Passages = append(p.Passages, Passage{Entry: viewIn(s, e), Evidence: ev, Context: around(*it, ev.Quote)})
+				continue
 			}
+			it, err := tx.Item(ev.Item)
+			if err != nil {
+				return p, err
+			}
+			e, _ := s.Entry(ev.Key)
+			p.Passages = append(p.Passages, Passage{Entry: viewIn(s, e), Evidence: ev, Context: around(*it, ev.Quote)})
 		}
 		return p, nil
 	})

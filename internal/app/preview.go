@@ -55,7 +55,11 @@ func (a *App) Preview(ctx context.Context, h Holding) (Preview, error) {
 		if err != nil {
 			return p, err
 		}
-		return p, p.show(tx, e, s.found, a.holder != nil)
+		sources, err := a.sourcesRead(tx, veil{}, nil)
+		if err != nil {
+			return p, err
+		}
+		return p, p.show(tx, e, s.found, sources)
 	})
 }
 
@@ -74,31 +78,19 @@ func drafted(tx *store.Tx, h Holding) (mind.Entry, error) {
 		e.Alternatives, e.ReviseIf, e.Cites, e.Cues, e.From, e.IfMentions, e.IfNumber, e.IfEvent)...)
 }
 
-// show picks the quotes, says who wrote each, and adds the deadlines that have passed in silence.
-func (p *Preview) show(tx *store.Tx, e mind.Entry, found []mind.Evidence, forHolder bool) error {
-	told := map[string]bool{}
-	news := without(found, func(ev mind.Evidence) bool {
-		if isPassage(ev) || told[ev.Story] {
-			return true
-		}
-		told[ev.Story] = true
-		return false
-	})
-	found = slices.Concat(news, mind.Shortlist(without(found, func(ev mind.Evidence) bool { return !isPassage(ev) })))
-	for i := range found {
-		ev := &found[i]
-		it, err := tx.Item(ev.Item)
-		if err != nil {
-			return err
-		}
-		ev.ExternalID, ev.Source, ev.Title, ev.Author, ev.Time = it.ExternalID, it.Source, it.Title, it.Author, it.Time
-	}
-	state := mind.NewState(tx.Now, []mind.Entry{e}, found, mind.Intervals{})
-	var err error
-	if state.Outages, err = outages(tx, forHolder); err != nil {
-		return err
-	}
-	found, err = arrange(tx, e, append(state.Silences(e), found...))
+// show picks the quotes, and adds the deadlines that have passed in silence.
+func (p *Preview) show(tx *store.Tx, e mind.Entry, found []mind.Evidence, sources []mind.Source) error {
+	arrived := map[string]bool{}
+	found = slices.Concat(
+		mind.EachEventOnce(without(found, func(ev mind.Evidence) bool { return ev.Label != mind.Tripped })),
+		without(found, func(ev mind.Evidence) bool {
+			first := ev.Arrival() && !arrived[ev.Rule]
+			arrived[ev.Rule] = true
+			return !first
+		}),
+		mind.Shortlist(without(found, func(ev mind.Evidence) bool { return !isPassage(ev) })))
+	state := mind.NewState(tx.Now, []mind.Entry{e}, found, mind.Intervals{}).At(tx.Now, sources)
+	found, err := arrange(everyItem(tx, &termCounts{}), e, append(state.Silences(e), found...))
 	tripped := without(found, func(ev mind.Evidence) bool { return ev.Label != mind.Tripped })
 	related := found[len(tripped):]
 	p.Trips, p.Tripped, p.Related = len(tripped), tripped[:min(len(tripped), previewedTrips)], related[:min(len(related), previewedPassages)]

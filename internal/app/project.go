@@ -61,6 +61,7 @@ func (g *Glance) Assumptions(ctx context.Context, limit int) (some []Assumption,
 	if g.project == "" {
 		return nil, 0, nil
 	}
+	latest := map[string]bool{}
 	found, err := g.examine(ctx, g.inside(g.project), func(tx *store.Tx) (keys []string, err error) {
 		all, err := tx.OutlinesFor(g.project)
 		if err != nil {
@@ -71,14 +72,14 @@ func (g *Glance) Assumptions(ctx context.Context, limit int) (some []Assumption,
 		slices.SortFunc(all, func(a, b store.Outline) int { return cmp.Compare(b.Answered, a.Answered) })
 		maybeInDoubt := g.maybeInDoubt(all)
 		for i, o := range all {
-			if i < limit || maybeInDoubt(o) {
+			if latest[o.Key] = i < limit; latest[o.Key] || maybeInDoubt(o) {
 				keys = append(keys, o.Key)
 			}
 		}
 		total = len(all)
 		return keys, err
 	})
-	return found.Assumptions, total, err
+	return without(found.Assumptions, func(a Assumption) bool { return a.Sound() && !latest[a.Key] }), total, err
 }
 
 // Edited tests the tripwires on a file and returns the assumptions tied to it.
@@ -94,7 +95,7 @@ func (g *Glance) Edited(ctx context.Context, file string) (Examined, error) {
 	})
 }
 
-// RestingOn returns, for each key, the keys of what rests on it through any depth.
+// RestingOn returns, for each key, the keys of the nearest that rest on it, through any depth.
 func (g *Glance) RestingOn(ctx context.Context, keys []string) (map[string][]string, error) {
 	linked, err := read(ctx, g.app, (*store.Tx).OutlinesLinked)
 	above := map[string][]*store.Outline{}
@@ -106,7 +107,7 @@ func (g *Glance) RestingOn(ctx context.Context, keys []string) (map[string][]str
 	resting := map[string][]string{}
 	for _, key := range keys {
 		seen := map[string]bool{key: true}
-		for queue := slices.Clone(above[key]); len(queue) > 0; queue = queue[1:] {
+		for queue := slices.Clone(above[key]); len(queue) > 0 && len(resting[key]) < mind.RestingShown; queue = queue[1:] {
 			if o := queue[0]; !seen[o.Key] {
 				if seen[o.Key], queue = true, append(queue, above[o.Key]...); o.Origin != mind.Model {
 					resting[key] = append(resting[key], o.Key)
@@ -118,7 +119,11 @@ func (g *Glance) RestingOn(ctx context.Context, keys []string) (map[string][]str
 }
 
 // Doubts returns the assumptions in doubt, of any project. It tests no file.
+// It is for the person's status line, so closed sources count for an agent's entries too.
 func (g *Glance) Doubts(ctx context.Context) ([]Assumption, error) {
+	forPerson, persons := *g, *g.app
+	persons.origin.Kind, forPerson.app = mind.Human, &persons
+	g = &forPerson
 	found, err := g.examine(ctx, fileFocus{}, func(tx *store.Tx) (keys []string, err error) {
 		all, err := g.suspects(tx, fileFocus{})
 		return keysWhere(speakable, all), err

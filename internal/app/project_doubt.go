@@ -59,8 +59,7 @@ func (g *Glance) examine(ctx context.Context, focus fileFocus, choose func(*stor
 		// If this fails, the next look or `check` finds the same and records it.
 		_ = g.app.store.TryWrite(ctx, g.app.Now(), func(tx *store.Tx) error { return results.record(tx, moved, x.counters) })
 	}
-	s := mind.NewState(g.app.Now(), x.entries, slices.Concat(x.evidence, x.fileTrips), nil)
-	s.Outages = x.outages
+	s := mind.NewState(g.app.Now(), x.entries, slices.Concat(x.evidence, x.fileTrips), nil).At(g.app.Now(), x.sources)
 	for _, key := range x.chosen {
 		if e, _ := s.Entry(key); e.Kind.Confident() && !byModel(e) {
 			found.Assumptions = append(found.Assumptions, Assumption{
@@ -82,7 +81,7 @@ type excerpt struct {
 	entries   []mind.Entry
 	evidence  []mind.Evidence
 	fileTrips []mind.Evidence
-	outages   []mind.Outage
+	sources   []mind.Source
 	counters  store.Counters
 }
 
@@ -110,8 +109,18 @@ func (g *Glance) loadExcerpt(tx *store.Tx, keys []string) (x *excerpt, err error
 	if len(keys) > 0 {
 		x.fileTrips, err = tx.BareFileTrips()
 	}
-	if err == nil && slices.ContainsFunc(x.entries, func(e mind.Entry) bool { return len(e.Expects) > 0 }) {
-		x.outages, err = outages(tx, false)
+	var awaiting []*mind.Entry
+	for i, e := range x.entries {
+		if len(e.Expects) > 0 {
+			awaiting = append(awaiting, &x.entries[i])
+		}
+	}
+	if err != nil || awaiting == nil {
+		return x, err
+	}
+	v, err := g.app.veil(tx)
+	if err == nil {
+		x.sources, err = g.app.sourcesRead(tx, v, awaiting)
 	}
 	return x, err
 }

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"math"
 	"slices"
 
 	"github.com/mindful-harness/mindful-harness/internal/mind"
@@ -21,19 +22,24 @@ func (g *Glance) suspects(tx *store.Tx, focus fileFocus) ([]store.Outline, error
 			shaky[o.Key] = true
 		}
 	}
-	var reached []string
-	for _, o := range all {
-		reached = append(reached[:0], o.Key)
-		for i := 0; i < len(reached); i++ {
-			if key := reached[i]; g.doubted[key] || shaky[key] || (i > 0 && revised[key] > o.Answered) {
-				suspects = append(suspects, *o)
-				break
-			}
-			for _, base := range restsOn[reached[i]] {
-				if !slices.Contains(reached, base) {
-					reached = append(reached, base)
+	// For each entry, the latest place in history at which it or anything below it may have moved.
+	latest := make(map[string]int64, len(all))
+	var below func(keys []string) int64
+	below = func(keys []string) (seq int64) {
+		for _, key := range keys {
+			if _, known := latest[key]; !known {
+				if latest[key] = revised[key]; g.doubted[key] || shaky[key] {
+					latest[key] = math.MaxInt64
 				}
+				latest[key] = max(latest[key], below(restsOn[key]))
 			}
+			seq = max(seq, latest[key])
+		}
+		return seq
+	}
+	for _, o := range all {
+		if g.doubted[o.Key] || shaky[o.Key] || below(o.RestsOn) > o.Answered {
+			suspects = append(suspects, *o)
 		}
 	}
 	return suspects, err
@@ -78,5 +84,16 @@ func (g *Glance) doubtsAbout(tx *store.Tx, e mind.Entry) (_ []mind.Evidence, err
 	if err != nil || !doubted && len(e.Expects) == 0 {
 		return nil, err
 	}
-	return tx.BareDoubts(e.Key)
+	if e.Personal() {
+		return tx.BareDoubts(e.Key)
+	}
+	v, err := g.app.veil(tx)
+	if err != nil {
+		return nil, err
+	}
+	live, err := tx.LiveEvidenceOf([]string{e.Key})
+	if err == nil {
+		live, err = v.liveEvidence(tx, e, live)
+	}
+	return without(live, mind.Evidence.OfFile), err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
@@ -56,7 +57,11 @@ func (a *App) Propose(ctx context.Context, h Holding) (mind.Evidence, error) {
 		if h.Kind != e.Kind || !e.Watched() {
 			return ev, fault.Refused(fmt.Sprintf("%q is %s (%s), and takes no such proposal", e.Key, e.Kind.One(), e.Status), "use another key, or tell the person")
 		}
-		proposal, err := propose(tx, e, h.Draft)
+		v, err := a.veil(tx)
+		if err != nil {
+			return ev, err
+		}
+		proposal, err := propose(v.entryIn(tx), e, h.Draft, tx.Now)
 		if err != nil {
 			return ev, err
 		}
@@ -68,10 +73,10 @@ func (a *App) Propose(ctx context.Context, h Holding) (mind.Evidence, error) {
 }
 
 // propose returns nil for a draft that changes nothing.
-func propose(tx *store.Tx, e mind.Entry, d mind.Draft) (*mind.Proposal, error) {
-	proposal, err := mind.Propose(e, secret.MaskAll(d), mind.Mark{At: tx.Now})
+func propose(find func(key string) (*mind.Entry, error), e mind.Entry, d mind.Draft, now time.Time) (*mind.Proposal, error) {
+	proposal, err := mind.Propose(e, secret.MaskAll(d), mind.Mark{At: now})
 	if e.RestsOn = d.RestsOn; err == nil {
-		err = mind.CheckFoundations(e, tx.Entry)
+		err = mind.CheckFoundations(e, find)
 	}
 	return proposal, err
 }
@@ -102,7 +107,7 @@ func openProposals(tx *store.Tx, e mind.Entry, id string) ([]mind.Evidence, erro
 
 // Accept makes the revision that was proposed for an entry. It needs the
 // proposal's id only if several are open.
-func (a *App) Accept(ctx context.Context, key string, id ...string) (Changed, error) {
+func (a *App) Accept(ctx context.Context, key, id string, view *InView) (Changed, error) {
 	if err := a.needsPerson(Member, "accept a proposal"); err != nil {
 		return Changed{}, err
 	}
@@ -111,7 +116,7 @@ func (a *App) Accept(ctx context.Context, key string, id ...string) (Changed, er
 		if err != nil {
 			return Changed{}, err
 		}
-		open, err := openProposals(tx, e, strings.Join(id, ""))
+		open, err := openProposals(tx, e, id)
 		if err != nil {
 			return Changed{}, err
 		}
@@ -128,6 +133,6 @@ func (a *App) Accept(ctx context.Context, key string, id ...string) (Changed, er
 		if ev.Judge.Kind == mind.Agent && ev.Item == 0 && ev.Reason != "" { // other reasons may repeat outside text
 			reason += ": " + ev.Reason
 		}
-		return a.apply(tx, mind.Change{Action: mind.Hold, Kind: e.Kind, Key: key, Draft: ev.Proposal.Draft, Reason: reason, Origin: origin}, nil)
+		return a.apply(tx, mind.Change{Action: mind.Hold, Kind: e.Kind, Key: key, Draft: ev.Proposal.Draft, Reason: reason, Origin: origin, Accepts: ev.ID()}, view, nil)
 	})
 }

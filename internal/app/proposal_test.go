@@ -17,7 +17,7 @@ func TestAnAgentsChangeWaitsForThePerson(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 	must(agent.Propose(ctx, change))(t)
-	if _, err := agent.Accept(ctx, "runway"); err == nil {
+	if _, err := agent.Accept(ctx, "runway", "", nil); err == nil {
 		t.Error("the agent accepted its own proposal")
 	}
 	why := must(a.Why(ctx, "runway"))(t)
@@ -25,7 +25,7 @@ func TestAnAgentsChangeWaitsForThePerson(t *testing.T) {
 		t.Errorf("%q, %q", why.Value, why.OpenAlert.Why)
 	}
 
-	if e := must(a.Accept(ctx, "runway"))(t); e.Value != "11 months" || e.Origin.Kind != mind.Human || len(e.Tripwires) != 0 {
+	if e := must(a.Accept(ctx, "runway", "", nil))(t); e.Value != "11 months" || e.Origin.Kind != mind.Human || len(e.Tripwires) != 0 {
 		t.Errorf("accepted: %+v", e)
 	}
 	must(a.Undo(ctx))(t)
@@ -48,10 +48,10 @@ func TestAProposalMustPassTheLocksAndBeNamedAmongSeveral(t *testing.T) {
 	}
 	first := must(propose(mind.Draft{Confidence: new(0.2)}))(t)
 	must(propose(mind.Draft{Confidence: new(0.3)}))(t)
-	if _, err := a.Accept(ctx, "runway"); err == nil || !strings.Contains(err.Error(), "2 open proposals") {
+	if _, err := a.Accept(ctx, "runway", "", nil); err == nil || !strings.Contains(err.Error(), "2 open proposals") {
 		t.Errorf("got %v", err)
 	}
-	if e := must(a.Accept(ctx, "runway", first.Proposal.ID))(t); *e.Confidence != 0.2 {
+	if e := must(a.Accept(ctx, "runway", first.Proposal.ID, nil))(t); *e.Confidence != 0.2 {
 		t.Errorf("the confidence is %v", *e.Confidence)
 	}
 }

@@ -26,44 +26,24 @@ type Result struct {
 
 // Recall searches entries and items, best first. Any text is a valid query.
 func (a *App) Recall(ctx context.Context, query string, limit int) ([]Result, error) {
-	results, _, err := a.Search(ctx, query, limit)
-	return results, err
-}
-
-// Search is Recall, and also counts the items that were withheld from an agent.
-func (a *App) Search(ctx context.Context, query string, limit int) (results []Result, withheld int, err error) {
 	if err := checkLimit(limit); err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	meant, err := a.senseOf(ctx, query)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
-	results, err = read(ctx, a, func(tx *store.Tx) ([]Result, error) {
-		v, err := a.veil(tx)
-		if err != nil {
-			return nil, err
-		}
+	return read(ctx, a, func(tx *store.Tx) ([]Result, error) {
 		s, err := a.state(tx)
 		if err != nil {
 			return nil, err
 		}
-		results, err := a.search(tx, s, query, meant, limit, nil)
-		for _, r := range results {
-			if r.Entry == nil && !v.shows(r.Source) {
-				withheld++
-			}
-		}
-		if err != nil || withheld == 0 {
-			return results, err
-		}
-		sources, err := tx.Sources()
+		sources, err := a.visibleSources(tx)
 		if err != nil {
 			return nil, err
 		}
-		return a.search(tx, s, query, meant, limit, without(sources, func(s string) bool { return !v.shows(s) }))
+		return a.search(tx, s, query, meant, limit, sources)
 	})
-	return results, withheld, err
 }
 
 // search looks in the given sources, or in all if that is nil.

@@ -60,16 +60,16 @@ func (a *App) hasUsableVectors(tx *store.Tx) (bool, error) {
 
 // likelyAuthors returns the authors of the best items by words, of those that the caller may see.
 func (a *App) likelyAuthors(tx *store.Tx, query string) (authors []string, err error) {
-	v, err := a.veil(tx)
+	sources, err := a.visibleSources(tx)
 	if err != nil {
 		return nil, err
 	}
-	p, err := a.gathered(tx, query, sense{}, authorsSought, nil)
+	p, err := a.gathered(tx, query, sense{}, authorsSought, sources)
 	if err != nil {
 		return nil, err
 	}
 	for _, c := range p.ranked() {
-		if len(authors) < authorsSought && v.shows(c.item.Source) {
+		if len(authors) < authorsSought {
 			authors = append(authors, c.item.Author)
 		}
 	}
@@ -122,11 +122,8 @@ func (p *pool) searched() (func(id int64) bool, error) {
 	if p.sources == nil {
 		return func(id int64) bool { return id <= p.last }, nil
 	}
-	ids, err := p.tx.LatestHolding(nil, p.sources, p.last, int(p.last))
-	return func(id int64) bool {
-		_, found := slices.BinarySearch(ids, id)
-		return found
-	}, err
+	isOpen, err := fromSources(p.tx, p.sources)
+	return func(id int64) bool { return id <= p.last && isOpen(id) }, err
 }
 
 // nearnessOf returns nil for an item without vectors, and in a search by words alone.

@@ -67,9 +67,9 @@ func TestRecallByMeaningReachesPastWhatIsClosedOrLater(t *testing.T) {
 	expectRecalled(t, a.AsOf(testNow.Add(time.Hour)), askingForIt, "early")
 
 	must(a.Allow(t.Context(), "notes", true))(t)
-	results, withheld, err := asAgent(a).Search(t.Context(), askingForIt, 5)
-	if err != nil || len(results) != 1 || results[0].ExternalID != "early" || withheld != 5 {
-		t.Errorf("found %v, withheld %d, %v", results, withheld, err)
+	results, err := asAgent(a).Recall(t.Context(), askingForIt, 5)
+	if err != nil || len(results) != 1 || results[0].ExternalID != "early" {
+		t.Errorf("found %v, %v", results, err)
 	}
 }
 

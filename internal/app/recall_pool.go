@@ -67,7 +67,7 @@ func (p *pool) gather(limit int) error {
 	var stretches [][]int64
 	for _, c := range best[:min(len(best), threadsFollowed)] {
 		if c.Brief() {
-			stretch, err := p.tx.Around(*c.item, threadReach)
+			stretch, err := p.tx.Around(*c.item, threadReach, p.sources)
 			if err != nil {
 				return err
 			}

@@ -84,9 +84,9 @@ func TestRecallReachesAnOldItemBehindThousandsOfNewerOnes(t *testing.T) {
 		t.Errorf("found %q", got)
 	}
 	must(a.Allow(t.Context(), "notes", true))(t)
-	results, withheld, err := asAgent(a).Search(t.Context(), "team", 5)
-	if err != nil || len(results) != 1 || results[0].ExternalID != "old" || withheld != 5 {
-		t.Errorf("found %v, withheld %d, %v", results, withheld, err)
+	results, err := asAgent(a).Recall(t.Context(), "team", 5)
+	if err != nil || len(results) != 1 || results[0].ExternalID != "old" {
+		t.Errorf("found %v, %v", results, err)
 	}
 }
 
@@ -96,12 +96,12 @@ func TestSearchShowsNothingOfAClosedSource(t *testing.T) {
 		{"id": "closed", "source": "mail", "thread": "t", "text": "What is the salary?"},
 		{"id": "open", "source": "notes", "thread": "t", "text": "Ask tomorrow."},
 	}...)
-	for open, want := range map[string]int{"notes": 1, "nothing": 2} {
+	for _, open := range []string{"notes", "nothing"} {
 		must(a.Allow(t.Context(), EverySource, false))(t)
 		must(a.Allow(t.Context(), open, true))(t)
-		results, withheld, err := asAgent(a).Search(t.Context(), "salary", 5)
-		if err != nil || len(results) != 0 || withheld != want {
-			t.Errorf("with %s open: found %v, withheld %d, %v", open, results, withheld, err)
+		results, err := asAgent(a).Recall(t.Context(), "salary", 5)
+		if err != nil || len(results) != 0 {
+			t.Errorf("with %s open: found %v, %v", open, results, err)
 		}
 	}
 }

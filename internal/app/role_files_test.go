@@ -47,7 +47,7 @@ func TestNoHolderSetsOrTestsAFileTripwire(t *testing.T) {
 		refused(admin.Place(ctx, h, dir, nil))(t, "server's files")
 		refused(admin.Judge(ctx, Judgement{Key: "fee", Item: "1", Label: mind.Challenged, Quote: "A surcharge applies.", Revision: &d}))(t, "server's files")
 	}
-	refused(admin.Accept(ctx, "fee"))(t, "server's files")
+	refused(admin.Accept(ctx, "fee", "", nil))(t, "server's files")
 	refused(admin.Undo(ctx))(t, "server's files")
 	refused(admin.Hold(ctx, Holding{Kind: mind.Belief, Key: "plan", Draft: mind.Draft{IfChanged: []string{}}}))(t, "server's files")
 	for _, action := range []mind.Action{mind.Keep, mind.Retire} {

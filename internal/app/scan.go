@@ -51,25 +51,63 @@ func scanForStories(tx *store.Tx, q watch.Query, stories int, earlier *scan) (*s
 	}
 	index := watch.NewIndex([]watch.Query{q})
 	leads, err := findLeads(tx, q, index, after)
+	if err != nil {
+		return nil, err
+	}
+	v, err := agentsVeil(tx)
+	if err != nil {
+		return nil, err
+	}
+	open, closed, err := bySide(tx, v, leads)
+	if err == nil {
+		err = s.readSide(tx, v, index, closed, false)
+	}
+	if err == nil {
+		err = s.readSide(tx, v, index, open, true)
+	}
+	slices.SortStableFunc(s.found, func(a, b mind.Evidence) int { return cmp.Compare(a.Item, b.Item) })
+	return s, err
+}
+
+// bySide separates the leads whose passages go on the open side.
+func bySide(tx *store.Tx, v veil, leads []watch.Lead) (open, rest []watch.Lead, err error) {
+	if v.showsAll() || len(leads) == 0 {
+		return nil, leads, nil
+	}
+	sources, err := v.sources(tx)
+	if sources == nil || err != nil {
+		return leads, nil, err
+	}
+	isOpen, err := fromSources(tx, sources)
+	for _, lead := range leads {
+		if isOpen(lead.Item) {
+			open = append(open, lead)
+		}
+	}
+	return open, slices.DeleteFunc(leads, func(lead watch.Lead) bool { return isOpen(lead.Item) }), err
+}
+
+// readSide follows the leads of open items, or of the others, until none that is left could take a place on their shortlists.
+func (s *scan) readSide(tx *store.Tx, v veil, index *watch.Index, leads []watch.Lead, open bool) (err error) {
 	read := 0
 	best, found := []mind.Evidence{}, s.found // what the earlier scan found sets the bar
 	for count := mind.ShortlistSize; err == nil; count = min(count+count/4, itemsPerScan) {
-		if stories != everyStory {
-			best = mind.BestStories(append(best, without(found, func(ev mind.Evidence) bool { return !isPassage(ev) })...), stories)
+		if s.stories != everyStory {
+			best = mind.BestStories(append(best, without(found, func(ev mind.Evidence) bool { return !isPassage(ev) || ev.Side().Open != open })...), s.stories)
 		}
-		agreeing, contrary := without(best, mind.Evidence.Contrary), without(best, func(ev mind.Evidence) bool { return !ev.Contrary() })
-		forContrary := min(couldBetter(leads, contrary, stories), max(0, mostReadForContrary-read))
-		leads = leads[:max(couldBetter(leads, agreeing, stories), forContrary)]
+		agreeing := without(best, func(ev mind.Evidence) bool { return ev.Side().Contrary })
+		contrary := without(best, func(ev mind.Evidence) bool { return !ev.Side().Contrary })
+		forContrary := min(couldBetter(leads, contrary, s.stories), max(0, mostReadForContrary-read))
+		leads = leads[:max(couldBetter(leads, agreeing, s.stories), forContrary)]
 		if len(leads) == 0 {
 			break
 		}
 		read += len(leads)
 		found, leads, err = follow(tx, index, leads, count)
 		read -= len(leads)
-		s.found = append(s.found, found...)
+		s.found = append(s.found, v.sided(found...)...)
 	}
-	slices.SortStableFunc(s.found, func(a, b mind.Evidence) int { return cmp.Compare(a.Item, b.Item) })
-	return s, err
+	return err
 }
 
 // mostReadForContrary is how many of the closest matches are searched for passages that differ
@@ -155,6 +193,9 @@ func rewatch(tx *store.Tx, e mind.Entry, early *scan) error {
 	found := append(without(s.found, isPassage), mind.Shortlist(without(passages, judgedIn(stored)))...)
 	if err := tx.RemoveEvidence(mind.Outdated(e, stored, found)...); err != nil {
 		return err
+	}
+	for i := range found {
+		found[i].FoundAt = tx.Now
 	}
 	_, err = record(tx, e.Key, found)
 	return err

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mindful-harness/mindful-harness/internal/item"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 	"github.com/mindful-harness/mindful-harness/internal/watch"
@@ -64,7 +63,7 @@ func agreesWithReadingEverything(t *testing.T, a *App, c chatter, keep func([]mi
 			var all []mind.Evidence
 			for id := range tx.Counters().LastItem + 1 {
 				if r := readings[id]; r != nil {
-					all = append(all, mind.AsEvidence(index.Match(r), item.Item{ID: id})...)
+					all = append(all, mind.AsEvidence(index.Match(r), *must(tx.Item(id))(t))...)
 				}
 			}
 			s := must(scanItems(tx, q, nil))(t)
@@ -161,7 +160,7 @@ func TestAScanOfManyMatchesStopsLookingForContraryOnes(t *testing.T) {
 	a, c := openMind(t), chatter{rand.New(rand.NewPCG(1, 2))}
 	ingestLines(t, a, c.lines(1, 3*mostReadForContrary)...)
 	agreeing := func(found []mind.Evidence) []mind.Evidence {
-		return kept(without(found, func(ev mind.Evidence) bool { return isPassage(ev) && ev.Contrary() }))
+		return kept(without(found, func(ev mind.Evidence) bool { return isPassage(ev) && ev.Side().Contrary }))
 	}
 	if agreesWithReadingEverything(t, a, c, agreeing) == 0 {
 		t.Error("every match was read")

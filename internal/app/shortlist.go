@@ -18,11 +18,11 @@ type shortlist struct {
 
 // A contender is as much of a passage as decides its rank.
 type contender struct {
-	story    string
-	merit    mind.Merit
-	contrary bool
-	seq      int64          // where its story is stored, or zero
-	fresh    *mind.Evidence // the passage, until it is stored
+	story string
+	merit mind.Merit
+	side  mind.Side
+	seq   int64          // where its story is stored, or zero
+	fresh *mind.Evidence // the passage, until it is stored
 }
 
 func (p contender) compare(other contender) int { return p.merit.Compare(other.merit) }
@@ -41,7 +41,7 @@ func loadShortlist(tx *store.Tx, key string) (*shortlist, error) {
 		case isPassage(ev) && ev.Seq <= seen:
 			s.settled[ev.Story] = true
 		case isPassage(ev):
-			s.places = append(s.places, contender{story: ev.Story, merit: ev.Merit(), contrary: ev.Contrary(), seq: ev.Seq})
+			s.places = append(s.places, contender{story: ev.Story, merit: ev.Merit(), side: ev.Side(), seq: ev.Seq})
 		}
 	}
 	slices.SortStableFunc(s.places, contender.compare)
@@ -50,9 +50,9 @@ func loadShortlist(tx *store.Tx, key string) (*shortlist, error) {
 
 // offer gives a passage its place, if it has earned one. It takes over from a worse passage of its story.
 func (s *shortlist) offer(ev *mind.Evidence) {
-	p := contender{story: ev.Story, merit: ev.Merit(), contrary: ev.Contrary(), fresh: ev}
+	p := contender{story: ev.Story, merit: ev.Merit(), side: ev.Side(), fresh: ev}
 	at, _ := slices.BinarySearchFunc(s.places, p, contender.compare)
-	if s.rankAt(at, p.contrary) >= mind.ShortlistSize || s.settled[p.story] || s.judged[ev.Item] {
+	if s.rankAt(at, p.side) >= mind.ShortlistSize || s.settled[p.story] || s.judged[ev.Item] {
 		return
 	}
 	if told := slices.IndexFunc(s.places, func(other contender) bool { return other.story == p.story }); told >= at {
@@ -65,9 +65,9 @@ func (s *shortlist) offer(ev *mind.Evidence) {
 }
 
 // rankAt counts the passages of one side that stand before a place.
-func (s *shortlist) rankAt(at int, contrary bool) (rank int) {
+func (s *shortlist) rankAt(at int, side mind.Side) (rank int) {
 	for _, p := range s.places[:at] {
-		if p.contrary == contrary {
+		if p.side == side {
 			rank++
 		}
 	}
@@ -77,9 +77,9 @@ func (s *shortlist) rankAt(at int, contrary bool) (rank int) {
 // makeRoom rewrites the stories that have a better passage now, and removes those that have lost their place.
 func (s *shortlist) makeRoom(tx *store.Tx) error {
 	var displaced []mind.Evidence
-	kept, ranks := s.places[:0], map[bool]int{}
+	kept, ranks := s.places[:0], map[mind.Side]int{}
 	for _, p := range s.places {
-		if ranks[p.contrary]++; ranks[p.contrary] > mind.ShortlistSize {
+		if ranks[p.side]++; ranks[p.side] > mind.ShortlistSize {
 			if p.seq != 0 {
 				displaced = append(displaced, mind.Evidence{Key: s.key, Seq: p.seq})
 			}

@@ -3,8 +3,6 @@ package app
 import (
 	"fmt"
 
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/source"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -35,21 +33,4 @@ func (s storedSource) seen(byHolder bool) storedSource {
 		}
 	}
 	return s
-}
-
-// outages returns the broken sources.
-func outages(tx *store.Tx, byHolder bool) (found []mind.Outage, err error) {
-	broken, err := sourceShelf.In(tx, sourceBroken)
-	if len(broken) == 0 {
-		return nil, err
-	}
-	all, err := sourceShelf.All(tx)
-	isMail := func(s storedSource) bool {
-		return s.Kind == source.IMAP || s.Kind == source.Maildir || s.Kind == source.Mbox
-	}
-	noMail := len(without(all, isMail)) == len(all)
-	for _, s := range broken {
-		found = append(found, mind.Outage{Source: s.Name, Cause: s.seen(byHolder).Cause, Since: s.BrokenSince, LastRead: s.LastRead, BringsWord: noMail || isMail(s)})
-	}
-	return found, err
 }

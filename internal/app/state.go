@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/config"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/source"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -28,14 +30,12 @@ func (a *App) state(tx *store.Tx) (mind.State, error) {
 	if err != nil {
 		return mind.State{}, err
 	}
-	s := present.behind(v)
-	s.Now = tx.Now
-	if s.Outages, err = outages(tx, a.holder != nil); v.drawn {
-		for i := range s.Outages {
-			s.Outages[i].Cause = "" // it may repeat what a server said
-		}
+	s, err := present.behind(tx, v)
+	if err != nil {
+		return s, err
 	}
-	return s, err
+	sources, err := a.sourcesRead(tx, v, s.Shared)
+	return s.At(tx.Now, sources), err
 }
 
 func pastState(tx *store.Tx, at time.Time, v veil, intervals mind.Intervals) (mind.State, error) {
@@ -43,9 +43,49 @@ func pastState(tx *store.Tx, at time.Time, v veil, intervals mind.Intervals) (mi
 	if err != nil {
 		return mind.State{}, err
 	}
-	entries = slices.DeleteFunc(entries, func(e mind.Entry) bool { return e.Status == mind.Undone })
+	entries = v.entries(slices.DeleteFunc(entries, func(e mind.Entry) bool { return e.Status == mind.Undone }))
 	evidence, err := tx.EvidenceAsOf(at)
-	return mind.NewState(tx.Now, v.entries(entries), v.evidence(evidence), intervals), err
+	s := mind.NewState(tx.Now, entries, evidence, intervals)
+	if v.showsAll() {
+		return s, err
+	}
+	evidence = nil
+	for _, e := range entries {
+		evidence = append(evidence, v.evidence(e, s.Evidence(e.Key))...)
+	}
+	return mind.NewState(tx.Now, entries, evidence, intervals), err
+}
+
+// stateAround loads no more of the Mind than one entry's alert depends on: it, and all that it rests on.
+func (a *App) stateAround(tx *store.Tx, e mind.Entry, v veil) (mind.State, error) {
+	entries, keys, known := []mind.Entry{e}, []string{e.Key}, map[string]bool{e.Key: true}
+	for i := 0; i < len(entries); i++ {
+		for _, key := range without(entries[i].RestsOn, func(key string) bool { return known[key] }) {
+			base, err := v.entryIn(tx)(key)
+			if err != nil {
+				return mind.State{}, err
+			}
+			if known[key] = true; base != nil && base.Status != mind.Undone {
+				entries, keys = append(entries, *base), append(keys, key)
+			}
+		}
+	}
+	live, liveErr := tx.LiveEvidenceOf(keys)
+	settings, settingsErr := tx.Settings()
+	if err := cmp.Or(liveErr, settingsErr); err != nil {
+		return mind.State{}, err
+	}
+	whole := mind.NewState(tx.Now, entries, live, nil)
+	var evidence []mind.Evidence
+	for _, e := range entries {
+		shown, err := v.liveEvidence(tx, e, whole.Evidence(e.Key))
+		if err != nil {
+			return mind.State{}, err
+		}
+		evidence = append(evidence, shown...)
+	}
+	sources, err := a.sourcesRead(tx, v, whole.Shared)
+	return mind.NewState(tx.Now, entries, evidence, config.Values(settings).Intervals()).At(tx.Now, sources), err
 }
 
 // survey reads the Mind for an answer that speaks of alerts, so for the operator it first tests the file tripwires.
@@ -67,4 +107,37 @@ func survey[T any](ctx context.Context, a *App, do func(*store.Tx, mind.State) (
 // Version returns a value that changes whenever the Mind does.
 func (a *App) Version(ctx context.Context) (string, error) {
 	return read(ctx, a, func(tx *store.Tx) (string, error) { return fmt.Sprint(tx.Counters()), nil })
+}
+
+// sourcesRead says how far each source has been read, as the caller may be told of it for some entries.
+func (a *App) sourcesRead(tx *store.Tx, v veil, entries []*mind.Entry) (read []mind.Source, err error) {
+	all, err := sourceShelf.All(tx)
+	if err != nil {
+		return nil, err
+	}
+	isMail := func(s storedSource) bool {
+		return s.Kind == source.IMAP || s.Kind == source.Maildir || s.Kind == source.Mbox
+	}
+	hasMail := slices.ContainsFunc(all, isMail)
+	for _, s := range all {
+		r := mind.Source{
+			Name: s.Name, LastRead: s.LastRead, Paused: s.Paused, Every: s.Every,
+			BringsWord: isMail(s) || !hasMail && s.Kind != source.Calendar,
+		}
+		if s.state() == sourceBroken {
+			r.BrokenSince = s.BrokenSince
+		}
+		if !v.drawn { // it may repeat what a server said
+			r.Cause = s.seen(a.holder != nil).Cause
+		}
+		read = append(read, r)
+	}
+	if v.showsAll() || !slices.ContainsFunc(entries, func(e *mind.Entry) bool { return len(e.Expects) > 0 && !e.Personal() }) {
+		return read, nil
+	}
+	names, err := tx.Sources()
+	if closed := without(names, v.shows); len(closed) > 0 {
+		read = append(read, mind.Source{Name: closed[0], Closed: true})
+	}
+	return read, err
 }

@@ -21,6 +21,7 @@ type Status struct {
 	Waiting  int            `json:"jobs_waiting"` // jobs have no past, so these two are 0 in a view of it
 	Parked   int            `json:"jobs_parked"`
 	Broken   []mind.Outage  `json:"broken_sources"`
+	Unread   []mind.Source  `json:"unread_sources,omitempty"` // paused, or late
 }
 
 // Status counts what the Mind holds and what needs attention.
@@ -28,7 +29,7 @@ func (a *App) Status(ctx context.Context) (Status, error) {
 	return survey(ctx, a, func(tx *store.Tx, s mind.State) (status Status, err error) {
 		status = Status{
 			State: a.Path(), Counts: map[string]int{}, Open: map[string]int{},
-			Alerts: len(s.SharedAlerts()), Alarms: len(s.Alarms()), Drifting: len(s.Drifting()), Broken: append([]mind.Outage{}, s.Outages...),
+			Alerts: len(s.SharedAlerts()), Alarms: len(s.Alarms()), Drifting: len(s.Drifting()), Broken: s.Outages(), Unread: s.Unread(),
 		}
 		for _, kind := range mind.Kinds {
 			status.Counts[kind.Plural()], status.Open[kind.Plural()] = 0, 0
@@ -41,7 +42,7 @@ func (a *App) Status(ctx context.Context) (Status, error) {
 		if status.Counts["items"], err = a.countItems(tx); err != nil {
 			return status, err
 		}
-		if a.asOf.IsZero() {
+		if a.asOf.IsZero() && a.origin.Kind != mind.Agent { // what is queued depends on closed text
 			if status.Waiting, status.Parked, err = tx.CountJobs(store.Round{}); err != nil {
 				return status, err
 			}
@@ -62,16 +63,29 @@ func (a *App) countAwaiting(tx *store.Tx, s mind.State) (int, error) {
 	if !a.asOf.IsZero() {
 		return len(awaitingIn(s)), nil
 	}
-	present, err := a.present(tx)
-	if err != nil {
-		return 0, err
-	}
-	counts, err := present.awaiting(tx)
+	counts, err := a.awaitingByKey(tx)
 	total := 0
-	for _, n := range counts {
-		total += n
+	for key, n := range counts {
+		if s.Has(key) {
+			total += n
+		}
 	}
 	return total, err
+}
+
+func (a *App) awaitingByKey(tx *store.Tx) (map[string]int, error) {
+	sources, err := a.visibleSources(tx)
+	if err != nil {
+		return nil, err
+	}
+	if sources != nil {
+		return tx.AwaitingByKeyFrom(sources)
+	}
+	present, err := a.present(tx)
+	if err != nil {
+		return nil, err
+	}
+	return present.awaiting(tx)
 }
 
 // awaitingIn picks the unanswered passages from a state of the past, which has all its evidence.
@@ -143,8 +157,15 @@ func (a *App) vitals(tx *store.Tx, s mind.State) (v mind.Vitals, err error) {
 	if history.Revisions, err = a.turnsBetween(tx, s.Now.Add(-mind.VitalsWindow), s.Now); err != nil {
 		return v, err
 	}
-	if err := noveltyHistory(tx, &history); err != nil {
+	hidden, err := a.veil(tx)
+	if err != nil {
 		return v, err
+	}
+	history.Revisions = without(history.Revisions, func(r mind.Revision) bool { return hidden.hides(r.Entry.Origin) })
+	if hidden.showsAll() { // novelty comes from comparing all the items
+		if err := noveltyHistory(tx, &history); err != nil {
+			return v, err
+		}
 	}
 	history.Items, err = a.countItems(tx)
 	return s.Vitals(history), err

@@ -48,10 +48,11 @@ func lastChange(tx *store.Tx) (last undoable, err error) {
 	if last.revision, err = tx.LastUndoable(); err != nil {
 		return last, err
 	}
-	if last.revision != nil {
-		last.seq = last.revision.Seq
+	var after mind.Mark
+	if r := last.revision; r != nil {
+		last.seq, after = r.Seq, mind.Mark{Seq: r.Seq + int64(r.Carried), At: r.At}
 	}
-	if last.judgement, err = tx.LastJudgement(last.seq); last.judgement != nil {
+	if last.judgement, err = tx.LastJudgement(after); last.judgement != nil {
 		last.seq = last.judgement.Seq
 	}
 	return last, err
@@ -87,6 +88,13 @@ func undoJudgement(tx *store.Tx, judgement mind.Evidence) (Undone, error) {
 	if err := tx.RemoveEvidence(judgement); err != nil {
 		return Undone{}, err
 	}
+	overruled, err := tx.Verdict(e.Key, judgement.Item)
+	if err == nil && overruled != nil && overruled.Label == mind.Challenged {
+		err = raise(tx, *overruled)
+	}
+	if err != nil {
+		return Undone{}, err
+	}
 	return Undone{Entry: view(e, tx.Now), Undid: "judge"}, rewatch(tx, e, nil)
 }
 
@@ -101,6 +109,6 @@ func (a *App) undoRevision(tx *store.Tx, last mind.Revision) (Undone, error) {
 			change.Restore = &r.Entry
 		}
 	}
-	changed, err := a.apply(tx, change, nil)
+	changed, err := a.apply(tx, change, Seeing(), nil)
 	return Undone{Entry: changed.Entry, Undid: string(last.Action)}, err
 }

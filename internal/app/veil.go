@@ -19,8 +19,9 @@ const (
 	EverySource = "*"
 )
 
-// A veil keeps outside text from an agent, which has tools that the text could
-// turn against its user. The zero value, for everyone else, hides nothing.
+// A veil keeps outside text from an agent, which has tools that the text could turn against
+// its user. Nothing that the agent is told may depend on that text, beyond the state of a person's
+// entries: not a count, a rank, or a place on a list. The zero value, for everyone else, hides nothing.
 type veil struct {
 	drawn bool
 	open  []string
@@ -32,12 +33,57 @@ func veilIn(settings map[string]string) veil {
 	return v
 }
 
+// agentsVeil returns the veil whoever is asking, for work whose results an agent may read later.
+func agentsVeil(tx *store.Tx) (veil, error) {
+	settings, err := tx.Settings()
+	return veilIn(settings), err
+}
+
+// veilFor returns the veil under which to judge an item. An agent can read the verdict on an open one.
+func veilFor(tx *store.Tx, source string) (veil, error) {
+	v, err := agentsVeil(tx)
+	v.drawn = v.shows(source)
+	return v, err
+}
+
 func (a *App) veil(tx *store.Tx) (veil, error) {
 	if a.origin.Kind != mind.Agent {
 		return veil{}, nil
 	}
-	settings, err := tx.Settings()
-	return veilIn(settings), err
+	return agentsVeil(tx)
+}
+
+func (v veil) showsAll() bool { return !v.drawn || slices.Contains(v.open, EverySource) }
+
+// sources returns the open sources that have items, or nil if no item is closed.
+func (v veil) sources(tx *store.Tx) ([]string, error) {
+	if v.showsAll() {
+		return nil, nil
+	}
+	all, err := tx.Sources()
+	open := without(all, func(source string) bool { return !v.shows(source) })
+	if len(open) == len(all) {
+		return nil, err
+	}
+	return open, err
+}
+
+func (a *App) visibleSources(tx *store.Tx) ([]string, error) {
+	v, err := a.veil(tx)
+	if err != nil {
+		return nil, err
+	}
+	return v.sources(tx)
+}
+
+// sided puts what was found in open items on a side of its own.
+func (v veil) sided(found ...mind.Evidence) []mind.Evidence {
+	for i, ev := range found {
+		if ev.Item != 0 && !v.showsAll() && v.shows(ev.Source) {
+			found[i] = ev.OnOpenSide()
+		}
+	}
+	return found
 }
 
 func (v veil) shows(source string) bool {
@@ -68,25 +114,70 @@ func (v veil) entries(all []mind.Entry) []mind.Entry {
 	return all
 }
 
-// evidence keeps the fact of what it hides, so that an agent still knows of each doubt.
-func (v veil) evidence(all []mind.Evidence) []mind.Evidence {
-	if !v.drawn {
-		return all
-	}
-	all = slices.Clone(all)
-	for i, ev := range all {
-		if (ev.Item != 0 || ev.Judge.Kind == mind.Model) && !v.shows(ev.Source) {
-			all[i] = mind.Evidence{
-				Withheld: true, Seq: ev.Seq, Story: ev.Story, Key: ev.Key, Label: ev.Label, Rule: ev.Rule, Score: ev.Score,
-				Judge: ev.Judge, FoundAt: ev.FoundAt, Item: ev.Item, Source: ev.Source, Time: ev.Time, OfEvent: ev.OfEvent,
-			}
-		}
-	}
-	return all
+func (v veil) conceals(ev mind.Evidence) bool {
+	return (ev.Item != 0 || ev.Judge.Kind == mind.Model) && !v.shows(ev.Source)
 }
 
-func (v veil) items(all []item.Item) []item.Item {
-	return without(all, func(it item.Item) bool { return !v.shows(it.Source) })
+// evidence leaves out what is closed. For a person's entry it keeps the bare fact of what bears on its
+// state, so that an agent knows of each doubt. An agent words its own entries, and could question the text with them.
+func (v veil) evidence(e mind.Entry, all []mind.Evidence) (shown []mind.Evidence) {
+	if !slices.ContainsFunc(all, v.conceals) {
+		return all
+	}
+	for _, ev := range all {
+		switch {
+		case !v.conceals(ev):
+			shown = append(shown, ev)
+		case e.Personal() && (ev.Label.Doubts() || ev.Arrival() || ev.Label == mind.Supported && ev.Judge.Kind == mind.Human):
+			shown = append(shown, mind.Evidence{
+				Withheld: true, Seq: ev.Seq, Story: fmt.Sprint("withheld:", ev.Item), Key: ev.Key, Label: ev.Label, Rule: ev.Rule,
+				Judge: ev.Judge, FoundAt: ev.FoundAt, Item: ev.Item, Source: ev.Source, Time: ev.Time, OfEvent: ev.OfEvent,
+			})
+		}
+	}
+	return shown
+}
+
+// liveEvidence is evidence for the part that a state holds, which is cut to a length, so closed doubts may have displaced open ones.
+func (v veil) liveEvidence(tx *store.Tx, e mind.Entry, live []mind.Evidence) ([]mind.Evidence, error) {
+	if e.Personal() || !slices.ContainsFunc(live, v.conceals) {
+		return v.evidence(e, live), nil
+	}
+	all, err := tx.Evidence(e.Key)
+	return mind.Live(e, v.evidence(e, all)), err
+}
+
+// passages leaves out those that are closed, and those of entries that a veiled state lacks.
+func (v veil) passages(s mind.State, all []mind.Evidence) []mind.Evidence {
+	return without(all, func(ev mind.Evidence) bool { return v.conceals(ev) || !s.Has(ev.Key) })
+}
+
+// item leaves out what was worked out by comparing an item with all others.
+func (v veil) item(it item.Item) item.Item {
+	if !v.showsAll() {
+		it.Distinction = nil
+	}
+	return it
+}
+
+func (v veil) items(all []item.Item) (shown []item.Item) {
+	for _, it := range all {
+		if v.shows(it.Source) {
+			shown = append(shown, v.item(it))
+		}
+	}
+	return shown
+}
+
+// entryIn finds entries as if those that the veil hides were not there.
+func (v veil) entryIn(tx *store.Tx) func(key string) (*mind.Entry, error) {
+	return func(key string) (*mind.Entry, error) {
+		e, err := tx.Entry(key)
+		if e != nil && v.hides(e.Origin) {
+			return nil, err
+		}
+		return e, err
+	}
 }
 
 func (a *App) visibleEntry(tx *store.Tx, key string) (mind.Entry, error) {
@@ -96,7 +187,7 @@ func (a *App) visibleEntry(tx *store.Tx, key string) (mind.Entry, error) {
 	}
 	v, err := a.veil(tx)
 	if err == nil && v.hides(e.Origin) {
-		return mind.Entry{}, fault.Refused(fmt.Sprintf("%q was drawn from a source that is closed to agents", key), "use another key")
+		return mind.Entry{}, mind.NoSuchEntry(key)
 	}
 	return e, err
 }
@@ -107,11 +198,14 @@ func (a *App) visibleItem(tx *store.Tx, ref string) (item.Item, error) {
 		return it, err
 	}
 	v, err := a.veil(tx)
-	if err == nil && !v.shows(it.Source) {
-		return item.Item{}, fault.Refused(fmt.Sprintf("item %d is from %q, which is closed to agents", it.ID, it.Source),
-			"the person can open it with `mindful-harness agents allow`")
+	switch {
+	case err != nil || v.shows(it.Source):
+		return v.item(it), err
+	case strings.TrimPrefix(ref, "#") != fmt.Sprint(it.ID): // an external id is part of its text
+		return item.Item{}, noSuchItem(ref)
 	}
-	return it, err
+	return item.Item{}, fault.Refused(fmt.Sprintf("item %d is from %q, which is closed to agents", it.ID, it.Source),
+		"the person can open it with `mindful-harness agents allow`")
 }
 
 // sourceFor keeps what an agent adds from passing for mail, and a file from passing for an agent's.
@@ -129,7 +223,7 @@ func (a *App) sourceFor(given string) string {
 type Access struct {
 	Open    []string `json:"open"`
 	Sources []string `json:"closed"`
-	Entries int      `json:"entries_withheld"` // made by a model from closed sources
+	Entries int      `json:"entries_withheld"` // made by a model from closed sources; an agent is not told
 }
 
 // Closed says what is kept from agents.
@@ -145,12 +239,15 @@ func (a *App) access(tx *store.Tx) (Access, error) {
 		return Access{}, err
 	}
 	v := veilIn(settings)
-	present, err := a.snapshot(tx, settings)
-	if err != nil {
-		return Access{}, err
+	access := Access{Open: append([]string{}, v.open...), Sources: without(sources, v.shows)}
+	if a.origin.Kind == mind.Agent {
+		return access, nil
 	}
-	hidden := len(present.state.Shared) - len(present.behind(v).Shared)
-	return Access{Open: append([]string{}, v.open...), Sources: without(sources, v.shows), Entries: hidden}, nil
+	present, err := a.snapshot(tx, settings)
+	if err == nil {
+		access.Entries = len(present.state.Where(func(e mind.Entry) bool { return v.hides(e.Origin) }))
+	}
+	return access, err
 }
 
 // Allow opens a source to agents, or closes it.

@@ -56,7 +56,7 @@ func TestAnAgentSeesOutsideTextOnlyFromOpenSources(t *testing.T) {
 		return a.apply(tx, mind.Change{
 			Action: mind.Hold, Kind: mind.Belief, Key: "drawn", Origin: mind.Origin{Kind: mind.Model, Item: 1, Source: "email", Quote: "MARKER"},
 			Draft: mind.Draft{Value: new("MARKER fee"), Alternatives: []string{"a", "b"}},
-		}, nil)
+		}, nil, nil)
 	}))(t)
 
 	seen := everythingSeen(t, asAgent(a))

@@ -17,6 +17,8 @@ type Why struct {
 	Revisions      []Revision  `json:"revisions"` // oldest first
 	Evidence       []Evidence  `json:"evidence"`  // strongest first
 	Resting        []string    `json:"resting_on_it"`
+	// Against is the best passage against an entry that is due for review, of those that nobody has judged.
+	Against *mind.Evidence `json:"unjudged_against,omitempty"`
 
 	Counterfactuals []string   `json:"counterfactuals,omitempty"` // of a settled entry
 	Hands           []HandName `json:"hands,omitempty"`
@@ -33,6 +35,8 @@ type Revision struct {
 	Value        string      `json:"value"`
 	Alternatives []string    `json:"alternatives"`
 	Confidence   *float64    `json:"confidence,omitempty"`
+	Answer       string      `json:"answer,omitempty"`
+	Outcome      *bool       `json:"outcome,omitempty"`
 	Edits        []Edit      `json:"-"`
 }
 
@@ -44,13 +48,23 @@ type Evidence struct {
 
 // Why explains an entry.
 func (a *App) Why(ctx context.Context, key string) (Why, error) {
-	return survey(ctx, a, func(tx *store.Tx, s mind.State) (Why, error) { return a.why(tx, s, key) })
+	return survey(ctx, a, func(tx *store.Tx, s mind.State) (Why, error) { return a.whyInFull(tx, s, key) })
 }
 
 // KindOf returns an entry's kind, and reads nothing else of the Mind.
 func (a *App) KindOf(ctx context.Context, key string) (mind.Kind, error) {
-	e, err := read(ctx, a, func(tx *store.Tx) (mind.Entry, error) { return liveEntry(tx, key) })
+	e, err := read(ctx, a, func(tx *store.Tx) (mind.Entry, error) { return a.visibleEntry(tx, key) })
 	return e.Kind, err
+}
+
+// whyInFull adds to why what would cost too much for every entry of a Mind.
+func (a *App) whyInFull(tx *store.Tx, s mind.State, key string) (Why, error) {
+	why, err := a.why(tx, s, key)
+	why.Resting = keysOf(s.Dependents(key))
+	if err == nil && why.Alert == mind.AlertDrift {
+		why.Against, err = a.bestAgainst(tx, s, key)
+	}
+	return why, err
 }
 
 func (a *App) why(tx *store.Tx, s mind.State, key string) (Why, error) {
@@ -58,7 +72,7 @@ func (a *App) why(tx *store.Tx, s mind.State, key string) (Why, error) {
 	if !ok {
 		return Why{}, mind.NoSuchEntry(key)
 	}
-	why := Why{Entry: viewIn(s, e), NeedsJudgement: e.NeedsJudgement(), Resting: keysOf(s.Dependents(key)), Evidence: []Evidence{}}
+	why := Why{Entry: viewIn(s, e), NeedsJudgement: e.NeedsJudgement(), Resting: keysOf(s.NearestDependents(key, mind.RestingShown)), Evidence: []Evidence{}}
 	why.Counterfactuals = why.Entry.Counterfactuals()
 	if alert, ok := s.Alert(e); ok {
 		why.OpenAlert = &alert
@@ -67,10 +81,10 @@ func (a *App) why(tx *store.Tx, s mind.State, key string) (Why, error) {
 	if err != nil {
 		return why, err
 	}
-	if why.Hands, err = handsAbout(tx, key); err != nil {
-		return why, err
-	}
 	hidden, err := a.veil(tx)
+	if err == nil && hidden.showsAll() { // closed text can start a Hand
+		why.Hands, err = handsAbout(tx, key)
+	}
 	if err != nil {
 		return why, err
 	}
@@ -86,6 +100,7 @@ func (a *App) why(tx *store.Tx, s mind.State, key string) (Why, error) {
 		why.Revisions = append(why.Revisions, Revision{
 			Revision: v.Revision, Time: r.At, Action: r.Action, Reason: r.Reason, Origin: hidden.origin(r.Origin),
 			Status: v.Status, Value: v.Value, Alternatives: v.Alternatives, Confidence: v.Confidence, Edits: edits,
+			Answer: v.Answer, Outcome: v.Outcome,
 		})
 	}
 	evidence := s.Evidence(key)
@@ -94,15 +109,26 @@ func (a *App) why(tx *store.Tx, s mind.State, key string) (Why, error) {
 			return why, err
 		}
 	}
-	evidence, err = arrangeWith(tx, &a.memory.terms, e, append(s.Silences(e), evidence...))
+	evidence, err = a.arranged(tx, e, append(s.Silences(e), evidence...))
 	if err == nil {
-		evidence, err = withVerdicts(tx, key, evidence)
+		evidence, err = withVerdicts(tx, hidden, key, evidence)
 	}
-	for _, ev := range hidden.evidence(evidence) {
+	for _, ev := range evidence {
 		why.Evidence = append(why.Evidence, Evidence{Evidence: ev, Answer: answerTo(ev, e, history)})
 	}
 	openDoubtsFirst(why.Evidence)
 	return why, err
+}
+
+// Showing returns the IDs of the reasons that a view of the open alert has in it, with room for some quotes.
+func (w Why) Showing(quotes int) (ids []string) {
+	if w.OpenAlert != nil {
+		ids = slices.Clone(w.OpenAlert.Narrowed(quotes).Covers)
+	}
+	if w.Against != nil {
+		ids = append(ids, w.Against.ID())
+	}
+	return ids
 }
 
 // openDoubtsFirst keeps what needs an answer from being buried under what has had one.
@@ -129,7 +155,7 @@ func answerTo(ev mind.Evidence, e mind.Entry, history []mind.Revision) mind.Acti
 		undone[r.Undoes] = true
 	}
 	for _, r := range history {
-		if e.Seen.Covers(ev) && r.Entry.Seen.Seq == r.Seq && r.Covers(ev) && !undone[r.Seq] {
+		if e.Answered().Covers(ev) && r.Entry.Seen.Seq == r.Seq && r.Entry.Answered().Covers(ev) && !undone[r.Seq] {
 			return r.Action
 		}
 	}

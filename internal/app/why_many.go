@@ -26,7 +26,7 @@ func (a *App) Cases(ctx context.Context, keys []string, neighbours int) ([]Case,
 				continue
 			}
 			var c Case
-			if c.Why, err = a.why(tx, s, key); err != nil {
+			if c.Why, err = a.whyInFull(tx, s, key); err != nil {
 				return nil, err
 			}
 			if c.OpenAlert != nil && c.OpenAlert.Cause != "" {

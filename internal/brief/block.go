@@ -44,9 +44,15 @@ func (p Point) Block(now time.Time) Block {
 	block.Lead += ": " + plain.Line(p.Why)
 	block.Command = p.Command
 	var notes []string
-	if p.More >= mind.DoubtsShown-1 {
+	if p.Evidence != nil && p.Evidence.Reason == mind.Outlived {
+		notes = append(notes, "The item has been replaced since.")
+	}
+	switch {
+	case len(p.OtherRules) > 0:
+		notes = append(notes, "Also tripped: "+listOf(p.OtherRules, "; ", 3)+".")
+	case p.More >= mind.DoubtsShown-1:
 		notes = append(notes, fmt.Sprintf("At least %d more like it.", p.More))
-	} else if p.More > 0 {
+	case p.More > 0:
 		notes = append(notes, fmt.Sprintf("%d more like it.", p.More))
 	}
 	switch {

@@ -37,6 +37,7 @@ type Brief struct {
 	Date      time.Time     `json:"date"`
 	Since     time.Time     `json:"since,omitzero"`
 	Broken    []mind.Outage `json:"broken_sources"`
+	Unread    []mind.Source `json:"unread_sources,omitempty"` // paused, or late
 	Needs     []Point       `json:"needs"`
 	Waiting   []string      `json:"also_waiting"` // keys of the alerts that did not fit
 	Meetings  []Meeting     `json:"meetings"`
@@ -70,6 +71,7 @@ type Point struct {
 	Why          string         `json:"why,omitempty"`
 	Evidence     *mind.Evidence `json:"evidence,omitempty"`
 	More         int            `json:"more_evidence,omitempty"`
+	OtherRules   []string       `json:"other_rules,omitempty"` // that have tripped too
 	Resting      []string       `json:"resting_on_it,omitempty"`
 	Command      string         `json:"command,omitempty"`
 }
@@ -87,7 +89,7 @@ func Compose(in Input) Brief {
 	s := in.State
 	b := Brief{
 		Date: s.Now, Since: in.Since, Read: in.Read, Awaiting: in.Awaiting, Unjudged: in.Unjudged, Meetings: meetingsToday(s, in.Events),
-		Broken: append([]mind.Outage{}, s.Outages...), Needs: []Point{}, Waiting: []string{}, Passages: []Point{}, Questions: []Point{}, HeldUp: []Point{},
+		Broken: s.Outages(), Unread: s.Unread(), Needs: []Point{}, Waiting: []string{}, Passages: []Point{}, Questions: []Point{}, HeldUp: []Point{},
 	}
 	b.Changes, b.MoreChanges = in.Changes[:min(len(in.Changes), mostChanges)], max(0, len(in.Changes)-mostChanges)
 	alerts := s.SharedAlerts()
@@ -175,6 +177,11 @@ func PointOf(s mind.State, alert mind.Alert) Point {
 	if len(alert.Evidence) > 0 {
 		point.Evidence, point.More = new(alert.Evidence[0]), len(alert.Evidence)-1
 	}
+	for _, ev := range alert.Evidence {
+		if ev.Rule != "" && ev.Rule != point.Evidence.Rule && !slices.Contains(point.OtherRules, ev.Rule) {
+			point.OtherRules = append(point.OtherRules, ev.Rule)
+		}
+	}
 	for _, dependent := range s.Dependents(alert.Key) {
 		point.Resting = append(point.Resting, dependent.Value)
 	}
@@ -192,7 +199,7 @@ func (b *Brief) addPassages(s mind.State, passages []mind.Evidence, alerted map[
 	})
 	for _, ev := range passages {
 		e, _ := s.Entry(ev.Key)
-		shown := slices.ContainsFunc(b.Passages, func(p Point) bool { return p.Key == ev.Key || p.Evidence.Story == ev.Story })
+		shown := slices.ContainsFunc(b.Passages, func(p Point) bool { return p.Key == ev.Key || p.Evidence.Sentence() == ev.Sentence() })
 		if !shown && !alerted[ev.Key] && !e.SnoozedUntil.After(s.Now) && len(b.Passages) < mostNeeds-len(b.Needs) {
 			point := pointFor(s, ev.Key, "review")
 			point.Evidence = &ev

@@ -29,7 +29,7 @@ func TallyOf(alerts []mind.Alert) (t Tally) {
 
 // String accounts for every alert in one sentence.
 func (t Tally) String() string {
-	parts := []string{"Nothing needs you"}
+	parts := []string{"Nothing has tripped"}
 	if t.Need > 0 {
 		parts[0] = needYou(t.Need)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
@@ -129,10 +130,57 @@ func (b Brief) verdict() string {
 		return needYou(n)
 	case len(b.Passages) > 0:
 		return fmt.Sprintf("nothing tripped, but %s may be worth a look", plain.Count(len(b.Passages), "passage"))
+	case b.Neglected() > 0:
+		return "nothing tripped, but " + plain.Count(b.Neglected(), "source") + " went unread"
 	case b.Any():
 		return "nothing needs you so far"
 	}
 	return "nothing needs you"
+}
+
+// Neglected counts the sources in which too much may be waiting for an all-clear.
+func (b Brief) Neglected() (n int) {
+	for _, source := range b.Unread {
+		if source.Neglected(b.Date) {
+			n++
+		}
+	}
+	return n
+}
+
+// NotRead names the sources that are paused or late, or says nothing if none is.
+func NotRead(sources []mind.Source, now time.Time) string {
+	const named = 3
+	var parts []string
+	for _, s := range sources[:min(len(sources), named)] {
+		how := "last read " + when.Day(s.LastRead, now)
+		if s.LastRead.IsZero() {
+			how = "never read"
+		}
+		if s.Paused {
+			how = "paused, " + how
+		}
+		parts = append(parts, plain.Short(s.Name, 60)+" ("+how+")")
+	}
+	if len(sources) > named {
+		parts = append(parts, fmt.Sprintf("%d more", len(sources)-named))
+	}
+	if parts == nil {
+		return ""
+	}
+	return "Not up to date: " + strings.Join(parts, ", ") + "."
+}
+
+// CatchUp is NotRead, with the command that mends it.
+func CatchUp(sources []mind.Source, now time.Time) string {
+	if len(sources) == 0 {
+		return ""
+	}
+	command := "mindful-harness sync"
+	if !slices.ContainsFunc(sources, func(s mind.Source) bool { return !s.Paused }) {
+		command = plain.Command("source resume", sources[0].Name)
+	}
+	return NotRead(sources, now) + " Run `" + plain.Line(command) + "`."
 }
 
 func (b Brief) tally() string {
@@ -141,6 +189,9 @@ func (b Brief) tally() string {
 		parts = append(parts, "Read "+plain.Count(b.Read, "item")+".")
 	} else if b.Read > 0 {
 		parts = append(parts, fmt.Sprintf("Read %s since %s.", plain.Count(b.Read, "item"), when.Day(b.Since, b.Date)))
+	}
+	if len(b.Unread) > 0 {
+		parts = append(parts, CatchUp(b.Unread, b.Date))
 	}
 	if caveat := Caveat(b.Unjudged); caveat != "" {
 		parts = append(parts, caveat)

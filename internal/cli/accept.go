@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,15 +15,16 @@ func (c *cli) accept() *cobra.Command {
 		Long:    "Make the revision that was proposed for one of your entries. `why` shows it first, and\n`dismiss` turns it down. The id is needed only if several are open.",
 		Example: examples("accept runway", "accept runway 3fa91c"),
 		RunE: c.withMind(func(ctx context.Context, a *app.App, args []string) error {
-			return c.acceptProposal(ctx, a, args[0], args[1:]...)
+			_, err := c.acceptProposal(ctx, a, args[0], strings.Join(args[1:], ""), nil)
+			return err
 		}),
 	}
 }
 
-func (c *cli) acceptProposal(ctx context.Context, a *app.App, key string, id ...string) error {
-	changed, err := a.Accept(ctx, key, id...)
+func (c *cli) acceptProposal(ctx context.Context, a *app.App, key, id string, view *app.InView) (app.Changed, error) {
+	changed, err := a.Accept(ctx, key, id, view)
 	if err != nil {
-		return err
+		return changed, err
 	}
-	return c.result(changed, func(p *page) { p.held(changed, a.Now()) })
+	return changed, c.result(changed, func(p *page) { p.held(changed, a.Now()) })
 }

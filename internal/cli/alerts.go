@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -81,6 +82,9 @@ func (p *page) alertBody(alert mind.Alert, now time.Time, quotes int) {
 	}
 	if proposal := proposalOf(alert); proposal != nil {
 		p.next(plain.Command("accept", alert.Key, proposal.ID))
+	}
+	if alert.MoreResting {
+		alert.Resting = append(slices.Clip(alert.Resting), "and more")
 	}
 	p.detail("Resting on it:", alert.Resting...)
 }

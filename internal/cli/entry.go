@@ -84,6 +84,9 @@ func (p *page) evidence(label string, ev mind.Evidence, now time.Time) {
 	}
 	p.detail("", label)
 	p.WriteString(p.Quotation(indent+"  ", quote, credit))
+	if ev.Reason == mind.Outlived {
+		p.detail("  Note:", ev.Reason)
+	}
 	if ev.PointsTo != "" {
 		p.detail("  It points to:", ev.PointsTo)
 	}
@@ -125,6 +128,10 @@ func (p *page) held(c app.Changed, now time.Time) {
 	p.consequences(c)
 	for _, warning := range c.Warnings {
 		p.detail("Note:", warning)
+	}
+	p.answered(c.Answered, now)
+	if c.OpenAlert != nil && (len(c.Evidence) == 0 || !c.Evidence[0].Label.Doubts()) {
+		p.leftOpen(c, now)
 	}
 	if len(c.Evidence) > 0 {
 		p.gap()

@@ -13,7 +13,7 @@ func (c *cli) judge() *cobra.Command {
 	var j app.Judgement
 	cmd := &cobra.Command{
 		Use: "judge KEY ITEM", Short: "Say whether an item supports or challenges an entry", Args: takes(2, 2),
-		Long:    "Say how an item bears on an entry. Support restarts its review clock; a challenge opens an alert.",
+		Long:    "Say how an item bears on an entry. A person's support restarts its review clock; a challenge opens an alert.",
 		Example: examples("judge runway 16 --challenges", "judge runway 20 --supports --quote 'burn is back at 80k'"),
 	}
 	labels := map[mind.Label]*bool{

@@ -9,10 +9,14 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/plain"
 	"github.com/mindful-harness/mindful-harness/internal/when"
 )
 
-const defaultSnooze = "7d"
+const (
+	defaultSnooze      = "7d"
+	answersWhatIsNamed = " This answers what the open alert names, and\nprints that. Whatever else is against the entry stays open."
+)
 
 func (c *cli) respondCommands() []*cobra.Command {
 	var until, length string
@@ -41,12 +45,14 @@ func (c *cli) respondCommands() []*cobra.Command {
 
 	return []*cobra.Command{
 		c.responder(mind.Keep, &cobra.Command{
-			Use: "keep KEY", Short: "Stand by an entry: close its alert and restart its review clock",
+			Use: "keep KEY", Short: "Stand by an entry: answer its alert and restart its review clock",
+			Long:    "Stand by an entry, and restart its review clock." + answersWhatIsNamed,
 			Example: examples("keep payments", "keep runway --because 'I would change my mind if January is over 90k too'"),
 		}, nil),
 		snooze,
 		c.responder(mind.Dismiss, &cobra.Command{
-			Use: "dismiss KEY", Short: "Close an alert as not relevant", Example: examples("dismiss payments"),
+			Use: "dismiss KEY", Short: "Close an alert as not relevant", Example: examples("dismiss payments", "dismiss payments --all"),
+			Long: "Close an alert as not relevant." + answersWhatIsNamed,
 		}, nil),
 		c.responder(mind.Retire, &cobra.Command{
 			Use: "retire KEY", Short: "Stop holding an entry; its history stays", Example: examples("retire payments --because 'we moved to Coinlane'"),
@@ -70,6 +76,10 @@ func (c *cli) respondCommands() []*cobra.Command {
 func (c *cli) responder(action mind.Action, cmd *cobra.Command, fill func(*app.Response, time.Time, []string) error) *cobra.Command {
 	response := app.Response{Action: action}
 	cmd.Flags().StringVar(&response.Reason, "because", "", "the `reason`, kept in its history")
+	var all bool
+	if action == mind.Keep || action == mind.Dismiss || action == mind.Snooze {
+		cmd.Flags().BoolVar(&all, "all", false, "answer all that is open on the entry, and print it")
+	}
 	if cmd.Args == nil {
 		cmd.Args = takes(1, 1)
 	}
@@ -79,35 +89,79 @@ func (c *cli) responder(action mind.Action, cmd *cobra.Command, fill func(*app.R
 				return err
 			}
 		}
-		return c.respond(ctx, a, response)
+		if response.Examines = cmd.Flags().Changed("because"); all {
+			response.InView = &app.InView{All: true}
+		}
+		_, err := c.respond(ctx, a, response)
+		return err
 	})
 	return cmd
 }
 
-func (c *cli) respond(ctx context.Context, a *app.App, r app.Response) error {
+func (c *cli) respond(ctx context.Context, a *app.App, r app.Response) (app.Changed, error) {
 	changed, err := a.Respond(ctx, r)
 	if err != nil {
-		return err
+		return changed, err
 	}
 	result := struct {
 		app.Changed
 		Counterfactuals []string `json:"counterfactuals,omitempty"`
 	}{changed, changed.Counterfactuals()}
-	return c.result(result, func(p *page) {
+	return changed, c.result(result, func(p *page) {
 		switch r.Action {
 		case mind.Snooze:
 			p.line("Snoozed %s until %s.", changed.Key, when.Date(r.Until, a.Now()))
 		case mind.Dismiss:
-			p.line("Dismissed any alert on %s; the entry stays.", changed.Key)
+			if len(changed.Answered) == 0 {
+				p.line("There was nothing to dismiss on %s; the entry stays.", changed.Key)
+			} else {
+				p.line("Dismissed the alert on %s; the entry stays.", changed.Key)
+			}
 		case mind.Settle:
 			p.line("Settled %s as %t; you had it at %.2f.", changed.Key, r.Outcome, *changed.Confidence)
 		default:
 			p.line("%s %s.", pastTense[r.Action], changed.Key)
 		}
+		if r.InView == nil || r.InView.All { // or it has only just been shown
+			p.answered(changed.Answered, a.Now())
+			p.leftOpen(changed, a.Now())
+		} else if changed.OpenAlert != nil && len(changed.Answered) == 0 {
+			p.leftOpen(changed, a.Now())
+		}
 		p.consequences(changed)
 		p.adages(changed.Adages)
 		p.counterfactuals(result.Counterfactuals)
 	})
+}
+
+// answered prints all that an answer has covered, since it may not have been seen before.
+func (p *page) answered(reasons []mind.Reason, now time.Time) {
+	if len(reasons) > 0 {
+		p.line("That answers:")
+	}
+	for _, r := range reasons {
+		if r.Evidence == nil {
+			p.detail(string(r.Kind)+":", r.Why)
+		} else {
+			p.evidence(labelOf(*r.Evidence), *r.Evidence, now)
+		}
+	}
+}
+
+// leftOpen prints what an answer has not covered.
+func (p *page) leftOpen(c app.Changed, now time.Time) {
+	switch alert := c.OpenAlert; {
+	case alert != nil && alert.Kind != mind.AlertCertainty: // which has its own advice
+		p.line("Still open:")
+		p.alertBody(*alert, now, 1)
+		if len(alert.Evidence) > 0 && alert.Evidence[0].OfFile() && len(c.IfLacks) > 0 {
+			p.detail("", "A file that lacks its text stays an alert until you mend it, or revise the rule.")
+		}
+	case c.Against != nil:
+		p.line("Nobody has judged this yet:")
+		p.evidence(labelOf(*c.Against), *c.Against, now)
+		p.next(plain.Command("review", c.Key))
+	}
 }
 
 var pastTense = map[mind.Action]string{

@@ -63,7 +63,7 @@ func tourOf(alerts []mind.Alert, passages []mind.Evidence) (t tour) {
 	for _, alert := range alerts {
 		t.Keys = append(t.Keys, alert.Key)
 	}
-	if t.Keys == nil { // answering the alert answers the passages too
+	if t.Keys == nil { // an alert comes first
 		for _, ev := range passages {
 			t.Passages = append(t.Passages, ev.Seq)
 		}
@@ -78,7 +78,7 @@ func (c *cli) listReview(a *app.App, alerts []mind.Alert, passages []mind.Eviden
 		}
 		if len(alerts) > 0 {
 			p.gap()
-			p.line("Answer each with keep, snooze, dismiss or retire, or by revising it. For example:")
+			p.line("Answer each with keep, snooze, dismiss or retire, or by changing its words or confidence. For example:")
 			p.next(plain.Command("keep", alerts[0].Key))
 		}
 		if len(passages) > 0 {

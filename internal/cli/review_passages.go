@@ -40,13 +40,14 @@ func (c *cli) reviewPassages(ctx context.Context, a *app.App, t tour, passages [
 		if err != nil {
 			return err
 		}
-		key, err := c.choose("[s]upports", "[c]hallenges", "[u]nrelated", "[n]ext", "[k]eep and skip the rest", "[q]uit")
+		key, err := c.choose("[s]upports", "[c]hallenges", "[u]nrelated", "[n]ext", "[k]eep and stop", "[q]uit")
 		label, judged := map[string]mind.Label{"s": mind.Supported, "c": mind.Challenged, "u": mind.Unrelated}[key]
 		switch {
 		case err != nil || key == "q":
 			return err
 		case key == "k":
-			return c.answerAlert(ctx, a, why, key)
+			_, err = c.answerAlert(ctx, a, why, key, app.Seeing(ev.ID()))
+			return err
 		case judged:
 			if _, err := a.Judge(ctx, app.Judgement{Key: ev.Key, Item: strconv.FormatInt(ev.Item, 10), Label: label}); err != nil {
 				return err

@@ -6,10 +6,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/brief"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/plain"
 )
@@ -25,12 +27,12 @@ func (c *cli) status() *cobra.Command {
 			if c.caller != nil {
 				s.State = c.caller.Server // the server's own path is of no use elsewhere
 			}
-			return c.result(s, func(p *page) { p.status(s, a.MindName()) })
+			return c.result(s, func(p *page) { p.status(s, a.MindName(), a.Now()) })
 		}),
 	})
 }
 
-func (p *page) status(s app.Status, name string) {
+func (p *page) status(s app.Status, name string, now time.Time) {
 	if name != "default" { // a mistyped name opens an empty Mind
 		s.State += " (" + name + ")"
 	}
@@ -48,6 +50,9 @@ func (p *page) status(s app.Status, name string) {
 		plain.Count(s.Alarms, "certainty alarm"), s.Drifting, plain.Count(s.Awaiting, "related passage"))
 	for _, o := range s.Broken {
 		p.heading("Broken source:", o.Source+": "+o.Cause)
+	}
+	if len(s.Unread) > 0 {
+		p.line("%s", brief.CatchUp(s.Unread, now))
 	}
 	if s.Waiting+s.Parked > 0 {
 		p.line("%s waiting for a model, %d parked after repeated failures; `jobs` says why.", plain.Count(s.Waiting, "job"), s.Parked)

@@ -106,6 +106,11 @@ func (p *page) history(revisions []app.Revision, now time.Time) {
 		if len(revisions) > 1 && (i == 0 || r.Value != revisions[i-1].Value) {
 			line += ": " + r.Value
 		}
+		if r.Action == mind.Answer {
+			line += ": " + r.Answer
+		} else if r.Action == mind.Settle && r.Outcome != nil {
+			line += fmt.Sprintf(" as %t", *r.Outcome)
+		}
 		if r.Reason != "" {
 			line += ". Because: " + r.Reason
 		}

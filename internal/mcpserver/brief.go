@@ -29,6 +29,7 @@ type briefing struct {
 	Threads  []line      `json:"curiosities_and_ideas,omitempty"`
 	Open     int         `json:"open_entries"`
 	Awaiting int         `json:"awaiting_judgement,omitempty"`
+	Unread   []string    `json:"sources_not_up_to_date,omitempty"`
 	Warning  string      `json:"warning,omitempty"`
 	notice
 }
@@ -108,6 +109,6 @@ func (m *mindTools) brief(ctx context.Context, a *app.App, told rhythm.Mode) (b 
 		return !slices.ContainsFunc(b.Alerts, func(shown alert) bool { return shown.Key == e.Key })
 	}), lineOf), listBudget/3)
 	b.Threads = each(first(mostThreads, seen.Threads), lineOf)
-	err = b.withhold(ctx, a, 0)
-	return b, err
+	b.Unread = shortened(seen.Unread)
+	return b, nil
 }

@@ -57,7 +57,7 @@ func (c call) propose(ctx context.Context, h app.Holding) (any, error) {
 }
 
 func (c call) accept(ctx context.Context, ev mind.Evidence) (any, error) {
-	changed, err := c.app.Confirmed().Accept(ctx, ev.Key, ev.Proposal.ID)
+	changed, err := c.app.Confirmed().Accept(ctx, ev.Key, ev.Proposal.ID, app.Seeing()) // they saw only the proposal
 	if err != nil {
 		return nil, err
 	}

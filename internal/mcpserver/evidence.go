@@ -84,9 +84,8 @@ func (c call) pending(ctx context.Context, in pendingArgs) (any, error) {
 		}
 		return passage{lineWithAlternatives(p.Entry), shortened(p.Entry.ReviseIf), f}
 	}), listBudget)
-	if reply.More += pending.More; pending.Withheld > 0 {
-		err = reply.withhold(ctx, c.app, pending.Withheld)
-	}
+	reply.More += pending.More
+	err = reply.withhold(ctx, c.app)
 	return reply, err
 }
 

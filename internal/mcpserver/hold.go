@@ -134,6 +134,7 @@ type held struct {
 	Flagged        []string  `json:"flagged,omitempty"`
 	Warnings       []string  `json:"warnings,omitempty"`
 	Evidence       []finding `json:"evidence,omitempty"`
+	Answered       []string  `json:"answered,omitempty"`
 	More           int       `json:"more_evidence,omitempty"`
 	notice
 }
@@ -158,6 +159,7 @@ func (c call) hold(ctx context.Context, kind mind.Kind, key string, in common, d
 		NeedsJudgement: shortened(changed.NeedsJudgement), Flagged: shortened(changed.Flagged), Warnings: shortened(changed.Warnings),
 	}
 	reply.Evidence = first(evidenceWithChange, each(changed.Evidence, reply.tell))
+	reply.Answered = shortened(each(changed.Answered, func(r mind.Reason) string { return r.Why }))
 	reply.More = len(changed.Evidence) - len(reply.Evidence)
 	if len(changed.Evidence) > 0 && changed.Evidence[0].Label.Doubts() {
 		reply.Alert = mind.AlertKind(changed.Evidence[0].Label)

@@ -62,7 +62,7 @@ func (c call) recall(ctx context.Context, in recallArgs) (any, error) {
 	if in.Item != "" {
 		return c.item(ctx, in)
 	}
-	found, withheld, err := c.app.Search(ctx, in.Query, min(cmp.Or(in.Limit, usualResults), mostResults))
+	found, err := c.app.Recall(ctx, in.Query, min(cmp.Or(in.Limit, usualResults), mostResults))
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func (c call) recall(ctx context.Context, in recallArgs) (any, error) {
 		reply.distrust()
 		return result{Kind: r.Kind, ID: r.ID, Source: plain.Short(r.Source, labelLength), Time: r.Time, Untrusted: quoted(r.Title, r.Author, r.Quote)}
 	}), listBudget)
-	err = reply.withhold(ctx, c.app, withheld)
+	err = reply.withhold(ctx, c.app)
 	return reply, err
 }
 
@@ -138,7 +138,7 @@ func (c call) list(ctx context.Context, in listArgs) (_ any, err error) {
 	if reply.Entries, reply.Total = lines, len(entries); more > 0 {
 		reply.Next = len(entries) - more
 	}
-	err = reply.withhold(ctx, c.app, 0)
+	err = reply.withhold(ctx, c.app)
 	return reply, err
 }
 

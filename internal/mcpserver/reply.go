@@ -95,7 +95,7 @@ type finding struct {
 // A notice ends a reply, and says what it holds back and what not to trust in it.
 type notice struct {
 	Caution  string   `json:"caution,omitempty"`
-	Withheld int      `json:"withheld,omitempty"`
+	Withheld int      `json:"withheld,omitempty"` // quotes against a person's entries, or sources that were not searched
 	ToOpen   []string `json:"person_can_open_with,omitempty"`
 }
 
@@ -115,14 +115,11 @@ func (n *notice) offer(sources ...string) {
 	}
 }
 
-// withhold counts results whose sources are not known one by one, and the entries that were left out.
-func (n *notice) withhold(ctx context.Context, a *app.App, results int) error {
+// withhold counts and names the closed sources. Whether they had anything for this reply would tell what they say.
+func (n *notice) withhold(ctx context.Context, a *app.App) error {
 	closed, err := a.Closed(ctx)
-	if n.Withheld += results + closed.Entries; results+closed.Entries > 0 {
-		if n.offer(closed.Sources...); n.ToOpen == nil {
-			n.offer("")
-		}
-	}
+	n.Withheld += len(closed.Sources)
+	n.offer(closed.Sources...)
 	return err
 }
 

@@ -51,6 +51,8 @@ type step struct {
 	Value      string      `json:"value"`
 	Confidence *float64    `json:"confidence,omitempty"`
 	Reason     string      `json:"reason,omitempty"`
+	Answer     string      `json:"answer,omitempty"`
+	Outcome    *bool       `json:"outcome,omitempty"`
 }
 
 func (c call) why(ctx context.Context, in whyArgs) (any, error) {
@@ -85,7 +87,10 @@ func (c call) why(ctx context.Context, in whyArgs) (any, error) {
 		if r.Origin.Kind == mind.Human {
 			by = plain.Short(r.Origin.Name, lineLength)
 		}
-		return step{r.Time, r.Action, who{r.Origin.Kind}, by, plain.Short(r.Value, lineLength), r.Confidence, plain.Short(r.Reason, lineLength)}
+		return step{
+			r.Time, r.Action, who{r.Origin.Kind}, by, plain.Short(r.Value, lineLength), r.Confidence,
+			plain.Short(r.Reason, lineLength), plain.Short(r.Answer, lineLength), r.Outcome,
+		}
 	}), listBudget/3)
 	slices.Reverse(reply.Revisions)
 	return reply, nil

@@ -38,12 +38,16 @@ type Alert struct {
 	Value    string     `json:"value"`
 	Why      string     `json:"why"`
 	Quote    string     `json:"quote"`
-	Cause    string     `json:"cause,omitempty"`    // of a dependency: the entry that moved
-	Evidence []Evidence `json:"evidence,omitempty"` // unanswered, strongest first
-	Resting  []string   `json:"resting_on_it,omitempty"`
+	Cause    string     `json:"cause,omitempty"`         // of a dependency: the entry that moved
+	Evidence []Evidence `json:"evidence,omitempty"`      // unanswered, strongest first
+	Resting  []string   `json:"resting_on_it,omitempty"` // the nearest, up to RestingShown
 	Held     bool       `json:"held"`
 	Since    time.Time  `json:"since"`
-	// CannotTell marks a deadline that passed while a source was broken.
+	// Covers has the ID of each reason that the alert names: one for each piece of the entry's own evidence, or else one.
+	Covers []string `json:"covers" doc:"Send these, or some of them, with an answer, so that it closes nothing else"`
+	// MoreResting says that Resting is not all.
+	MoreResting bool `json:"more_resting_on_it,omitempty"`
+	// CannotTell marks a deadline that passed after a source was last read.
 	CannotTell bool `json:"cannot_tell,omitempty"`
 }
 
@@ -53,6 +57,7 @@ func (s State) Alerts() []Alert {
 	alerts := slices.Clone(s.openAlerts())
 	for i := range alerts {
 		alerts[i].Evidence, alerts[i].Resting = slices.Clone(alerts[i].Evidence), slices.Clone(alerts[i].Resting)
+		alerts[i].Covers = slices.Clone(alerts[i].Covers)
 	}
 	return alerts
 }
@@ -74,37 +79,62 @@ func (s State) Alert(e Entry) (Alert, bool) {
 	if e.Status != Open {
 		return Alert{}, false
 	}
-	for _, find := range []func(Entry) (Alert, bool){s.doubtAlert, s.dependencyAlert, s.cannotTell, s.quietAlert} {
-		if alert, ok := find(e); ok {
-			alert.Key, alert.Value, alert.Held = e.Key, e.Value, e.Held()
-			for _, dependent := range s.Dependents(e.Key) {
-				alert.Resting = append(alert.Resting, dependent.Key)
-			}
-			return alert, true
+	for _, find := range []func(Entry) (Alert, bool){s.doubtAlert, s.dependencyAlert, s.cannotTell, s.certaintyAlert, s.driftAlert} {
+		alert, ok := find(e)
+		if !ok {
+			continue
 		}
+		alert.Key, alert.Value, alert.Held = e.Key, e.Value, e.Held()
+		for dependent := range s.openDependents(e.Key) {
+			if alert.MoreResting = len(alert.Resting) == RestingShown; alert.MoreResting {
+				break
+			}
+			alert.Resting = append(alert.Resting, dependent.Key)
+		}
+		return alert, true
 	}
 	return Alert{}, false
 }
 
-// quietUpTo returns the mark before which nothing should raise an alert now.
-func (s State) quietUpTo(e Entry) Mark {
-	if s.Now.Before(e.SnoozedUntil) {
-		return e.Snoozed
+// Narrowed returns the alert as a view with room for a few quotes shows it: only those of its
+// first rule or judge. An answer to that leaves the others open.
+func (a Alert) Narrowed(most int) Alert {
+	if a.Kind != AlertTripped && a.Kind != AlertChallenged {
+		return a
 	}
-	return e.Seen
+	all := a.Evidence
+	a.Evidence, a.Covers = nil, nil
+	for _, ev := range all {
+		if len(a.Evidence) < most && ev.Rule == all[0].Rule && ev.Judge.Kind == all[0].Judge.Kind {
+			a.Evidence, a.Covers = append(a.Evidence, ev), append(a.Covers, ev.ID())
+		}
+	}
+	return a
 }
 
-// doubts returns the unanswered trips and challenges, strongest first.
+// doubts returns the unanswered trips and challenges, strongest first. Those that
+// are snoozed come back, and come last, only if there is another.
 func (s State) doubts(e Entry) []Evidence {
 	if e.Status != Open {
 		return nil
 	}
-	quiet := s.quietUpTo(e)
-	doubts := slices.DeleteFunc(slices.Concat(s.evidence[e.Key], s.Silences(e)), func(ev Evidence) bool {
-		return !ev.Label.Doubts() || quiet.Covers(ev) && !s.unheard(e, ev.Rule)
-	})
+	answered, quiet := e.Answered(), s.quietUpTo(e)
+	var doubts, snoozed []Evidence
+	for _, ev := range slices.Concat(s.evidence[e.Key], s.Silences(e)) {
+		switch {
+		case !ev.Label.Doubts() || answered.Covers(ev):
+		case quiet.Covers(ev):
+			snoozed = append(snoozed, ev)
+		default:
+			doubts = append(doubts, ev)
+		}
+	}
+	if doubts == nil {
+		return nil
+	}
 	SortStrongestFirst(doubts)
-	return doubts
+	SortStrongestFirst(snoozed)
+	return append(doubts, snoozed...)
 }
 
 func (s State) doubtAlert(e Entry) (Alert, bool) {
@@ -113,65 +143,53 @@ func (s State) doubtAlert(e Entry) (Alert, bool) {
 		return Alert{}, false
 	}
 	first := doubts[0]
-	alert := Alert{Kind: AlertTripped, Quote: first.Quote, Evidence: doubts, Since: first.When()}
-	alert.Why = `your rule "` + first.Rule + `" tripped`
-	if strings.Contains(first.Rule, `"`) {
-		alert.Why = "your rule (" + first.Rule + ") tripped"
-	}
-	if first.Label == Challenged {
-		alert.Kind, alert.Why = AlertChallenged, "challenged by "+first.Judge.Kind.Someone()
-		if first.Judge.Local() {
-			alert.Why = "challenged by " + first.Judge.Who()
-		}
-		if first.Proposal != nil {
-			alert.Why += ", which proposes " + first.Proposal.Summary
-		} else if first.Judge.Kind == Model {
-			alert.Why += MayBeWrong
-		}
+	alert := Alert{Kind: AlertKind(first.Label), Why: first.why(), Quote: first.Quote, Evidence: doubts, Since: first.When()}
+	for _, ev := range doubts {
+		alert.Covers = append(alert.Covers, ev.ID())
 	}
 	return alert, true
 }
 
-func (s State) dependencyAlert(e Entry) (Alert, bool) {
-	quiet := s.quietUpTo(e)
-	for _, base := range s.foundations(e.Key) {
-		alert := Alert{Kind: AlertDependency, Cause: base.Key}
-		for _, doubt := range s.doubts(base) {
-			if !quiet.Covers(doubt) {
-				alert.Why = fmt.Sprintf("it rests on %s, which has been %s", base.Key, doubt.Label)
-				alert.Quote, alert.Evidence, alert.Since = doubt.Quote, []Evidence{doubt}, doubt.When()
-				return alert, true
-			}
-		}
-		if base.Changed.Seq > max(quiet.Seq, e.Born.Seq) {
-			how := string(base.Status)
-			if base.Status == Open {
-				how = "revised"
-			}
-			alert.Why = fmt.Sprintf("it rests on %s, which has been %s", base.Key, how)
-			alert.Quote, alert.Since = cmp.Or(base.Answer, base.Value), base.Changed.At
-			return alert, true
-		}
+// why says how a doubt came about.
+func (ev Evidence) why() string {
+	switch {
+	case ev.Label == Tripped && strings.Contains(ev.Rule, `"`):
+		return "your rule (" + ev.Rule + ") tripped"
+	case ev.Label == Tripped:
+		return `your rule "` + ev.Rule + `" tripped`
 	}
-	return Alert{}, false
+	why := "challenged by " + ev.Judge.Kind.Someone()
+	if ev.Judge.Local() {
+		why = "challenged by " + ev.Judge.Who()
+	}
+	if ev.Proposal != nil {
+		return why + ", which proposes " + ev.Proposal.Summary
+	}
+	if ev.Judge.Kind == Model {
+		why += MayBeWrong
+	}
+	return why
 }
 
-// quietAlert covers the two alerts that need no evidence.
-func (s State) quietAlert(e Entry) (Alert, bool) {
-	if s.Now.Before(e.SnoozedUntil) {
+func (s State) certaintyAlert(e Entry) (Alert, bool) {
+	if !e.Held() || e.Asked || s.Now.Before(e.SnoozedUntil) {
 		return Alert{}, false
 	}
-	if e.Held() && !e.Asked {
-		return Alert{
-			Kind: AlertCertainty, Since: e.ReviewedAt,
-			Why: fmt.Sprintf("held at %.2f and unexamined: what would change your mind?", e.Confidence),
-		}, true
-	}
+	return Alert{
+		Kind: AlertCertainty, Since: e.ReviewedAt, Covers: []string{reasonID(e.Key, AlertCertainty)},
+		Why: fmt.Sprintf("held at %.2f and unexamined: what would change your mind?", e.Confidence),
+	}, true
+}
+
+func (s State) driftAlert(e Entry) (Alert, bool) {
 	// Dismissing does not count as a review, but it buys one interval of quiet.
 	due := s.Due(e)
-	dismissed := e.Seen.At.After(e.ReviewedAt) && !e.Seen.At.Before(due) && s.Now.Before(e.Seen.At.Add(s.intervals[e.Kind]))
-	if s.overdue(e) && !dismissed {
-		return Alert{Kind: AlertDrift, Since: due, Why: "due for review, last confirmed " + s.Confirmed(e).Format("2 Jan 2006")}, true
+	dismissed := !e.Seen.Review && e.Seen.At.After(e.ReviewedAt) && !e.Seen.At.Before(due) && s.Now.Before(e.Seen.At.Add(s.intervals[e.Kind]))
+	if !s.overdue(e) || dismissed || s.Now.Before(e.SnoozedUntil) {
+		return Alert{}, false
 	}
-	return Alert{}, false
+	return Alert{
+		Kind: AlertDrift, Since: due, Covers: []string{reasonID(e.Key, AlertDrift)},
+		Why: "due for review, last confirmed " + s.Confirmed(e).Format("2 Jan 2006"),
+	}, true
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/lock"
+	"github.com/mindful-harness/mindful-harness/internal/watch"
 )
 
 // An Action is what a revision did.
@@ -46,6 +48,13 @@ type Change struct {
 	Undoes  int64     // Undo: the Seq of the revision to reverse
 	Restore *Entry    // Undo: the entry before that revision, or nil if it made the entry
 
+	Open  []Reason // all of them, from State.Reasons
+	Shown []string // the IDs of those that were in view
+	// Accepts is the ID of the proposal that a Hold makes, which it answers even if it is no change of mind.
+	Accepts string
+	// Examines says that the reason was asked for, as what would change the holder's mind.
+	Examines bool
+
 	// Files digests the globs of an entry that is being confirmed.
 	Files func(Content) map[string]string
 }
@@ -58,11 +67,16 @@ type Revision struct {
 	Origin Origin `json:"origin"`
 	Undoes int64  `json:"undoes,omitempty"`
 	Entry  Entry  `json:"entry"`
+	// Carried counts the places in history after this one that went to evidence which it left open.
+	Carried int `json:"carried,omitempty"`
 }
 
 // An Applied is a revision that has passed every lock. Only this package makes
 // one, and the store accepts nothing else.
-type Applied struct{ revision Revision }
+type Applied struct {
+	Answering
+	revision Revision
+}
 
 // Revision returns what was applied.
 func (a Applied) Revision() Revision { return a.revision }
@@ -80,26 +94,43 @@ func Apply(current *Entry, c Change, at Mark) (Applied, error) {
 		e = *current
 	}
 	number := e.Revision + 1
+	var answering Answering
 	var err error
 	switch c.Action {
 	case Hold:
 		e, c.Action, err = hold(e, c, at)
+		if err == nil && c.Action != Create {
+			answering = e.answerByRevising(current.Content, c, at)
+		}
 	case Undo:
 		e.Status = Undone
 		set(&e, c.Restore)
 	case Examine:
 		e.Examined = true
 	default:
-		e, err = respond(e, c, at)
+		answering, err = e.respond(c, at)
 	}
 	if err != nil {
 		return Applied{}, err
 	}
 	e.Revision = number
 	if c.Files != nil && slices.Contains([]Action{Create, Revise, Keep, Dismiss}, c.Action) {
-		e.Files = c.Files(e.Content)
+		e.Files = confirmedFiles(e, c, answering)
 	}
-	return Applied{Revision{Mark: at, Action: c.Action, Reason: c.Reason, Origin: c.Origin, Undoes: c.Undoes, Entry: e}}, nil
+	return Applied{answering, Revision{
+		Mark: at, Action: c.Action, Reason: c.Reason, Origin: c.Origin, Undoes: c.Undoes, Entry: e, Carried: len(answering.Carried),
+	}}, nil
+}
+
+// confirmedFiles takes the files as they now are, apart from those whose change has not been answered.
+func confirmedFiles(e Entry, c Change, a Answering) map[string]string {
+	digests := c.Files(e.Content)
+	for _, rule := range rulesOf(watch.Changed, e.IfChanged) {
+		if a.leavesOpen(c, rule.String()) {
+			digests[rule.Arg] = e.Files[rule.Arg]
+		}
+	}
+	return digests
 }
 
 // NoSuchEntry is the fault for a key that names nothing.
@@ -152,8 +183,7 @@ func hold(e Entry, c Change, at Mark) (Entry, Action, error) {
 		if movesDependents(e.Content, content) {
 			e.Changed = at
 		}
-		e.see(at)
-		e.Overdue = addedOverdue(e.Expects, content.Expects, at.At)
+		e.Settlements = e.settlements()
 	}
 	e.Content, e.Origin, e.Status, e.Outcome, e.Answer = content, c.Origin, Open, nil, ""
 	e.Examined, e.Asked, e.Repair, e.Legacy = false, false, "", nil
@@ -168,6 +198,38 @@ func hold(e Entry, c Change, at Mark) (Entry, Action, error) {
 		}
 	}
 	return e, action, nil
+}
+
+// answerByRevising lets a change of mind answer what was shown, and a person's removal
+// of a rule close its trips. Any other revision answers nothing.
+func (e *Entry) answerByRevising(before Content, c Change, at Mark) (a Answering) {
+	shown := []string{c.Accepts}
+	changesMind := lock.Fold(before.Value) != lock.Fold(e.Value) || before.Confidence != e.Confidence
+	if changesMind {
+		shown = append(shown, c.Shown...)
+	}
+	var ruleless []Reason
+	rules := e.ruleNames()
+	for _, r := range c.Open {
+		if r.Kind == AlertTripped && c.Origin.Kind == Human && !rules[r.Evidence.Rule] && !slices.Contains(shown, r.ID) {
+			ruleless = append(ruleless, r)
+		}
+	}
+	for _, r := range ruleless {
+		shown = append(shown, r.ID)
+	}
+	// The past of a new foundation should raise no flag.
+	newFoundation := slices.ContainsFunc(e.RestsOn, func(key string) bool { return !slices.Contains(before.RestsOn, key) })
+	if changesMind || len(shown) > 1 || c.Accepts != "" || newFoundation {
+		a = e.see(c, shown, at)
+		a.Ruleless = ruleless
+	}
+	overdue := addedOverdue(before.Expects, e.Expects, at.At)
+	if len(overdue) > 0 {
+		e.Overdue = slices.Concat(e.Overdue, overdue)
+		e.Snoozed, e.SnoozedUntil = Cover{}, time.Time{}
+	}
+	return a
 }
 
 func blank(key string, kind Kind, at Mark) Entry {

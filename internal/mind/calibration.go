@@ -1,5 +1,11 @@
 package mind
 
+import (
+	"slices"
+
+	"github.com/mindful-harness/mindful-harness/internal/lock"
+)
+
 // Calibration compares stated confidence with how settled entries came out.
 type Calibration struct {
 	Settled int      `json:"settled"`
@@ -14,25 +20,40 @@ type Band struct {
 	Actual float64 `json:"actual"`
 }
 
-// Calibration scores every settled entry at the confidence it last had.
+// A Settlement is how one claim came out.
+type Settlement struct {
+	Claim      string  `json:"claim"` // a digest of its words
+	Confidence float64 `json:"confidence"`
+	CameTrue   bool    `json:"came_true"`
+}
+
+// settlements returns how each of the entry's claims came out. Settling one again corrects it.
+func (e Entry) settlements() []Settlement {
+	if e.Status != Settled || e.Outcome == nil {
+		return e.Settlements
+	}
+	last := Settlement{Claim: reasonID(lock.Fold(e.Value)), Confidence: e.Confidence, CameTrue: *e.Outcome}
+	return append(slices.DeleteFunc(slices.Clone(e.Settlements), func(s Settlement) bool { return s.Claim == last.Claim }), last)
+}
+
+// Calibration scores every settled claim at the confidence it last had.
 func (s State) Calibration() Calibration {
 	var sums [5]Band
 	c := Calibration{Bands: []Band{}}
 	squares := 0.0
 	for _, e := range s.Shared {
-		if e.Status != Settled || e.Outcome == nil {
-			continue
+		for _, settled := range e.settlements() {
+			actual := 0.0
+			if settled.CameTrue {
+				actual = 1
+			}
+			c.Settled++
+			squares += (settled.Confidence - actual) * (settled.Confidence - actual)
+			band := &sums[max(0, min(int(settled.Confidence*float64(len(sums))), len(sums)-1))]
+			band.Count++
+			band.Stated += settled.Confidence
+			band.Actual += actual
 		}
-		actual := 0.0
-		if *e.Outcome {
-			actual = 1
-		}
-		c.Settled++
-		squares += (e.Confidence - actual) * (e.Confidence - actual)
-		band := &sums[min(int(e.Confidence*float64(len(sums))), len(sums)-1)]
-		band.Count++
-		band.Stated += e.Confidence
-		band.Actual += actual
 	}
 	for _, sum := range sums {
 		if n := float64(sum.Count); n > 0 {

@@ -83,15 +83,18 @@ type Entry struct {
 
 	Answer  string `json:"answer,omitempty"`
 	Outcome *bool  `json:"outcome,omitempty"`
+	// Settlements are from before it was reopened.
+	Settlements []Settlement `json:"settlements,omitempty"`
 
 	Intensity float64   `json:"intensity,omitempty"` // as of NoticedAt
 	NoticedAt time.Time `json:"noticed_at,omitzero"`
 
 	Born         Mark      `json:"born"`
-	Changed      Mark      `json:"changed,omitzero"`  // the last change that matters to what rests on it
-	Seen         Mark      `json:"seen,omitzero"`     // evidence up to here has been answered
-	Overdue      []string  `json:"overdue,omitempty"` // the expectations that the last revision added after their deadlines, which Seen does not answer
-	Snoozed      Mark      `json:"snoozed,omitzero"`
+	Changed      Mark      `json:"changed,omitzero"` // the last change that matters to what rests on it
+	Seen         Cover     `json:"seen,omitzero"`
+	Overdue      []string  `json:"overdue,omitempty"` // rules that were added after their deadlines, which Seen does not answer
+	Muted        []string  `json:"muted,omitempty"`   // digests of dismissed sentences, each with its sender
+	Snoozed      Cover     `json:"snoozed,omitzero"`
 	SnoozedUntil time.Time `json:"snoozed_until,omitzero"`
 	ReviewedAt   time.Time `json:"reviewed_at"`
 	Examined     bool      `json:"examined,omitempty"` // its certainty has been examined
@@ -112,6 +115,9 @@ type Mark struct {
 	Seq int64     `json:"seq"`
 	At  time.Time `json:"at"`
 }
+
+// Personal reports whether the entry is a person's. What was imported was a person's before.
+func (e Entry) Personal() bool { return e.Origin.Kind == Human || e.Origin.Kind == Import }
 
 // Held reports whether the entry raises the certainty alarm.
 func (e Entry) Held() bool {

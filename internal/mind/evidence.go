@@ -3,6 +3,7 @@ package mind
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -54,10 +55,14 @@ type Evidence struct {
 	Author     string    `json:"author,omitempty"`
 	Time       time.Time `json:"time,omitzero"`
 	OfEvent    bool      `json:"-"` // so Time is when it starts, not when it was written
+	Revised    bool      `json:"-"` // the item had an earlier version when this was found in it
 }
 
 // Arrival reports whether the evidence is the awaited word of an expectation.
 func (ev Evidence) Arrival() bool { return ev.Label == Related && ev.Rule != "" }
+
+// OfFile reports whether the evidence is the trip of a file tripwire.
+func (ev Evidence) OfFile() bool { return ev.Label == Tripped && ev.Item == 0 && ev.Seq != 0 }
 
 // Judged names who gave the label, and says of a model that it may be wrong.
 func (ev Evidence) Judged() string {
@@ -99,8 +104,25 @@ func SortStrongestFirst(evidence []Evidence) {
 // side, so that those that agree with it never crowd out one that differs.
 const ShortlistSize = 30
 
-// Contrary reports whether a related passage differs from its entry in a number, a date or a negation.
-func (ev Evidence) Contrary() bool { return ev.Differs != "" }
+// A Side is the passages that compete for places on one shortlist.
+type Side struct {
+	Contrary bool // they differ from the entry in a number, a date or a negation
+	Open     bool // agents can read them, so no closed text may take their places or count as their repeat
+}
+
+// openSide ends the story of evidence that agents could read, and not all other, when it was found.
+const openSide = " open"
+
+// Side returns the side that the evidence is on.
+func (ev Evidence) Side() Side {
+	return Side{Contrary: ev.Differs != "", Open: strings.HasSuffix(ev.Story, openSide)}
+}
+
+// OnOpenSide returns the evidence as found in an item that agents can read.
+func (ev Evidence) OnOpenSide() Evidence {
+	ev.Story = strings.TrimSuffix(ev.Story, openSide) + openSide
+	return ev
+}
 
 // A Merit is what decides a passage's place on a shortlist.
 type Merit struct {
@@ -125,11 +147,11 @@ func BestStories(related []Evidence, most int) []Evidence {
 	related = slices.Clone(related)
 	slices.SortStableFunc(related, func(a, b Evidence) int { return a.Merit().Compare(b.Merit()) })
 	var best []Evidence
-	kept := map[bool]int{}
+	kept := map[Side]int{}
 	for _, ev := range related {
-		if kept[ev.Contrary()] < most && !slices.ContainsFunc(best, func(other Evidence) bool { return other.Story == ev.Story }) {
+		if kept[ev.Side()] < most && !slices.ContainsFunc(best, func(other Evidence) bool { return other.Story == ev.Story }) {
 			best = append(best, ev)
-			kept[ev.Contrary()]++
+			kept[ev.Side()]++
 		}
 	}
 	return best

@@ -7,11 +7,14 @@ import (
 	"time"
 )
 
+// mostMended is how many alerts are worked out again one by one, before all at once is quicker.
+const mostMended = 1000
+
 // A memo has the alerts of a State and its copies, for the period in which time alone changes none.
 type memo struct {
 	sync.Mutex
 	alerts      []Alert // nil until they are worked out
-	outages     []Outage
+	sources     []Source
 	from, until time.Time // until is zero for never
 	stale       []string  // keys whose alerts must be worked out again
 }
@@ -35,21 +38,27 @@ func (s State) With(entries []Entry, evidence map[string][]Evidence) State {
 		changed = append(changed, e.Key)
 	}
 	old := s.memo
-	s.memo = &memo{}
+	s.memo, s.upsets = &memo{}, &upsetCache{}
 	if relinked {
 		s.link()
 		return s
 	}
 	old.Lock()
 	defer old.Unlock()
-	if old.alerts == nil || len(old.stale) > len(s.Shared) {
+	if old.alerts == nil {
 		return s
 	}
-	s.memo = &memo{alerts: old.alerts, outages: old.outages, from: old.from, until: old.until, stale: slices.Concat(old.stale, changed)}
+	s.memo = &memo{alerts: old.alerts, sources: old.sources, from: old.from, until: old.until, stale: slices.Concat(old.stale, changed)}
 	for _, key := range changed {
-		for _, e := range slices.Concat(s.Dependents(key), s.foundations(key)) {
+		if len(s.memo.stale) > mostMended {
+			break
+		}
+		for _, e := range slices.AppendSeq(s.foundations(key), s.openDependents(key)) {
 			s.memo.stale = append(s.memo.stale, e.Key)
 		}
+	}
+	if len(s.memo.stale) > mostMended {
+		s.memo = &memo{}
 	}
 	return s
 }
@@ -60,8 +69,8 @@ func (s State) openAlerts() []Alert {
 	m.Lock()
 	defer m.Unlock()
 	switch {
-	case m.alerts == nil || s.Now.Before(m.from) || (!m.until.IsZero() && !s.Now.Before(m.until)) || !slices.EqualFunc(m.outages, s.Outages, sameOutage):
-		m.alerts, m.outages, m.until = []Alert{}, slices.Clone(s.Outages), time.Time{}
+	case m.alerts == nil || s.Now.Before(m.from) || (!m.until.IsZero() && !s.Now.Before(m.until)) || !slices.EqualFunc(m.sources, s.Sources, Source.readAlike):
+		m.alerts, m.sources, m.until = []Alert{}, slices.Clone(s.Sources), time.Time{}
 		for _, e := range s.Shared {
 			if alert, ok := m.examine(s, e); ok {
 				m.alerts = append(m.alerts, alert)
@@ -104,8 +113,4 @@ func (m *memo) examine(s State, e *Entry) (Alert, bool) {
 		turn(rule.By)
 	}
 	return s.Alert(*e)
-}
-
-func sameOutage(a, b Outage) bool {
-	return a.Source == b.Source && a.BringsWord == b.BringsWord && a.LastRead.Equal(b.LastRead)
 }

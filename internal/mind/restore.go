@@ -1,7 +1,7 @@
 package mind
 
 // Restored takes a revision as it was written elsewhere, and applies no lock.
-func Restored(r Revision) Applied { return Applied{r} }
+func Restored(r Revision) Applied { return Applied{revision: r} }
 
 // Fault returns the lock that an entry from elsewhere breaks, or nil.
 func (e Entry) Fault() error {

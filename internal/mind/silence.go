@@ -5,24 +5,15 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/item"
 	"github.com/mindful-harness/mindful-harness/internal/watch"
 )
-
-// An Outage is a source that cannot be read.
-type Outage struct {
-	Source   string    `json:"source"`
-	Cause    string    `json:"cause"`
-	Since    time.Time `json:"since"`
-	LastRead time.Time `json:"last_read,omitzero"`
-	// BringsWord says that word from a person could be waiting in it.
-	BringsWord bool `json:"-"`
-}
 
 // unmet returns the expectations whose deadline has passed with no word.
 func (s State) unmet(e Entry) (rules []watch.Tripwire) {
 	for _, rule := range e.Expects {
 		arrived := slices.ContainsFunc(s.evidence[e.Key], func(ev Evidence) bool {
-			return ev.Arrival() && ev.Rule == rule.String()
+			return ev.Arrival() && ev.Rule == rule.String() && !item.ByAgent(ev.Source)
 		})
 		if e.Watched() && !arrived && s.Now.After(rule.By) {
 			rules = append(rules, rule)
@@ -42,41 +33,68 @@ func addedOverdue(before, after []watch.Tripwire, now time.Time) (names []string
 	return names
 }
 
-// unheard reports whether a rule's deadline is news, although it was before the entry was last seen.
-func (s State) unheard(e Entry, rule string) bool {
-	return slices.Contains(e.Overdue, rule) && !s.Now.Before(e.SnoozedUntil)
-}
-
-// hiding returns the broken source in which the awaited word could be, or "".
-func (s State) hiding(rule watch.Tripwire) string {
-	for _, o := range s.Outages {
-		if o.BringsWord && o.LastRead.Before(rule.By) {
-			return o.Source
+// hiding returns a source in which the awaited word could be waiting unread.
+func (s State) hiding(e Entry, rule watch.Tripwire) (Source, bool) {
+	for _, source := range s.Sources {
+		if source.Closed && !e.Personal() || source.BringsWord && source.LastRead.Before(rule.By) {
+			return source, true
 		}
 	}
-	return ""
+	return Source{}, false
+}
+
+func silence(e Entry, rule watch.Tripwire) Evidence {
+	return Evidence{
+		Key: e.Key, Label: Tripped, Rule: rule.String(), Score: 1, FoundAt: rule.By,
+		Quote: fmt.Sprintf("Nothing has come from %s since %s.", rule.Arg, rule.Since.Format("2 Jan")),
+	}
 }
 
 // Silences returns a trip for each expectation of which it is known that nothing came.
 func (s State) Silences(e Entry) (silences []Evidence) {
 	for _, rule := range s.unmet(e) {
-		if s.hiding(rule) == "" {
-			silences = append(silences, Evidence{
-				Key: e.Key, Label: Tripped, Rule: rule.String(), Score: 1, FoundAt: rule.By,
-				Quote: fmt.Sprintf("Nothing has come from %s since %s.", rule.Arg, rule.Since.Format("2 Jan")),
-			})
+		if _, hidden := s.hiding(e, rule); !hidden {
+			silences = append(silences, silence(e, rule))
 		}
 	}
 	return silences
 }
 
-// cannotTell asks for a look at an entry whose deadline passed while its source was broken. It claims no trip.
+// untold goes before a rule, to name the doubt of whether its deadline was met.
+const untold = "cannot tell: "
+
+// untoldAlert asks for a look at a deadline that passed after a source was last read. It claims no trip.
+func (s State) untoldAlert(e Entry, rule watch.Tripwire) (Alert, bool) {
+	source, hidden := s.hiding(e, rule)
+	doubt := Evidence{Key: e.Key, Rule: untold + rule.String(), FoundAt: rule.By}
+	if !hidden || s.quietUpTo(e).Covers(doubt) {
+		return Alert{}, false
+	}
+	why := fmt.Sprintf("cannot tell whether %s wrote by %s, since the source %s %s", rule.Arg, rule.By.Format("2 Jan"), source.Name, source.fault())
+	return Alert{Kind: AlertDrift, Why: why, Quote: why, Since: rule.By, CannotTell: true, Covers: []string{doubt.ID()}}, true
+}
+
 func (s State) cannotTell(e Entry) (Alert, bool) {
 	for _, rule := range s.unmet(e) {
-		if source := s.hiding(rule); source != "" && (s.quietUpTo(e).At.Before(rule.By) || s.unheard(e, rule.String())) {
-			why := fmt.Sprintf("cannot tell whether %s wrote by %s, since the source %s is broken", rule.Arg, rule.By.Format("2 Jan"), source)
-			return Alert{Kind: AlertDrift, Why: why, Quote: why, Since: rule.By, CannotTell: true}, true
+		if alert, ok := s.untoldAlert(e, rule); ok {
+			return alert, true
 		}
 	}
 	return Alert{}, false
+}
+
+// untoldReasons returns each "cannot tell", and the silence that may turn out to be behind it. Nobody has been shown that, so it has no ID.
+func (s State) untoldReasons(e Entry) (reasons []Reason) {
+	for _, rule := range s.unmet(e) {
+		if alert, ok := s.untoldAlert(e, rule); ok {
+			r := alert.reason()
+			r.deadline = untold + rule.String()
+			reasons = append(reasons, r)
+		}
+		_, hidden := s.hiding(e, rule)
+		if hidden && !s.quietUpTo(e).Covers(silence(e, rule)) {
+			reasons = append(reasons, Reason{deadline: rule.String()})
+		}
+	}
+	return reasons
 }

@@ -72,7 +72,7 @@ func (s State) Stakes(e Entry) Stakes {
 	said := strings.Join(slices.Concat([]string{e.Key, e.Value, e.Framing, e.Next, e.Enables}, e.ReviseIf), ". ")
 	terms := text.Terms(said)
 	estimate := map[string]bool{
-		"blast_radius": len(s.Dependents(e.Key)) >= manyResting,
+		"blast_radius": len(s.NearestDependents(e.Key, manyResting)) >= manyResting,
 		"money":        slices.ContainsFunc(text.Quantities(said), func(q text.Quantity) bool { return q.IsMoney() && q.Value >= largeSum }),
 	}
 	stakes := Stakes{High: []string{}, Stated: len(stated) > 0}

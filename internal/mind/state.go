@@ -1,11 +1,9 @@
 package mind
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"time"
-
-	"github.com/mindful-harness/mindful-harness/internal/fault"
 )
 
 // Intervals says, for each kind that ages, how long it goes without review.
@@ -16,19 +14,20 @@ type Intervals map[Kind]time.Duration
 type State struct {
 	Now     time.Time
 	Shared  []*Entry // the entries, oldest first; other states have them too, so they never change
-	Outages []Outage
+	Sources []Source
 
 	intervals  Intervals
 	byKey      map[string]int
 	dependents map[string][]string
 	evidence   map[string][]Evidence
 	memo       *memo
+	upsets     *upsetCache
 }
 
 // NewState takes the entries and the evidence that can raise or quiet an alert:
 // unanswered doubts, the latest support, and arrivals. More does no harm.
 func NewState(now time.Time, entries []Entry, evidence []Evidence, intervals Intervals) State {
-	s := State{Now: now, Shared: make([]*Entry, len(entries)), intervals: intervals, evidence: map[string][]Evidence{}, memo: &memo{}}
+	s := State{Now: now, Shared: make([]*Entry, len(entries)), intervals: intervals, evidence: map[string][]Evidence{}, memo: &memo{}, upsets: &upsetCache{}}
 	for i := range entries {
 		s.Shared[i] = &entries[i]
 	}
@@ -36,6 +35,27 @@ func NewState(now time.Time, entries []Entry, evidence []Evidence, intervals Int
 	for _, ev := range evidence {
 		s.evidence[ev.Key] = append(s.evidence[ev.Key], ev)
 	}
+	return s
+}
+
+// Live cuts an entry's evidence down to what the store gives NewState.
+func Live(e Entry, evidence []Evidence) (live []Evidence) {
+	taken := map[Label]int{}
+	supportedBy := map[bool]bool{} // a person, or not
+	for _, ev := range slices.SortedFunc(slices.Values(evidence), func(a, b Evidence) int { return cmp.Compare(b.Seq, a.Seq) }) {
+		byPerson := ev.Judge.Kind == Human
+		if ev.Arrival() || ev.Label.Doubts() && !e.Seen.Covers(ev) && taken[ev.Label] < DoubtsShown ||
+			ev.Label == Supported && (taken[Supported] == 0 || byPerson && !supportedBy[true]) {
+			live, supportedBy[byPerson] = append(live, ev), supportedBy[byPerson] || ev.Label == Supported
+			taken[ev.Label]++
+		}
+	}
+	return live
+}
+
+// At returns the state at another moment, with the sources as they then stand.
+func (s State) At(now time.Time, sources []Source) State {
+	s.Now, s.Sources, s.upsets = now, sources, &upsetCache{}
 	return s
 }
 
@@ -49,17 +69,14 @@ func (s *State) link() {
 	}
 }
 
-// Through returns the state as it looks through two filters, which must not change what they are given.
-func (s State) Through(entries func([]Entry) []Entry, evidence func([]Evidence) []Evidence) State {
-	seen := NewState(s.Now, entries(s.Where(func(Entry) bool { return true })), nil, s.intervals)
-	for key, all := range s.evidence {
-		seen.evidence[key] = evidence(all)
-	}
-	return seen
-}
-
 // Position returns where in Shared the entry with a known key is.
 func (s State) Position(key string) int { return s.byKey[key] }
+
+// Has reports whether an entry has the key.
+func (s State) Has(key string) bool {
+	_, known := s.byKey[key]
+	return known
+}
 
 // Entry finds an entry by its key.
 func (s State) Entry(key string) (Entry, bool) {
@@ -72,64 +89,6 @@ func (s State) Entry(key string) (Entry, bool) {
 
 // Evidence returns the evidence that the state was given for an entry.
 func (s State) Evidence(key string) []Evidence { return s.evidence[key] }
-
-// Dependents returns the open entries that rest on key through any depth, nearest first.
-func (s State) Dependents(key string) []Entry {
-	all := s.reach(key, func(k string) []string { return s.dependents[k] })
-	return slices.DeleteFunc(all, func(e Entry) bool { return e.Status != Open })
-}
-
-// foundations returns what key rests on through any depth, nearest first.
-func (s State) foundations(key string) []Entry {
-	return s.reach(key, func(k string) []string {
-		e, _ := s.Entry(k)
-		return e.RestsOn
-	})
-}
-
-func (s State) reach(from string, next func(string) []string) []Entry {
-	if len(next(from)) == 0 {
-		return nil
-	}
-	var found []Entry
-	seen := map[string]bool{from: true}
-	for queue := slices.Clone(next(from)); len(queue) > 0; queue = queue[1:] {
-		if e, ok := s.Entry(queue[0]); ok && !seen[e.Key] {
-			seen[e.Key] = true
-			found = append(found, e)
-			queue = append(queue, next(e.Key)...)
-		}
-	}
-	return found
-}
-
-// CheckFoundations refuses an entry that rests on nothing known or, through
-// any depth, on itself. find returns nil for an unknown key.
-func CheckFoundations(e Entry, find func(key string) (*Entry, error)) error {
-	seen := map[string]bool{}
-	for _, first := range e.RestsOn {
-		for queue := []string{first}; len(queue) > 0; queue = queue[1:] {
-			key := queue[0]
-			if key == e.Key {
-				return fault.Invalid(fmt.Sprintf("resting %q on %q would make a cycle", e.Key, first), "let one of them stand by itself")
-			}
-			if seen[key] {
-				continue
-			}
-			seen[key] = true
-			base, err := find(key)
-			switch {
-			case err != nil:
-				return err
-			case base != nil && base.Status != Undone:
-				queue = append(queue, base.RestsOn...)
-			case key == first:
-				return fault.Invalid(fmt.Sprintf("%q cannot rest on %q, which is no entry's key", e.Key, key), "hold that one first")
-			}
-		}
-	}
-	return nil
-}
 
 // Due returns when an entry comes up for review, or the zero time if it never does.
 func (s State) Due(e Entry) time.Time {
@@ -145,11 +104,11 @@ func (s State) Due(e Entry) time.Time {
 	return confirmed.Add(interval)
 }
 
-// Confirmed returns when an entry was last written, kept or supported.
+// Confirmed returns when an entry was last written, kept or supported. Only a person's support counts for a person's entry.
 func (s State) Confirmed(e Entry) time.Time {
 	last := e.ReviewedAt
 	for _, ev := range s.evidence[e.Key] {
-		if ev.Label == Supported && ev.FoundAt.After(last) {
+		if ev.Label == Supported && (ev.Judge.Kind == Human || !e.Personal()) && ev.FoundAt.After(last) {
 			last = ev.FoundAt
 		}
 	}

@@ -107,12 +107,21 @@ func (n *notebook) change(c mind.Change, now time.Time) (mind.Revision, error) {
 	if c.Action == mind.Hold && c.Key == "" {
 		c.Key, _ = mind.KeyFor(c, func(key string) (*mind.Entry, error) { return n.entry(key), nil }) // only the look-up can fail
 	}
-	applied, err := mind.Apply(n.entry(c.Key), c, n.mark(now))
+	before := n.entry(c.Key)
+	if before != nil {
+		s := n.state(now)
+		alert, _ := s.Alert(*before)
+		c.Open, c.Examines = s.Reasons(*before, s.Evidence(c.Key), c.Action), alert.Kind == mind.AlertCertainty
+	}
+	applied, err := mind.Apply(before, c, n.mark(now))
 	if err != nil {
 		return mind.Revision{}, err
 	}
 	r := applied.Revision()
 	n.revisions = append(n.revisions, r)
+	for _, open := range applied.Carried {
+		n.evidence[slices.IndexFunc(n.evidence, func(ev mind.Evidence) bool { return ev.Seq == open.Seq })].Seq = n.mark(now).Seq
+	}
 	if c.Action == mind.Hold {
 		n.watch(now)
 	}

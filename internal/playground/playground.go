@@ -29,6 +29,7 @@ type Page struct {
 	unsaved bool       // the shelf is missing, or behind export
 	form    mind.Entry // what the form is revising, or only the kind that it makes
 	reason  string     // typed at an alert, and carried to the revision
+	covers  []string   // what that alert showed
 	message string     // what the message box starts with
 }
 
@@ -103,7 +104,7 @@ func (p *Page) act(n *notebook, form url.Values, now time.Time) (out outcome, er
 		if e == nil {
 			return outcome{place: "top"}, mind.NoSuchEntry(form.Get("key"))
 		}
-		p.form, p.reason = *e, form.Get("reason")
+		p.form, p.reason, p.covers = *e, form.Get("reason"), form["covers"]
 		return outcome{focus: "value"}, nil
 	case "hold":
 		return p.hold(n, form, now)
@@ -111,7 +112,9 @@ func (p *Page) act(n *notebook, form url.Values, now time.Time) (out outcome, er
 		return p.read(n, form.Get("message"), now)
 	default:
 		base, _ := strconv.Atoi(form.Get("base")) // 0 stands for the current revision
-		r, err := n.change(mind.Change{Action: mind.Action(do), Key: form.Get("key"), Base: base, Reason: form.Get("reason"), Answer: form.Get("answer")}, now)
+		r, err := n.change(mind.Change{
+			Action: mind.Action(do), Key: form.Get("key"), Base: base, Reason: form.Get("reason"), Answer: form.Get("answer"), Shown: form["covers"],
+		}, now)
 		if form.Has("reason") {
 			return outcome{place: "top", focus: "top-said", words: fmt.Sprintf("Your answer about %s is on record.", r.Entry.Key)}, err
 		}
@@ -127,7 +130,7 @@ func (p *Page) hold(n *notebook, form url.Values, now time.Time) (outcome, error
 	}
 	r, err := n.change(mind.Change{
 		Action: mind.Hold, Kind: p.form.Kind, Key: cmp.Or(p.form.Key, strings.TrimSpace(form.Get("key"))),
-		Base: p.form.Revision, Draft: draft, Reason: form.Get("reason"),
+		Base: p.form.Revision, Draft: draft, Reason: form.Get("reason"), Shown: p.covers,
 	}, now)
 	if broken, ok := errors.AsType[*fault.Error](err); ok && broken.Code == fault.CodeStale {
 		err = fault.Refused(broken.Cause, "press Revise on it to see it as it is now")

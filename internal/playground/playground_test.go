@@ -3,6 +3,7 @@ package playground
 import (
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -39,6 +40,11 @@ func submit(t *testing.T, p *Page, want string, pairs ...string) Reply {
 		t.Fatalf("%v: want %q, got %v\n%s", form, want, err, html)
 	}
 	return reply
+}
+
+// covered returns what the first alert's form answers.
+func covered(page Reply) string {
+	return regexp.MustCompile(`name="covers" value="(\w+)"`).FindStringSubmatch(page.Parts["alerts"])[1]
 }
 
 func TestAMessageHasTheIdentityThatIngestGivesIt(t *testing.T) {
@@ -78,8 +84,9 @@ func TestEachKindIsHeldAndLocked(t *testing.T) {
 func TestEitherOrderTripsAndOnlyNewEvidenceReopens(t *testing.T) {
 	p := New(&memory{})
 	submit(t, p, "nothing new", "do", "read", "message", "The fee is now 3%.")
-	submit(t, p, "Not relevant", "do", "hold", "key", "k", "value", "Cheap", "alternatives", "a\nb", "number", "fee > 2%")
-	submit(t, p, "Nothing, for now", "do", "keep", "key", "k")
+	card := submit(t, p, "Not relevant", "do", "hold", "key", "k", "value", "Cheap", "alternatives", "a\nb", "number", "fee > 2%")
+	submit(t, p, "Not relevant", "do", "keep", "key", "k") // from a form that did not show the trip
+	submit(t, p, "Nothing, for now", "do", "keep", "key", "k", "covers", covered(card))
 	submit(t, p, "read before", "do", "read", "message", "The fee is now 3%.")
 	submit(t, p, "Nothing, for now", "do", "read", "message", "As we said. The fee is now 3%.")
 	submit(t, p, "A tripwire fired", "do", "read", "message", "The fee is now 4%.")
@@ -88,11 +95,11 @@ func TestEitherOrderTripsAndOnlyNewEvidenceReopens(t *testing.T) {
 	submit(t, p, "Nothing, for now", "do", "read", "message", "The fee is now 5%.")
 }
 
-func TestCertaintyCanBeExaminedAfterItsAlertIsClosed(t *testing.T) {
+func TestCertaintyIsExaminedOnlyWithAReason(t *testing.T) {
 	shelf := &memory{}
 	p := New(shelf)
-	submit(t, p, "Certainty alarm", "do", "hold", "key", "k", "value", "Sure", "alternatives", "a\nb", "confidence", "90%")
-	submit(t, p, `placeholder="What would change your mind?"`, "do", "keep", "key", "k", "reason", "")
+	card := submit(t, p, "Certainty alarm", "do", "hold", "key", "k", "value", "Sure", "alternatives", "a\nb", "confidence", "90%")
+	submit(t, p, "The reason is blank", "do", "keep", "key", "k", "reason", " ", "covers", covered(card))
 	if reply := submit(t, p, "Kept because", "do", "keep", "key", "k", "reason", "A recount"); strings.Contains(reply.Parts["mind"], "unexamined") {
 		t.Error(reply.Parts["mind"])
 	}

@@ -89,12 +89,12 @@ func (n *notebook) match(e mind.Entry, readings []*watch.Reading) []mind.Evidenc
 			}
 		}
 	}
-	return append(trips, mind.Shortlist(passages)...)
+	return append(mind.EachEventOnce(trips), mind.Shortlist(passages)...)
 }
 
 // tells reports whether list has the same story for the same entry.
 func tells(list []mind.Evidence, ev mind.Evidence) bool {
 	return slices.ContainsFunc(list, func(other mind.Evidence) bool {
-		return other.Key == ev.Key && other.Label == ev.Label && other.Story == ev.Story
+		return other.Key == ev.Key && other.Label == ev.Label && (other.Story == ev.Story || other.Item == ev.Item && ev.Repeats(other))
 	})
 }

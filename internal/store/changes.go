@@ -42,25 +42,40 @@ func (t *Tx) KeysTouchedAfter(seq int64) ([]string, error) {
 
 // among narrows a query on entries n to some keys, given as a parameter. Nil leaves it open.
 func (t *Tx) among(keys []string, parameter string, args ...any) (string, []any) {
-	if keys == nil {
+	return t.oneOf("n.key", keys, parameter, args...)
+}
+
+// oneOf is among for any column of keys.
+func (t *Tx) oneOf(column string, values []string, parameter string, args ...any) (string, []any) {
+	if values == nil {
 		return "", args
 	}
 	if t.store.postgres {
-		return " AND n.key IN (SELECT unnest(" + parameter + "::text[])::keytext)", append(args, keys)
+		return " AND " + column + " IN (SELECT unnest(" + parameter + "::text[])::keytext)", append(args, values)
 	}
-	encoded, _ := json.Marshal(keys) // strings always encode
-	return " AND n.key IN (SELECT value FROM json_each(" + parameter + "))", append(args, string(encoded))
+	encoded, _ := json.Marshal(values) // strings always encode
+	return " AND " + column + " IN (SELECT value FROM json_each(" + parameter + "))", append(args, string(encoded))
 }
 
 // AwaitingByKey counts the related passages that nobody has judged or answered, among keys unless that is nil.
 func (t *Tx) AwaitingByKey(keys []string) (map[string]int, error) {
-	counts := map[string]int{}
 	only, args := t.among(keys, "$2")
+	return t.countAwaiting("entries n CROSS JOIN evidence v WHERE v.mind_id = $1"+only, args...)
+}
+
+// AwaitingByKeyFrom is AwaitingByKey for the items of some sources.
+func (t *Tx) AwaitingByKeyFrom(sources []string) (map[string]int, error) {
+	only, args := t.oneOf("s.source", sources, "$2")
+	return t.countAwaiting(evidenceOfSources+only, args...)
+}
+
+func (t *Tx) countAwaiting(from string, args ...any) (map[string]int, error) {
+	counts := map[string]int{}
 	_, err := list(t, func(rows *sql.Rows) (key string, err error) {
 		var n int
 		err = rows.Scan(&key, &n)
 		counts[key] = n
 		return key, err
-	}, "SELECT n.key, COUNT(*) FROM entries n CROSS JOIN evidence v WHERE v.mind_id = $1 AND v.rule = '' AND "+awaiting+only+" GROUP BY n.key", args...)
+	}, "SELECT n.key, COUNT(*) FROM "+from+" AND v.rule = '' AND "+awaiting+" GROUP BY n.key", args...)
 	return counts, err
 }

@@ -57,7 +57,7 @@ func fillEveryColumn(tx *Tx) error {
 		errs = append(errs, errOf(tx.PutItem(&it, JoinTerms("b"))))
 	}
 	at := tx.Mark()
-	e := mind.Entry{Key: "k", Kind: mind.Belief, Status: mind.Open, Origin: mind.Origin{Kind: mind.Human}, Born: at, Seen: at, Content: mind.Content{RestsOn: []string{"base"}, Project: "p", IfChanged: []string{"f"}}}
+	e := mind.Entry{Key: "k", Kind: mind.Belief, Status: mind.Open, Origin: mind.Origin{Kind: mind.Human}, Born: at, Seen: mind.Cover{Mark: at}, Content: mind.Content{RestsOn: []string{"base"}, Project: "p", IfChanged: []string{"f"}}}
 	return errors.Join(append(errs,
 		tx.SetSetting("n", "v"),
 		tx.Append(mind.Restored(mind.Revision{Mark: at, Origin: mind.Origin{Kind: mind.Human}, Undoes: 9, Entry: e})),

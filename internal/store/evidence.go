@@ -26,12 +26,25 @@ func (t *Tx) AddEvidence(ev mind.Evidence) (bool, error) {
 // RestateEvidence rewrites the evidence at ev.Seq, which keeps its place in history.
 func (t *Tx) RestateEvidence(ev mind.Evidence) error {
 	t.Mark()
-	err := t.exec("UPDATE evidence SET story = $3, item = $4, score = $5, differs = $6, quote = $7 WHERE mind_id = $1 AND seq = $2",
-		ev.Seq, ev.Story, ev.Item, ev.Score, ev.Differs, ev.Quote)
+	err := t.exec("UPDATE evidence SET story = $3, item = $4, score = $5, differs = $6, quote = $7, reason = $8 WHERE mind_id = $1 AND seq = $2",
+		ev.Seq, ev.Story, ev.Item, ev.Score, ev.Differs, ev.Quote, ev.Reason)
 	if err != nil {
 		return err
 	}
 	return t.noteAmended(ev.Key)
+}
+
+// Carry moves an entry's evidence, in order, to the end of history, so that no answer so far covers it.
+func (t *Tx) Carry(key string, evidence []mind.Evidence) error {
+	for _, ev := range evidence {
+		if err := t.exec("UPDATE evidence SET seq = $3 WHERE mind_id = $1 AND seq = $2", ev.Seq, t.Mark().Seq); err != nil {
+			return err
+		}
+	}
+	if len(evidence) == 0 {
+		return nil
+	}
+	return t.noteAmended(key)
 }
 
 // RemoveEvidence deletes each piece of evidence, which it knows by Key and Seq.
@@ -75,6 +88,17 @@ func (t *Tx) Evidence(key string) ([]mind.Evidence, error) {
 	return t.evidenceFrom("evidence v", "v.key = $2", key)
 }
 
+// EvidenceAfter returns an entry's evidence from after a place in history.
+func (t *Tx) EvidenceAfter(key string, seq int64) ([]mind.Evidence, error) {
+	return t.evidenceFrom("evidence v", "v.key = $2 AND v.label IN ('tripped', 'challenged', 'related') AND v.seq > $3", key, seq)
+}
+
+// TripsTold returns an entry's trips that have one of the stories.
+func (t *Tx) TripsTold(key string, stories []string) ([]mind.Evidence, error) {
+	only, args := t.oneOf("v.story", stories, "$3", key)
+	return t.evidenceFrom("evidence v", "v.key = $2"+only+" AND v.label || '' = 'tripped'", args...) // the index by label would read every trip
+}
+
 // UntrippedEvidence returns an entry's related and judged evidence.
 func (t *Tx) UntrippedEvidence(key string) ([]mind.Evidence, error) {
 	return t.evidenceFrom("evidence v", "v.key = $2 AND v.label IN ('related', 'unrelated', 'supported', 'challenged')", key)
@@ -112,13 +136,14 @@ func (t *Tx) EvidenceAsOf(at time.Time) ([]mind.Evidence, error) {
 	return t.evidenceFrom("evidence v", "v.found_at <= $2", at.UnixMicro())
 }
 
-// LastJudgement returns the latest judgement made after seq by a person or an agent, or nil.
-func (t *Tx) LastJudgement(seq int64) (*mind.Evidence, error) {
-	return first(t.evidenceFrom("evidence v", "v.seq > $2 AND v.judge NOT IN ('', 'model') ORDER BY v.seq DESC LIMIT 1", seq))
+// LastJudgement returns the latest judgement made after a mark by a person or an agent, or nil.
+func (t *Tx) LastJudgement(after mind.Mark) (*mind.Evidence, error) {
+	return first(t.evidenceFrom("evidence v", "v.seq > $2 AND v.found_at >= $3 AND v.judge NOT IN ('', 'model') ORDER BY v.seq DESC LIMIT 1",
+		after.Seq, after.At.UnixMicro()))
 }
 
 // LiveEvidence returns what mind.NewState needs: for each watched entry its
-// latest unanswered doubts, its latest support, and its arrivals. The limits
+// latest unanswered doubts, its latest support and a person's, and its arrivals. The limits
 // keep the cost the same however much has been read.
 func (t *Tx) LiveEvidence() ([]mind.Evidence, error) { return t.LiveEvidenceOf(nil) }
 
@@ -130,12 +155,23 @@ func (t *Tx) LiveEvidenceOf(keys []string) ([]mind.Evidence, error) {
 			AND x.label = '` + label + `' AND x.seq > ` + after + ` ORDER BY x.seq DESC LIMIT ` + limit + `) ` + label
 	}
 	return t.evidenceFrom("entries n CROSS JOIN evidence v", `n.mind_id = $1 AND n.watched`+only+` AND v.seq`+t.in(
-		latest("tripped", "n.seen", "$2")+" UNION ALL "+latest("challenged", "n.seen", "$2")+" UNION ALL "+latest("supported", "0", "1")+`
+		latest("tripped", "n.seen", "$2")+" UNION ALL "+latest("challenged", "n.seen", "$2")+" UNION ALL "+latest("supported", "0", "1")+
+			" UNION ALL "+latest("supported", "0 AND x.judge = 'human'", "1")+`
 		UNION ALL SELECT x.seq FROM evidence x WHERE x.mind_id = $1 AND x.key = n.key AND x.label = 'related' AND x.rule <> ''`),
 		args...)
 }
 
 const awaiting = `n.mind_id = $1 AND n.watched AND v.key = n.key AND v.label = 'related' AND v.seq > n.seen`
+
+// evidenceOfSources joins evidence v to its item s and its entry n, and reads only the items that a condition on s picks.
+const evidenceOfSources = "items s CROSS JOIN evidence v CROSS JOIN entries n WHERE s.mind_id = $1 AND v.mind_id = $1 AND v.item = s.id"
+
+// AwaitingFrom returns all the related passages of some sources that nobody has judged or answered, the best first.
+func (t *Tx) AwaitingFrom(sources []string, since time.Time, minScore float64) ([]mind.Evidence, error) {
+	only, args := t.oneOf("s.source", sources, "$4", since.UnixMicro(), minScore)
+	return t.evidenceFrom("evidence v", "v.seq IN (SELECT v.seq FROM "+evidenceOfSources+only+" AND "+awaiting+`
+		AND v.rule = '' AND v.found_at >= $2 AND v.score >= $3) ORDER BY v.score DESC, v.item, v.key`, args...)
+}
 
 // Awaiting returns the best related passages found since a moment that nobody has judged or answered.
 // It looks among keys, unless that is nil.

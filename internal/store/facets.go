@@ -35,15 +35,16 @@ func (t *Tx) Sources() ([]string, error) {
 }
 
 // Around returns the ids of a stretch of an item's thread, in the order of
-// writing: the item, and up to reach on each side of it.
-func (t *Tx) Around(it item.Item, reach int) ([]int64, error) {
-	const inThread = "SELECT id FROM items WHERE mind_id = $1 AND thread = $2 AND thread <> '' AND "
-	before, err := list(t, column[int64], inThread+"(at, id) < ($3, $4) ORDER BY at DESC, id DESC LIMIT $5 + 0", it.Thread, it.Time.UnixMicro(), it.ID, reach)
+// writing: the item, and up to reach on each side of it. Unless sources is nil, they come from one of those.
+func (t *Tx) Around(it item.Item, reach int, sources []string) ([]int64, error) {
+	only, args := t.oneOf("source || ''", sources, "$6", it.Thread, it.Time.UnixMicro(), it.ID, reach) // the thread's index is the one to use
+	inThread := "SELECT id FROM items WHERE mind_id = $1 AND thread = $2 AND thread <> ''" + only + " AND "
+	before, err := list(t, column[int64], inThread+"(at, id) < ($3, $4) ORDER BY at DESC, id DESC LIMIT $5 + 0", args...)
 	if err != nil {
 		return nil, err
 	}
 	slices.Reverse(before)
-	after, err := list(t, column[int64], inThread+"(at, id) > ($3, $4) ORDER BY at, id LIMIT $5 + 0", it.Thread, it.Time.UnixMicro(), it.ID, reach)
+	after, err := list(t, column[int64], inThread+"(at, id) > ($3, $4) ORDER BY at, id LIMIT $5 + 0", args...)
 	return slices.Concat(before, []int64{it.ID}, after), err
 }
 

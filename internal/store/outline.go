@@ -25,7 +25,7 @@ type Outline struct {
 	Dir       string     `json:"dir,omitempty"`
 	IfChanged []string   `json:"if_changed,omitempty"`
 	IfLacks   []string   `json:"if_lacks,omitempty"`
-	Expects   bool       `json:"expects,omitempty"` // it awaits word from someone
+	Expects   bool       `json:"expects,omitempty"` // it awaits word from someone, or has a flag that its last answer left open
 }
 
 func outlineOf(e mind.Entry) *Outline {
@@ -34,7 +34,7 @@ func outlineOf(e mind.Entry) *Outline {
 	}
 	return &Outline{
 		Value: e.Value, Origin: e.Origin.Kind, Cues: e.Cues, RestsOn: e.RestsOn,
-		Dir: e.Dir, IfChanged: e.IfChanged, IfLacks: e.IfLacks, Expects: len(e.Expects) > 0,
+		Dir: e.Dir, IfChanged: e.IfChanged, IfLacks: e.IfLacks, Expects: len(e.Expects)+len(e.Seen.Foundations) > 0,
 	}
 }
 

@@ -69,7 +69,7 @@ func TestEverydayCommandsScanNothingThatGrows(t *testing.T) {
 		"Holding":           func(tx *Tx) error { return errOf(tx.Holding("term")) },
 		"CountHoldingAfter": func(tx *Tx) error { return errOf(tx.CountHoldingAfter("term", 0)) },
 		"LatestHolding":     func(tx *Tx) error { return errOf(tx.LatestHolding([]string{"a", "b"}, []string{"mail"}, 9, 9)) },
-		"Around":            func(tx *Tx) error { return errOf(tx.Around(item.Item{Thread: "t"}, 2)) },
+		"Around":            func(tx *Tx) error { return errOf(tx.Around(item.Item{Thread: "t"}, 2, nil)) },
 		"SameItem":          func(tx *Tx) error { return errOf(tx.SameItem(item.Item{})) },
 		"Sources":           func(tx *Tx) error { return errOf(tx.Sources()) },
 		"Item":              func(tx *Tx) error { return errOf(tx.Item(1)) },

@@ -40,7 +40,7 @@ func TestLookUpsInPostgresReadFewRows(t *testing.T) {
 			"Holding":           func() error { return errOf(tx.Holding("w7")) },
 			"CountHoldingAfter": func() error { return errOf(tx.CountHoldingAfter("w7", 0)) },
 			"LatestHolding":     func() error { return errOf(tx.LatestHolding([]string{"w7"}, []string{"1"}, many, 9)) },
-			"Around":            func() error { return errOf(tx.Around(item.Item{Thread: "w7"}, 2)) },
+			"Around":            func() error { return errOf(tx.Around(item.Item{Thread: "w7"}, 2, nil)) },
 			"Sources":           func() error { return errOf(tx.Sources()) },
 			"Item":              func() error { return errOf(tx.Item(7)) },
 			"EvidenceFromItem":  func() error { return errOf(tx.EvidenceFromItem(7)) },

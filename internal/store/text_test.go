@@ -62,7 +62,7 @@ func TestAnyBytesAreStoredAndFound(t *testing.T) {
 			for i, x := range texts {
 				it := got(tx.ItemByExternalID(x))(t)
 				same("the item", i, []string{it.Identity, it.ExternalID, it.Source, it.Location, it.Title, it.Author, it.Thread, it.Text}, slices.Repeat([]string{x}, 8))
-				same("the thread", i, got(tx.Around(*it, 2))(t), []int64{int64(i + 1)})
+				same("the thread", i, got(tx.Around(*it, 2, nil))(t), []int64{int64(i + 1)})
 				same("the source's items", i, len(got(tx.Items(ItemFilter{Source: x, Limit: 9}))(t)), 1)
 				same("the search by source", i, got(tx.LatestHolding([]string{"word"}, []string{x}, 99, 9))(t), []int64{it.ID})
 				same("the entry", i, got(tx.Entry(x))(t).Value, fmt.Sprint(i))

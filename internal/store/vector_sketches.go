@@ -51,13 +51,8 @@ func (t *Tx) replaceSketches(item int64, sketches []vector.Sketch) error {
 		number, page)
 }
 
-// NearestItems returns the items that seem nearest to a query, best first. The order is rough,
-// so ask for several times what is wanted, and compare their Vectors.
-func (t *Tx) NearestItems(query []float32, limit int) ([]int64, error) {
-	return t.NearestAmong(query, limit, func(int64) bool { return true })
-}
-
-// NearestAmong is NearestItems for the items that are wanted.
+// NearestAmong returns those of the wanted items that seem nearest to a query, best first. The order
+// is rough, so ask for several times as many as are needed, and compare their Vectors.
 func (t *Tx) NearestAmong(query []float32, limit int, wanted func(item int64) bool) ([]int64, error) {
 	probe, best := vector.NewProbe(query), nearestSoFar{limit: limit}
 	var page sql.RawBytes // spares a copy

@@ -31,7 +31,7 @@ func withVectors(t *testing.T, items int, do func(*Tx)) {
 
 func expectNearest(t *testing.T, tx *Tx, steps, limit int, want ...int64) {
 	t.Helper()
-	if got, err := tx.NearestItems(leaning(steps), limit); err != nil || !slices.Equal(got, want) {
+	if got, err := tx.NearestAmong(leaning(steps), limit, func(int64) bool { return true }); err != nil || !slices.Equal(got, want) {
 		t.Errorf("nearest to %d are %v (%v), want %v", steps, got, err, want)
 	}
 }

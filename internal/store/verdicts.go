@@ -88,6 +88,25 @@ func (t *Tx) PairQuote(key string, item int64) (string, error) {
 }
 
 // CountJudged counts an entry's pairs of at least some likelihood that were judged after a moment.
-func (t *Tx) CountJudged(key string, least float64, after time.Time) (int, error) {
-	return one[int](t, "SELECT COUNT(*) FROM verdicts WHERE mind_id = $1 AND key = $2 AND stage > 0 AND likelihood >= $3 AND found_at > $4", key, least, after.UnixMicro())
+// Unless sources is nil, their items come from one of those.
+func (t *Tx) CountJudged(key string, least float64, after time.Time, sources []string) (int, error) {
+	only, args := t.oneOf("(SELECT source FROM items WHERE mind_id = $1 AND id = v.item)", sources, "$5", key, least, after.UnixMicro())
+	return one[int](t, "SELECT COUNT(*) FROM verdicts v WHERE mind_id = $1 AND key = $2 AND stage > 0 AND likelihood >= $3 AND found_at > $4"+only, args...)
+}
+
+// CarryPairs does for an entry's pairs what Carry does for evidence, after an answer has moved
+// its mark from one place in history to another. Those of the answered items stay behind it.
+func (t *Tx) CarryPairs(key string, from, to int64, answered []int64) error {
+	err := t.exec("UPDATE verdicts SET seq = $4 WHERE mind_id = $1 AND key = $2 AND seq > $3", key, from, t.Mark().Seq)
+	for _, item := range answered {
+		if err == nil {
+			err = t.exec("UPDATE verdicts SET seq = $4 WHERE mind_id = $1 AND key = $2 AND item = $3", key, item, to)
+		}
+	}
+	return err
+}
+
+// Verdict returns the pair of an entry and an item, or nil.
+func (t *Tx) Verdict(key string, item int64) (*mind.Verdict, error) {
+	return first(t.verdictsFrom("verdicts v WHERE v.mind_id = $1 AND v.key = $2 AND v.item = $3", "v.item", key, item))
 }

@@ -65,20 +65,29 @@ func (s *server) respond(ctx context.Context, e app.Entry, form url.Values) (str
 	changed, err := mine(ctx).Respond(ctx, app.Response{
 		Action: mind.Action(action), Key: e.Key, Base: e.Revision, Reason: strings.TrimSpace(form.Get("reason")),
 		Until: s.Now().AddDate(0, 0, snoozeDays), Outcome: outcome == "true", Answer: form.Get("answer"),
+		InView: inView(form), Examines: form.Has("reason"),
 	})
-	return fmt.Sprintf(said, quoted(e.Value)) + flagged(changed), err
+	return fmt.Sprintf(said, quoted(e.Value)) + consequences(changed), err
 }
 
-func flagged(c app.Changed) string {
-	if len(c.Flagged) == 0 {
+// consequences says what a change has flagged, and whether it has left an alert open.
+func consequences(c app.Changed) (said string) {
+	if len(c.Flagged) > 0 {
+		said = " What rests on it is flagged for you."
+	}
+	return said + stillOpen(c)
+}
+
+func stillOpen(c app.Changed) string {
+	if c.OpenAlert == nil {
 		return ""
 	}
-	return " What rests on it is flagged for you."
+	return " It still has an open alert."
 }
 
 func (s *server) accept(ctx context.Context, e app.Entry, form url.Values) (string, error) {
-	changed, err := mine(ctx).Accept(ctx, e.Key, form.Get("proposal"))
-	return "Accepted the proposal for " + quoted(changed.Value) + "." + flagged(changed), err
+	changed, err := mine(ctx).Accept(ctx, e.Key, form.Get("proposal"), inView(form))
+	return "Accepted the proposal for " + quoted(changed.Value) + "." + consequences(changed), err
 }
 
 func (s *server) judge(ctx context.Context, e app.Entry, form url.Values) (string, error) {

@@ -14,11 +14,12 @@ type briefView struct {
 	brief.Brief
 	Alerts, Due, ToAnswer []card
 	ToJudge, Confirmed    []passage
-	Against               *passage // the best evidence against what is due
 	HasEntries, HasInput  bool
 }
 
 func (v briefView) FirstRun() bool { return !v.HasEntries && len(v.Broken) == 0 }
+
+func (v briefView) NotRead() string { return brief.NotRead(v.Unread, v.Date) }
 
 func (v briefView) Headline() string {
 	switch n := len(v.Broken) + len(v.Alerts) + len(v.Waiting); {
@@ -28,6 +29,8 @@ func (v briefView) Headline() string {
 		return plain.Count(n, "thing") + " need you"
 	case v.FirstRun():
 		return "What would change your mind?"
+	case v.Neglected() > 0:
+		return "Nothing tripped in what was read"
 	case len(v.ToJudge) > 0:
 		return "Nothing tripped"
 	case v.Any():
@@ -55,9 +58,6 @@ func (s *server) readBrief(ctx context.Context) (v briefView, err error) {
 	if v.Aged != nil {
 		if v.Due, err = s.alertCards(ctx, []string{v.Aged.Key}, "/"); err != nil {
 			return v, err
-		}
-		if len(v.Due) > 0 && v.Aged.Evidence != nil {
-			v.Against = new(v.Due[0].With(*v.Aged.Evidence))
 		}
 	}
 	if v.ToAnswer, err = s.cards(ctx, keysOf(v.Questions), "/"); err != nil {

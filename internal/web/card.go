@@ -16,12 +16,16 @@ import (
 // that it answers come from one read.
 type card struct {
 	app.Case
-	Back   string // the page to return to
-	Alone  bool   // on the entry's own page, which has the heading
-	InItem bool   // on the page of the item that it quotes
+	Back   string   // the page to return to
+	Alone  bool     // on the entry's own page, which has the heading
+	Beside []string // the IDs of other reasons that the page shows, and that the card answers too
+	InItem bool     // on the page of the item that it quotes
 }
 
-const namedAbove = 3
+const (
+	namedAbove    = 3
+	quotesOnACard = 3
+)
 
 // cards leaves out an entry that has gone since the keys were read.
 func (s *server) cards(ctx context.Context, keys []string, back string) (cards []card, err error) {
@@ -50,6 +54,18 @@ func (c card) EscapedKey() string { return url.QueryEscape(c.Key) }
 
 func (c card) MoreAbove() int { return len(c.Resting) - len(c.Above) }
 
+// Quotes are those that the card has room for, and Following counts the rest.
+func (c card) Quotes() []mind.Evidence { return c.OpenAlert.Narrowed(quotesOnACard).Evidence }
+func (c card) Following() int          { return len(c.OpenAlert.Evidence) - len(c.Quotes()) }
+
+// Covers is what the alert's forms answer: all that the card shows, and nothing else.
+func (c card) Covers() string {
+	return strings.Join(append(c.Showing(quotesOnACard), c.Beside...), " ")
+}
+
+// inView reads back what a form covers.
+func inView(form url.Values) *app.InView { return app.Seeing(strings.Fields(form.Get("covers"))...) }
+
 // Reason says why the alert is open.
 func (c card) Reason() string {
 	switch a := c.OpenAlert; {
@@ -66,7 +82,7 @@ func (c card) Reason() string {
 
 // Proposals are the entry's own open ones, and not those of what it rests on.
 func (c card) Proposals() (open []mind.Evidence) {
-	for _, ev := range c.OpenAlert.Evidence {
+	for _, ev := range c.Quotes() {
 		if ev.Proposal != nil && ev.Key == c.Key {
 			open = append(open, ev)
 		}

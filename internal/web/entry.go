@@ -48,6 +48,8 @@ type turn struct {
 	Move string
 }
 
+func (t turn) CameTrue() bool { return *t.Outcome }
+
 func move(from, to *float64) string {
 	switch {
 	case from == nil || to == nil || *from == *to:
@@ -110,6 +112,9 @@ func arrangeEntry(c card, all bool) entryView {
 		switch p := (passage{ev, c}); {
 		case ev.Label.Doubts():
 			v.Against.add(p, all)
+			if all && ev.Answer == "" && !slices.Contains(c.Showing(quotesOnACard), ev.ID()) {
+				v.Beside = append(v.Beside, ev.ID())
+			}
 		case ev.Label == mind.Supported || ev.Arrival():
 			v.For.add(p, all)
 		case ev.Label == mind.Related:

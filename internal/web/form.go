@@ -5,12 +5,14 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/plain"
 )
 
 // formPage serves a form that open makes: it shows it, previews it or saves it.
@@ -27,7 +29,7 @@ func (s *server) formPage(open func(context.Context, url.Values) (*entryForm, er
 		f.fill(r.PostForm)
 		h := app.Holding{Kind: f.Kind, Base: f.Base, Key: strings.TrimSpace(f.field("key").Value), Draft: f.draft(s.Now()), Reason: f.field("reason").Value}
 		if f.Entry != nil {
-			h.Key = f.Entry.Key
+			h.Key, h.InView = f.Entry.Key, inView(r.PostForm)
 		}
 		if r.Method == http.MethodPost && !r.PostForm.Has("preview") {
 			s.saveForm(w, r, f, h)
@@ -116,13 +118,22 @@ func (s *server) nameNewEntry(ctx context.Context, h *app.Holding, value string)
 
 func heldNotice(held app.Changed) string {
 	notice := cmp.Or(map[mind.Action]string{mind.Revise: "Revised.", mind.Notice: "Noticed again."}[held.Action], "Saved.")
-	if len(held.Evidence) > 0 && held.Evidence[0].Label == mind.Tripped {
+	if held.OpenAlert == nil && len(held.Evidence) > 0 && held.Evidence[0].Label == mind.Tripped {
 		notice += " Something already read trips it."
 	}
 	if len(held.Flagged) > 0 {
 		notice += " What rests on it is flagged: " + strings.Join(held.Flagged, ", ") + "."
 	}
-	return notice
+	dropped := 0
+	for _, r := range held.Answered {
+		if r.Kind == mind.AlertTripped && !slices.Contains(held.Tripwires, r.Evidence.Rule) {
+			dropped++
+		}
+	}
+	if dropped > 0 {
+		notice += " Removing a tripwire closed " + plain.Count(dropped, "trip") + "."
+	}
+	return notice + stillOpen(held)
 }
 
 // showForm draws the form with its preview, or for the script the preview alone.

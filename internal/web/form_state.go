@@ -181,5 +181,13 @@ func formSentence(err error) string {
 	return strings.Join(parts, " ")
 }
 
+// Alert is the entry's open alert, which the form shows so that a change of mind can answer it.
+func (f *entryForm) Alert() *card {
+	if f.Entry == nil || f.Entry.OpenAlert == nil {
+		return nil
+	}
+	return &card{Case: app.Case{Why: *f.Entry}}
+}
+
 // Watchable reports whether the form has tripwires to preview.
 func (f *entryForm) Watchable() bool { return f.field("if_number").Name != "" }
