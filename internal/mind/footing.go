@@ -97,8 +97,8 @@ func (c *upsetCache) below(s State, keys []string) (all upsets) {
 	for _, key := range keys {
 		found, cached := c.byKey[key]
 		if i, known := s.byKey[key]; known && !cached {
-			c.byKey[key] = found // an import can bring a cycle
 			found = s.upsetsOf(s.Shared[i])
+			c.byKey[key] = found // an import can bring a cycle
 			found.include(c.below(s, s.Shared[i].RestsOn))
 			c.byKey[key] = found
 		}
