@@ -177,11 +177,7 @@ func PointOf(s mind.State, alert mind.Alert) Point {
 	if len(alert.Evidence) > 0 {
 		point.Evidence, point.More = new(alert.Evidence[0]), len(alert.Evidence)-1
 	}
-	for _, ev := range alert.Evidence {
-		if ev.Rule != "" && ev.Rule != point.Evidence.Rule && !slices.Contains(point.OtherRules, ev.Rule) {
-			point.OtherRules = append(point.OtherRules, ev.Rule)
-		}
-	}
+	point.OtherRules = alert.OtherRules()
 	for _, dependent := range s.Dependents(alert.Key) {
 		point.Resting = append(point.Resting, dependent.Value)
 	}

@@ -115,7 +115,8 @@ func (b Brief) stillSo() Block {
 		remark += "; " + plain.Number(b.MoreAged) + " more due"
 	}
 	block := b.Aged.oneLiner("Still so?", remark)
-	if b.Aged.Evidence != nil {
+	quotedAbove := func(p Point) bool { return p.Evidence.ID() == b.Aged.Evidence.ID() }
+	if b.Aged.Evidence != nil && !slices.ContainsFunc(b.Passages, quotedAbove) {
 		block.Quote, block.Credit = Quote(*b.Aged.Evidence, b.Date)
 	}
 	return block

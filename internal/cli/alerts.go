@@ -78,6 +78,7 @@ func (p *page) alertBody(alert mind.Alert, now time.Time, quotes int) {
 		p.evidence(label, ev, now)
 	}
 	if len(alert.Evidence) > quotes {
+		p.detail("Also tripped:", alert.OtherRules()...)
 		p.detail("More in", plain.Command("why", alert.Key))
 	}
 	if proposal := proposalOf(alert); proposal != nil {

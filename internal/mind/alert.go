@@ -96,6 +96,16 @@ func (s State) Alert(e Entry) (Alert, bool) {
 	return Alert{}, false
 }
 
+// OtherRules returns those that have tripped, beside the one of the first quote.
+func (a Alert) OtherRules() (rules []string) {
+	for _, ev := range a.Evidence {
+		if ev.Rule != "" && ev.Rule != a.Evidence[0].Rule && !slices.Contains(rules, ev.Rule) {
+			rules = append(rules, ev.Rule)
+		}
+	}
+	return rules
+}
+
 // Narrowed returns the alert as a view with room for a few quotes shows it: only those of its
 // first rule or judge. An answer to that leaves the others open.
 func (a Alert) Narrowed(most int) Alert {

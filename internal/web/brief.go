@@ -31,7 +31,7 @@ func (v briefView) Headline() string {
 		return "What would change your mind?"
 	case v.Neglected() > 0:
 		return "Nothing tripped in what was read"
-	case len(v.ToJudge) > 0:
+	case len(v.Passages) > 0:
 		return "Nothing tripped"
 	case v.Any():
 		return "Nothing needs you so far"
@@ -68,6 +68,9 @@ func (s *server) readBrief(ctx context.Context) (v briefView, err error) {
 		return v, err
 	}
 	for _, p := range v.Passages {
+		if len(v.Due) > 0 && v.Due[0].Against != nil && v.Due[0].Against.ID() == p.Evidence.ID() {
+			continue // its card shows it
+		}
 		if at := slices.IndexFunc(quoted, func(c card) bool { return c.Key == p.Key }); at >= 0 {
 			v.ToJudge = append(v.ToJudge, quoted[at].With(*p.Evidence))
 		}

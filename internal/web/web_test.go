@@ -280,3 +280,22 @@ func TestTheStreamSpeaksAtOnceAndAtEachChange(t *testing.T) {
 		r.changes <- struct{}{}
 	}
 }
+
+func TestACardOrAFormAnswersOnlyWhatItShowed(t *testing.T) {
+	r := newReader(t)
+	r.believe("fees", "Fees stay low", mind.Draft{IfNumber: []string{"fee > 2.5%"}, IfMentions: []string{"surcharge"}, Confidence: new(0.95)})
+	early := r.open("/revise?key=fees")
+	r.receive("A surcharge applies.")
+	r.receive("The fee rises to 2.9%.")
+	if page := r.press(early, "Save[^<]*", http.StatusOK, "value", "Fees stay lowish"); !strings.Contains(page, "still has an open alert") {
+		t.Errorf("a form from before the trips closed them:\n%s", page)
+	}
+	next := r.press(r.open("/", "2.9%"), "Dismiss", http.StatusOK)
+	if alert := r.why("fees").OpenAlert; alert == nil || alert.Quote != "A surcharge applies." {
+		t.Fatalf("after one rule's card was dismissed, the alert is %+v", alert)
+	}
+	r.press(r.press(next, "Dismiss", http.StatusOK), "Keep", http.StatusUnprocessableEntity, "reason", "  ")
+	if why := r.why("fees"); why.Alert != mind.AlertCertainty {
+		t.Errorf("after a blank reason, the alert is %q", why.Alert)
+	}
+}
