@@ -90,7 +90,7 @@ func writeChain(path string, links int) error {
 	out, by, now := archive.NewWriter(&file), mind.Origin{Kind: mind.Human}, time.Now().Truncate(time.Second)
 	for i := 1; i <= links; i++ {
 		mark := mind.Mark{Seq: int64(i), At: now}
-		e := mind.Entry{Key: fmt.Sprint("k", i), Kind: mind.Belief, Status: mind.Open, Revision: 1, Origin: by, Born: mark, Changed: mark, Seen: mark}
+		e := mind.Entry{Key: fmt.Sprint("k", i), Kind: mind.Belief, Status: mind.Open, Revision: 1, Origin: by, Born: mark, Changed: mark, Seen: mind.Cover{Mark: mark}}
 		e.Value, e.Alternatives, e.Confidence = fmt.Sprint("Step ", i, " holds"), []string{"it slips", "it is dropped"}, 0.6
 		if i > 1 {
 			e.RestsOn = []string{fmt.Sprint("k", i-1)}

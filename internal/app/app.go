@@ -38,10 +38,11 @@ type App struct {
 
 	home *time.Location // the server's zone, if now is in a caller's
 
-	given     llm.Model // nil for the configured provider
-	distiller *string   // the model that ingests queue items for, or nil for none
-	streaming bool      // items come from a source, so one that comes alone was not picked out
-	adopted   *Adoption
+	given       llm.Model       // nil for the configured provider
+	distiller   *string         // the model that ingests queue items for, or nil for none
+	streaming   bool            // items come from a source, so one that comes alone was not picked out
+	eventsGiven map[string]bool // if set, gathers the identities of the events that are read
+	adopted     *Adoption
 }
 
 // Open opens a Mind, creating it on first use, from a Python mind.json if there is one.

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 
+	"github.com/mindful-harness/mindful-harness/internal/format"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
@@ -39,7 +40,7 @@ func (r *ingestRun) commit(ctx context.Context, batch []*work, last bool) (done 
 				}
 			}
 			total.Bytes += w.progress
-			total.Note(w.warnings, w.err)
+			total.Note(w.outcome)
 			if done++; done%glanceEvery == 0 && r.store.Contended() {
 				break
 			}
@@ -48,7 +49,11 @@ func (r *ingestRun) commit(ctx context.Context, batch []*work, last bool) (done 
 		if r.listedAt.Seq != tx.Counters().Seq || r.listedAt.Rewrites != tx.Counters().Rewrites {
 			clear(r.shortlists)
 		}
-		added, err := total.record(tx, r.shortlists, found)
+		v, err := r.veil(tx)
+		if err != nil {
+			return total, err
+		}
+		added, err := total.record(tx, v, r.shortlists, found)
 		if err != nil {
 			return total, err
 		}
@@ -80,12 +85,22 @@ func (r *ingestRun) put(tx *store.Tx, m matched, total *Ingested, found map[stri
 		return nil
 	}
 	if m.Event != nil {
+		if m.Event.ByMail { // it is counted apart from its message
+			defer func(before Ingested) {
+				changed := total.Added + total.Updated - before.Added - before.Updated
+				*total = before
+				total.Invitations += changed
+			}(*total)
+		}
 		it, carried, err := carryEvent(tx, m.Item)
 		if err != nil {
 			return err
 		}
 		if m.Item = it; carried {
 			m = r.standing.Load().match(it)
+		}
+		if r.eventsGiven != nil {
+			r.eventsGiven[it.Identity] = true
 		}
 	}
 	comparison := r.noticer.compare(m)
@@ -123,13 +138,16 @@ func (r *ingestRun) put(tx *store.Tx, m matched, total *Ingested, found map[stri
 }
 
 // Note counts the problems of one part of the input, and lists the first hundred of each kind.
-func (in *Ingested) Note(warnings []error, failure error) {
-	if failure != nil {
+func (in *Ingested) Note(r format.Result) {
+	if r.Junk {
+		in.Junk++
+	}
+	if r.Err != nil {
 		if in.Failed++; len(in.Errors) < problemsListed {
-			in.Errors = append(in.Errors, failure.Error())
+			in.Errors = append(in.Errors, r.Err.Error())
 		}
 	}
-	for _, warning := range warnings {
+	for _, warning := range r.Warnings {
 		if len(in.Warnings) < problemsListed {
 			in.Warnings = append(in.Warnings, warning.Error())
 		}

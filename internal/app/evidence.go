@@ -151,7 +151,8 @@ func withdraw(tx *store.Tx, id int64, current []mind.Evidence, pending map[strin
 	return err
 }
 
-func (in *Ingested) record(tx *store.Tx, known shortlists, found map[string][]mind.Evidence) (all []mind.Evidence, err error) {
+// record stores what was found, and reports that of the entries which the caller can see.
+func (in *Ingested) record(tx *store.Tx, callers veil, known shortlists, found map[string][]mind.Evidence) (all []mind.Evidence, err error) {
 	v, err := agentsVeil(tx)
 	if err != nil {
 		return nil, err
@@ -161,7 +162,13 @@ func (in *Ingested) record(tx *store.Tx, known shortlists, found map[string][]mi
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, added...)
+		if all = append(all, added...); !callers.showsAll() {
+			if e, err := callers.entryIn(tx)(key); err != nil {
+				return nil, err
+			} else if e == nil {
+				continue
+			}
+		}
 		if slices.ContainsFunc(added, func(ev mind.Evidence) bool { return ev.Label != mind.Tripped }) && !slices.Contains(in.Related, key) {
 			in.Related = append(in.Related, key)
 		}

@@ -36,7 +36,7 @@ func (a *App) IngestParsed(ctx context.Context, items []item.Item, whole bool) (
 
 func unfit(it item.Item) string {
 	const longestHash = 200
-	texts := []string{it.Identity, it.Digest, it.ExternalID, it.Source, it.Location, it.Link, it.Title, it.Author, it.Thread, it.Text}
+	texts := []string{it.Identity, it.Digest, it.ExternalID, it.Source, it.Location, it.Link, it.Title, it.Author, it.Thread, it.Text, it.Via}
 	for _, attached := range it.Attachments {
 		texts = append(texts, attached.Name, attached.Text)
 	}

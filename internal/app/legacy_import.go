@@ -131,7 +131,7 @@ func (in *legacyImport) addItems() error {
 			}
 		}
 	}
-	_, err = new(Ingested).record(in.tx, shortlists{}, found)
+	_, err = new(Ingested).record(in.tx, veil{}, shortlists{}, found)
 	return err
 }
 

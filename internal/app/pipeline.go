@@ -34,10 +34,9 @@ type work struct {
 	progress int64
 	mark     func(*store.Tx) error // records, with the items, that the input is read up to here
 
-	ready    chan struct{}
-	items    []matched
-	warnings []error
-	err      error
+	ready   chan struct{}
+	items   []matched
+	outcome format.Result // without its items
 }
 
 func (w *work) weight() int64 { return int64(min(w.size, bytesInFlight)) }
@@ -166,14 +165,15 @@ func (r *ingestRun) prepare(ctx context.Context, parts iter.Seq[work]) <-chan *w
 }
 
 func (r *ingestRun) parse(w *work) {
-	result := w.parse()
-	w.parse, w.warnings, w.err = nil, result.Warnings, result.Err
-	for _, it := range result.Items {
-		if it.Source = r.sourceFor(it.Source); it.Time.IsZero() {
-			it.Time = r.now().Truncate(time.Second)
+	w.outcome = w.parse()
+	for _, it := range w.outcome.Items {
+		if it.Event != nil && r.origin.Kind == mind.Agent {
+			continue // its UID could name the person's own event
 		}
-		w.items = append(w.items, r.standing.Load().match(secret.MaskItem(it)))
+		it.Source = r.sourceFor(it.Source)
+		w.items = append(w.items, r.standing.Load().match(secret.MaskItem(it.ReadAt(r.now()))))
 	}
+	w.parse, w.outcome.Items = nil, nil
 }
 
 // gather waits for a batch outside any transaction, so a slow input holds no lock.

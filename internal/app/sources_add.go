@@ -107,7 +107,7 @@ func (a *App) putAfresh(tx *store.Tx, s *storedSource, keepOptions bool) error {
 		}
 		if keepOptions {
 			s.Every, s.Since, s.Mailboxes, s.Ignore = old.Every, old.Since, old.Mailboxes, old.Ignore
-			s.OAuth, s.CAFile = old.OAuth, old.CAFile
+			s.OAuth, s.CAFile, s.WithJunk = old.OAuth, old.CAFile, old.WithJunk
 		}
 		s.LastRead, old.Password = old.LastRead, s.Password
 		if !reflect.DeepEqual(old.Spec, s.Spec) {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/format"
-	"github.com/mindful-harness/mindful-harness/internal/item"
 	"github.com/mindful-harness/mindful-harness/internal/source"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
@@ -18,7 +17,8 @@ import (
 type sourceRead struct {
 	*App
 	openSource
-	events sync.Map // the identities of those that it gave
+	// unread has the identities of the events that could not be read, and "" if anything else could not.
+	unread sync.Map
 
 	// These are settled once the steps have ended.
 	failure error
@@ -83,10 +83,8 @@ func (r *sourceRead) workFor(step source.Step) work {
 	if step.Part != nil {
 		w.size, w.parse = step.Part.Size, func() format.Result {
 			result := step.Part.Parse()
-			for _, it := range result.Items {
-				if it.Event != nil {
-					r.events.Store(it.Identity, true)
-				}
+			if result.Err != nil {
+				r.unread.Store(result.Unread, true)
 			}
 			return result
 		}
@@ -103,29 +101,4 @@ func (r *sourceRead) saveCursor(tx *store.Tx, cursor json.RawMessage) error {
 		return err
 	}
 	return cursorShelf.Put(tx, store.Tag{ID: strings.ToLower(r.Name)}, cursor)
-}
-
-func comingEvents(tx *store.Tx) ([]item.Item, error) {
-	return tx.EventsAround(tx.Now, tx.Now.AddDate(100, 0, 0), tx.Now)
-}
-
-// cancelDeleted stores as cancelled the coming events that the calendar no longer has.
-func (r *sourceRead) cancelDeleted(ctx context.Context, total *Ingested) error {
-	deleted, err := read(ctx, r.App, func(tx *store.Tx) (deleted []item.Item, err error) {
-		coming, err := comingEvents(tx)
-		for _, it := range coming {
-			if _, given := r.events.Load(it.Identity); it.Source == r.Name && !given && !it.Event.Cancelled {
-				deleted = append(deleted, it.Cancelled())
-			}
-		}
-		return deleted, err
-	})
-	if len(deleted) == 0 {
-		return err
-	}
-	more, err := r.runIngest(ctx, nil, func(yield func(work) bool) {
-		yield(work{parse: func() format.Result { return format.Result{Items: deleted} }})
-	})
-	total.Add(more)
-	return err
 }

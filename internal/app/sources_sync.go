@@ -82,9 +82,9 @@ func (a *App) syncSource(ctx context.Context, name string) (Synced, error) {
 		return synced, err
 	}
 	batches := *a
-	batches.streaming = true
+	batches.streaming, batches.eventsGiven = true, map[string]bool{}
 	r := &sourceRead{App: &batches, openSource: s}
-	if synced.Ingested, err = r.ingest(ctx); err == nil && r.whole && r.failure == nil && synced.Failed == 0 {
+	if synced.Ingested, err = r.ingest(ctx); err == nil && r.whole && r.failure == nil {
 		err = r.cancelDeleted(ctx, &synced.Ingested)
 	}
 	if err == nil && r.closing != nil {

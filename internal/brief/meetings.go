@@ -50,7 +50,8 @@ func meetingsToday(s mind.State, events []item.Item) []Meeting {
 		}
 	}
 	slices.SortStableFunc(meetings, func(a, b Meeting) int { return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.Title, b.Title)) })
-	return meetings
+	// Two calendars may give one meeting different UIDs.
+	return slices.CompactFunc(meetings, func(a, b Meeting) bool { return a.Title == b.Title && a.Start.Equal(b.Start) })
 }
 
 // touching returns the keys of the questions that the watch relates to a meeting, or that

@@ -59,10 +59,20 @@ func (e *Event) Changes() []Change {
 
 func latest[T any](list []T) []T { return list[max(0, len(list)-mostChanges):] }
 
-// Supersedes reports whether the organiser issued e after other.
+// Supersedes reports whether the organiser issued e after other. Not every program counts its
+// versions, and old mail is often read after the calendar, so an invitation's stamp counts too.
 func (e *Event) Supersedes(other *Event) bool {
-	return !e.Partial && !other.Partial && e.Sequence > other.Sequence
+	if e.Partial || other.Partial {
+		return false
+	}
+	if e.Sequence == other.Sequence && other.ByMail && !other.Cancelled {
+		return e.Cancelled || other.Issued != 0 && e.Issued > other.Issued
+	}
+	return e.Sequence > other.Sequence
 }
+
+// StartsWith reports whether two events first take place at the same time.
+func (e *Event) StartsWith(other *Event) bool { return e.startsWith(other.Slot) }
 
 // Amends reports whether e may be a mere notice, which leaves the rest of old as it was.
 func (e *Event) Amends(old *Event) bool { return (e.Partial || e.Cancelled) && !old.Partial }

@@ -87,6 +87,8 @@ type Event struct {
 	Exceptions []Exception `json:"exceptions,omitempty"` // in the order of Of
 	Cancelled  bool        `json:"cancelled,omitempty"`
 	Sequence   int         `json:"sequence,omitempty"`
+	Issued     Wall        `json:"issued,omitzero"`   // its DTSTAMP, in UTC
+	ByMail     bool        `json:"by_mail,omitempty"` // this version came as an invitation or a cancellation
 	Partial    bool        `json:"partial,omitempty"` // only its exceptions are known
 	History    []Change    `json:"history,omitempty"` // what only a comparison of versions showed
 }

@@ -3,7 +3,9 @@ package calendar
 import (
 	"bufio"
 	"cmp"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/emersion/go-ical"
 )
@@ -117,12 +119,15 @@ func zoneAndDates(p ical.Prop) (id, dates string) {
 }
 
 func group(events []vevent, zones map[string]string) (groups []*Group) {
-	byKey := map[string]*Group{}
+	byKey, shared := map[string]*Group{}, sharedUIDs(events)
+	keyOf := func(e vevent) string { return e.line("UID") + "\n" + e.title() + "\n" + e.value("DTSTART") }
 	for _, e := range events {
-		uid, override := e.line("UID"), e.value("RECURRENCE-ID") != ""
+		uid, override := e.line("UID"), e.isOverride()
 		key := uid
-		if g := byKey[key]; uid == "" || !override && g != nil && g.master != nil && e.unlike(*g.master) {
-			key += "\n" + e.line("SUMMARY") + "\n" + e.value("DTSTART")
+		if first, isShared := shared[uid]; isShared && override {
+			key = keyOf(first)
+		} else if isShared || uid == "" {
+			key = keyOf(e)
 		}
 		if e.isAnswer() {
 			key += "\n" + e.calendar.value("METHOD") + "\n" + e.value("ATTENDEE")
@@ -141,16 +146,57 @@ func group(events []vevent, zones map[string]string) (groups []*Group) {
 	return groups
 }
 
+// sharedUIDs returns the first event of each UID that a careless program gave to several.
+func sharedUIDs(events []vevent) map[string]vevent {
+	first, shared := map[string]vevent{}, map[string]vevent{}
+	for _, e := range events {
+		uid := e.line("UID")
+		switch earlier, seen := first[uid]; {
+		case uid == "" || e.isOverride() || e.isAnswer():
+		case !seen:
+			first[uid] = e
+		case e.unlike(earlier):
+			shared[uid] = earlier
+		}
+	}
+	return shared
+}
+
+// IsNotice reports whether the group was sent to invite to its event or to cancel it.
+func (g *Group) IsNotice() bool {
+	lead := g.lead()
+	return lead.calendar.is("METHOD", "REQUEST") || lead.calendar.is("METHOD", "CANCEL")
+}
+
+func (g *Group) lead() *vevent {
+	if g.master != nil {
+		return g.master
+	}
+	return &g.overrides[0]
+}
+
+func (e vevent) isOverride() bool { return e.value("RECURRENCE-ID") != "" }
+
+// cancelledMark is how Outlook, Google and people say in a title that an event is off.
+var cancelledMark = sync.OnceValue(func() *regexp.Regexp {
+	const words = `(?:cancell?ed(?: event)?|abgesagt|annulée?|cancelad[oa]|annullat[oa]|geannuleerd|avbokad|inställt|iptal edildi|キャンセル済み|已取消)`
+	return regexp.MustCompile(`(?i)^(?:` + words + `\s*(?:[:：!]| [-–—] )|[\[(*]+` + words + `[\])*]+:?)\s*|\s*(?:[\[(]` + words + `[\])]| [-–—] ` + words + `)$`)
+})
+
+func (e vevent) title() string { return cancelledMark().ReplaceAllString(e.line("SUMMARY"), "") }
+
 func (e vevent) sequence() int { return number(e.value("SEQUENCE")) }
 
-// unlike tells two events that a careless program gave one UID from two versions of one.
+// unlike tells two events with one UID from two versions of one, which differ in their sequence or their stamp.
 func (e vevent) unlike(other vevent) bool {
-	return e.sequence() == other.sequence() && e.value("SUMMARY") != other.value("SUMMARY") &&
-		e.value("DTSTART") != other.value("DTSTART") && !e.cancelled() && !other.cancelled()
+	renamed, moved := e.title() != other.title(), e.value("DTSTART") != other.value("DTSTART")
+	writtenTogether := e.value("DTSTAMP") == other.value("DTSTAMP")
+	return e.sequence() == other.sequence() && (renamed && moved || writtenTogether && (renamed || moved)) && !e.calendar.is("METHOD", "CANCEL")
 }
 
 func (e vevent) cancelled() bool {
-	return e.is("STATUS", "CANCELLED") || e.is("STATUS", "CANCELED") || e.calendar.is("METHOD", "CANCEL")
+	return e.is("STATUS", "CANCELLED") || e.is("STATUS", "CANCELED") || e.calendar.is("METHOD", "CANCEL") ||
+		cancelledMark().MatchString(e.line("SUMMARY"))
 }
 
 // isAnswer reports whether an attendee wrote it, who cannot change the event.

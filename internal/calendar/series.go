@@ -30,11 +30,8 @@ type reader struct {
 // Read reads the series. It fails only if that has no start.
 func (g *Group) Read() (Series, error) {
 	r := reader{Group: g}
-	lead := g.master
-	if lead == nil {
-		lead = &g.overrides[0]
-	}
-	r.Title, r.Place, r.Link = lead.line("SUMMARY"), lead.line("LOCATION"), lead.value("URL")
+	lead := g.lead()
+	r.Title, r.Place, r.Link = lead.title(), lead.line("LOCATION"), lead.value("URL")
 	r.note(lead.text("DESCRIPTION"))
 	if p := lead.props.Get("ORGANIZER"); p != nil {
 		r.Organiser = person(*p)
@@ -67,6 +64,9 @@ func (r *reader) readEvent(v vevent) error {
 		return err
 	}
 	e := &Event{Slot: first, Cancelled: v.cancelled(), Sequence: v.sequence()}
+	if stamp, err := parseSlot(v.value("DTSTAMP"), ""); err == nil {
+		e.Issued = stamp.Start
+	}
 	r.Event = e
 	if rule := v.value("RRULE"); rule != "" {
 		if err := e.repeat(rule); err != nil {
@@ -99,7 +99,7 @@ func (r *reader) readExceptions() {
 		} else if x.Slot.Zone != "" && e.Zone != "" {
 			x.Slot.Start, x.Slot.Zone = e.wall(x.Slot), e.Zone
 		}
-		if title := v.line("SUMMARY"); title != r.Title {
+		if title := v.title(); title != r.Title {
 			x.Title = title
 		}
 		r.note(x.Title)

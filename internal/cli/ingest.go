@@ -14,9 +14,11 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/plain"
 )
 
+const withJunkUsage = "read spam, trash and drafts too"
+
 func (c *cli) ingest() *cobra.Command {
 	var source, content, model string
-	var fromStdin, withModel bool
+	var fromStdin, withModel, withJunk bool
 	cmd := &cobra.Command{
 		Use: "ingest [PATH...]", Short: "Read mail, feeds, calendars and documents, and check them against what you hold",
 		Long: "Read mail (mbox, Maildir, .eml) with its attachments, feeds (RSS, Atom, JSON Feed),\n" +
@@ -37,6 +39,9 @@ func (c *cli) ingest() *cobra.Command {
 			if model != "" && !withModel {
 				return errors.New("--model needs --with-llm")
 			}
+			if withJunk && len(paths) == 0 {
+				return errors.New("--with-junk needs paths")
+			}
 			if given != 1 {
 				return fmt.Errorf("%s needs exactly one of: paths, --content or --from-stdin", cmd.Name())
 			}
@@ -52,7 +57,7 @@ func (c *cli) ingest() *cobra.Command {
 				in, err = c.caller.stored()
 			case len(paths) > 0:
 				progress, finish := c.progress(paths)
-				in, err = a.Ingest(ctx, app.Ingestion{Paths: paths, Source: source, Progress: progress})
+				in, err = a.Ingest(ctx, app.Ingestion{Paths: paths, Source: source, WithJunk: withJunk, Progress: progress})
 				finish()
 			case fromStdin:
 				in, err = a.IngestText(ctx, source, c.stdin)
@@ -77,6 +82,7 @@ func (c *cli) ingest() *cobra.Command {
 	cmd.Flags().StringVar(&source, "source", "", "a `name` for where this came from, such as email")
 	cmd.Flags().StringVar(&content, "content", "", "add this `text` as one item")
 	cmd.Flags().BoolVar(&fromStdin, "from-stdin", false, "add standard input as one item")
+	cmd.Flags().BoolVar(&withJunk, "with-junk", false, withJunkUsage)
 	cmd.Flags().BoolVar(&withModel, "with-llm", false, "have a model distil the item or, of a batch, those that are worth it")
 	cmd.Flags().StringVar(&model, "model", "", "the `model` for --with-llm")
 	return cmd
@@ -133,12 +139,16 @@ func (p *page) ingested(in ingestReport, now time.Time) {
 	for _, part := range []struct {
 		n    int
 		what string
-	}{{in.Updated, "updated"}, {in.Known, "already known"}, {in.Forgotten, "forgotten and left out"}, {in.Failed, "unreadable"}} {
+	}{{in.Updated, "updated"}, {in.Known, "already known"}, {in.Forgotten, "forgotten and left out"},
+		{in.Junk, "left out as spam, trash or drafts"}, {in.Failed, "unreadable"}} {
 		if part.n > 0 {
 			counts = append(counts, plain.Number(part.n)+" "+part.what)
 		}
 	}
 	p.line("Read %s.", strings.Join(counts, ", "))
+	if in.Invitations > 0 {
+		p.detail("", "Invitations and cancellations changed "+plain.Count(in.Invitations, "event")+".")
+	}
 	for _, ev := range in.Tripped[:min(len(in.Tripped), evidenceShown)] {
 		p.evidence(ev.Key+" "+labelOf(ev), ev, now)
 	}

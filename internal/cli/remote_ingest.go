@@ -50,7 +50,7 @@ type upload struct {
 
 func (u *upload) read(ctx context.Context, paths []string) error {
 	for _, path := range paths {
-		for part := range format.Walk(path, format.Options{Source: u.text("source"), Zone: u.zone}) {
+		for part := range format.Walk(path, format.Options{Source: u.text("source"), WithJunk: u.on("with-junk"), Zone: u.zone}) {
 			parsed := part.Parse()
 			u.Bytes += part.Progress
 			for _, it := range parsed.Items {
@@ -58,7 +58,7 @@ func (u *upload) read(ctx context.Context, paths []string) error {
 					return err
 				}
 			}
-			u.Note(parsed.Warnings, parsed.Err)
+			u.Note(parsed)
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
@@ -74,7 +74,7 @@ func (u *upload) add(ctx context.Context, where string, it item.Item) error {
 		err = fmt.Errorf("its text is larger than the %d MiB that a server takes; split it", remote.MostBatch>>20)
 	}
 	if err != nil {
-		u.Note(nil, fmt.Errorf("%s: %w", where, err))
+		u.Note(format.Result{Err: fmt.Errorf("%s: %w", where, err)})
 		return nil
 	}
 	if len(u.waiting) == remote.MostItems || u.size+len(encoded) > bytesPerBatch {

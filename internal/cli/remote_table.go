@@ -36,13 +36,13 @@ func places() map[string]place {
 		"believe": as(app.Agent, claim+"alt"), "know": as(app.Agent, claim+"alt"), "decide": as(app.Agent, claim+"over next"),
 		"ask": as(app.Agent, entry+tripwires+"key routed-to"), "opportunity": as(app.Agent, entry+"key enables"),
 		"idea": as(app.Agent, entry+"key connects"), "judge": as(app.Agent, "supports challenges unrelated quote because"),
-		"act": as(app.Agent, "context approve"), "ingest": as(app.Agent, "source content from-stdin with-llm"),
+		"act": as(app.Agent, "context approve"), "ingest": as(app.Agent, "source content from-stdin with-llm with-junk"),
 
 		"brief": as(app.Reader, "as-of format since"), "list": as(app.Reader, "as-of open"), "why": as(app.Reader, "as-of all"),
 		"items": as(app.Reader, "as-of limit offset source"), "recall": as(app.Reader, "as-of limit"), "categories": as(app.Reader, "all"),
 		"show": {onServer: true, needs: app.Reader, flags: "as-of title", kept: "output open"},
 
-		"snooze": as(app.Member, "because until for"), "settle": as(app.Member, "because true false"),
+		"snooze": as(app.Member, "because until for all"), "settle": as(app.Member, "because true false"),
 		"challenge": as(app.Member, "no-model"), "investigate": as(app.Member, "no-model"), "hands": as(app.Member, "limit"),
 		"distill": as(app.Member, "show rejections"), "usage": as(app.Member, "days"), "sync": as(app.Member, "with-llm"),
 		"source add": as(app.Member, "name since every"),
@@ -59,7 +59,8 @@ func places() map[string]place {
 	add(as(app.Reader, "as-of"), "status, alerts, alarms, drift, vitals")
 	add(as(app.Reader, ""), "adage, review, doctor")
 	add(as(app.Agent, entry+"key"), "notice, wonder")
-	add(as(app.Member, "because"), "keep, dismiss, retire, answer, pursue")
+	add(as(app.Member, "because all"), "keep, dismiss")
+	add(as(app.Member, "because"), "retire, answer, pursue")
 	add(as(app.Member, ""), "accept, undo, agents, jobs, source, source list, source test, source pause, source resume, source remove")
 	add(as(app.Admin, ""), "config, jobs retry, token, token list, token revoke")
 	add(place{local: true}, "import, mcp") // each has a route of its own
@@ -76,7 +77,7 @@ func refusedFlags() map[string]string {
 	const files, login = "a server cannot see this machine's files", "only the server's operator can add a source that logs in or reads files"
 	return map[string]string{
 		"if-changed": files, "if-lacks": files, "project": files, "model": "the server's operator chooses the models",
-		"user": login, "password-env": login, "password-command": login, "oauth": login, "ca-file": login, "mailbox": login, "ignore": login,
+		"user": login, "password-env": login, "password-command": login, "oauth": login, "ca-file": login, "mailbox": login, "ignore": login, "with-junk": login,
 		"state": "the token says which Mind", "mind": "the token says which Mind",
 	}
 }

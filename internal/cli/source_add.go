@@ -66,6 +66,7 @@ func (c *cli) sourceAdd() *cobra.Command {
 	f.DurationVar(&every, "every", 0, "the `time` between reads by serve (1h for a feed, 15m for a calendar, otherwise 5m)")
 	f.StringArrayVar(&spec.Mailboxes, "mailbox", nil, "an IMAP `mailbox` to read, in place of INBOX")
 	f.StringArrayVar(&spec.Ignore, "ignore", nil, "leave out the files that match this `pattern`")
+	f.BoolVar(&spec.WithJunk, "with-junk", false, withJunkUsage)
 	f.StringVar(&spec.User, "user", "", "the `account` to log in as")
 	f.StringVar(&spec.Password.Env, "password-env", "", "the environment `variable` that has the password")
 	f.StringVar(&spec.Password.Command, "password-command", "", "a `command` that prints the password")

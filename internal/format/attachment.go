@@ -64,7 +64,7 @@ func (m *message) readAttachment(name, mediaType, charset string, content []byte
 // attachmentReader goes by the name first, as mail programs often give a vague type.
 func (m *message) attachmentReader(ext, mediaType string) documentReader {
 	readCalendar := func(data []byte, _ string) (document, error) {
-		text, err := calendarText(data, m.options)
+		text, err := m.readCalendar(data)
 		return document{text: text}, err
 	}
 	var byType documentReader

@@ -3,6 +3,8 @@ package format
 import (
 	"net/mail"
 	"strings"
+
+	"github.com/mindful-harness/mindful-harness/internal/item"
 )
 
 // author turns a From field into "Name <address>". The address is found before
@@ -39,4 +41,23 @@ func archivedAuthor(from string) (name, address string) {
 		address = strings.Replace(address, " at ", "@", 1)
 	}
 	return strings.Trim(name, `" `), address
+}
+
+// authorBehindGroup undoes the "Ann via Group <group@…>" that a list writes in From. The group's
+// address stays in the name, since only the group vouches for the author's.
+func (m *message) authorBehindGroup(h *header) (string, bool) {
+	shown, group := item.SplitAuthor(m.item.Author)
+	name, _, rewritten := strings.Cut(strings.Replace(shown, " (via ", " via ", 1), " via ")
+	if name = strings.Trim(name, `'" `); !rewritten || group == "" || !h.isBulk() {
+		return "", false
+	}
+	for _, field := range []string{"X-Original-From", "X-Original-Sender", "X-MailFrom", "Reply-To", "Cc"} {
+		people, _ := (&mail.AddressParser{WordDecoder: m.wordDecoder()}).ParseList(h.Get(field))
+		for _, p := range people {
+			if !strings.EqualFold(p.Address, group) && (field[0] == 'X' || p.Name == name) {
+				return name + " via " + group + " <" + oneLine(p.Address) + ">", true
+			}
+		}
+	}
+	return "", false
 }

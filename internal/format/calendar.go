@@ -65,14 +65,21 @@ func cutCalendar(in *input, emit func(Part) bool) {
 	}
 }
 
-// calendarText puts the events of an attachment in words.
-func calendarText(data []byte, o Options) (string, error) {
+// readCalendar puts the events of an attachment in words, and keeps those that
+// are meant for the reader's calendar. A whole calendar that is passed around is not.
+func (m *message) readCalendar(data []byte) (string, error) {
 	f, _, err := openCalendar(data)
+	o := m.options
+	o.Source = o.sourceOr("email")
 	var texts []string
 	for _, g := range f.Groups {
 		r := parseSeries(g, o)
 		for _, it := range r.Items {
 			texts = append(texts, strings.TrimSpace(it.Title+"\n\n"+it.Text))
+			if it.Event != nil && (len(f.Groups) == 1 || g.IsNotice()) {
+				it.Event.ByMail = true
+				m.events = append(m.events, it)
+			}
 		}
 		err = cmp.Or(err, r.Err)
 	}
@@ -87,7 +94,7 @@ func parseSeries(g *calendar.Group, o Options) (r Result) {
 	// Titles are masked first, since they are copied into the event and, shortened, into its text.
 	title := secret.Mask(s.Title)
 	if err != nil {
-		return Result{Err: fault.Failed(fmt.Sprintf("%.60q has no start: %s", title, err), exportCalendar)}
+		return Result{Unread: digest("calendar", g.Key), Err: fault.Failed(fmt.Sprintf("%.60q has no start: %s", title, err), exportCalendar)}
 	}
 	for _, problem := range s.Problems {
 		r.Warnings = append(r.Warnings, fault.Failed(fmt.Sprintf("%.60q: %s", title, problem), "it was kept, but check its times in your calendar"))
@@ -134,7 +141,7 @@ func seriesDigest(key string, s calendar.Series) string {
 	if s.Event != nil {
 		e = *s.Event
 	}
-	e.Sequence, e.Exceptions = 0, slices.Clone(e.Exceptions)
+	e.Sequence, e.Issued, e.Exceptions = 0, 0, slices.Clone(e.Exceptions)
 	for i := range e.Exceptions {
 		e.Exceptions[i].Sequence = 0
 	}

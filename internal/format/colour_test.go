@@ -1,13 +1,12 @@
 package format
 
 import (
-	"strings"
 	"testing"
 )
 
 func TestColourCodesAreDropped(t *testing.T) {
 	const log, want = "The build \x1b[01;31m\x1b[Kfailed\x1b[m today.", "The build failed today."
-	note, err := Note(strings.NewReader(log), Options{})
+	note, err := note(log, "")
 	if err != nil {
 		t.Fatal(err)
 	}

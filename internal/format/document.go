@@ -16,23 +16,20 @@ var errBlank = fault.Failed("has no visible text", "check that it was saved in f
 type document struct {
 	title, author, link, text string
 	date                      string // as it was written
-	tight                     string // if text has rows: without their blank lines, as digests have it
+	tight                     string // if text may have rows: without their blank lines and tabs, as digests have it
 	warning                   error
 }
 
 // withRowsApart doubles the line breaks at the given offsets. Without a blank line, a list
 // item or a table's row would be taken for the wrapped rest of the sentence before it.
 func withRowsApart(text string, breaks []int) document {
-	if breaks == nil {
-		return document{text: clean(text)}
-	}
 	var out strings.Builder
 	done := 0
 	for _, at := range breaks {
 		out.WriteString(text[done : at+1])
 		done = at
 	}
-	return document{text: clean(out.String() + text[done:]), tight: clean(text)}
+	return document{text: clean(out.String() + text[done:]), tight: clean(strings.ReplaceAll(text, "\t", " "))}
 }
 
 // A documentReader takes a file's bytes and its charset, if that is known.

@@ -57,7 +57,7 @@ func TestDocuments(t *testing.T) {
 		{"a.md", "+++\ndate = 2024-04-01\n+++\n# Terms\n\n> Up", "Terms||2024-04-01T00:00:00Z|Terms\n\nUp"},
 		{"a.md", "---\nFees rise: much.\n\n---\n", "a||2020-01-02T03:04:05Z|Fees rise: much."},
 		{"a.html", "<meta charset=koi8-r><title>Terms</title><nav>x</nav><p role=navigation>x<p style='display:none'>x<p>\xc4\xc1<script>x</script>", "Terms||2020-01-02T03:04:05Z|да"},
-		{"a.docx", word, own + "Fees rise\n\nCard 3%\n\nBank 1%\n\nEnd\n\nNote"},
+		{"a.docx", word, own + "Fees rise\n\nCard\t3%\n\nBank\t1%\n\nEnd\n\nNote"},
 		{"a.pdf", pdf(typesetPage, ""), own + "The first fee increases."},
 	} {
 		for name, content := range map[string]string{c.name: c.content, c.name + ".gz": zipped(c.content)} {
@@ -135,7 +135,7 @@ func TestAttachmentText(t *testing.T) {
 		mail += "--b\nContent-Type: " + a[0] + "\nContent-Transfer-Encoding: base64\n\n" + base64.StdEncoding.EncodeToString([]byte(a[1])) + "\n"
 	}
 	o := read(t, "a.mbox", fromLine+mail+"--b--\n")
-	if len(o.items) != 1 || o.errs != nil || len(o.warnings) != 1 || !strings.Contains(o.warnings[0], `message 1: attachment "broken": is damaged`) {
+	if len(o.items) != 2 || o.items[1].Event == nil || o.errs != nil || len(o.warnings) != 1 || !strings.Contains(o.warnings[0], `message 1: attachment "broken": is damaged`) {
 		t.Fatalf("got %+v", o)
 	}
 	if got := fmt.Sprint(o.items[0].Attachments); !strings.Contains(got, "Renewal") ||

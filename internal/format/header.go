@@ -82,6 +82,13 @@ func (h *header) isBulk() bool {
 	return h.Has("Mailing-List") || slices.Contains([]string{"bulk", "list", "junk"}, strings.ToLower(h.Get("Precedence")))
 }
 
+// isAutoReply tells an absence notice, a bounce or a receipt from mail that a program sends on purpose, such as an invoice.
+func (h *header) isAutoReply() bool {
+	has := func(field, word string) bool { return strings.Contains(strings.ToLower(h.Get(field)), word) }
+	return has("Auto-Submitted", "auto-replied") || has("Precedence", "auto_reply") || has("Content-Type", "multipart/report") ||
+		h.count("X-Autoreply", "X-Autorespond", "X-Failed-Recipients") > 0 || has("X-MS-Exchange-Generated-Message-Source", "mailbox rules")
+}
+
 func looksLikeMessage(head []byte) bool {
 	h, _ := readHeader(bufio.NewReader(bytes.NewReader(bytes.TrimLeft(head, " \t\r\n"))))
 	return h.isMail() && h.count("From", "To", "Date", "Subject", "Message-Id", "Received", "Return-Path", "Delivered-To") >= 2

@@ -19,8 +19,10 @@ func (st style) declare(name, value string) {
 	switch name {
 	case "background-color":
 		st.declare("background", value)
+	case "text-decoration-line":
+		st.declare("text-decoration", value)
 	case "display", "visibility", "opacity", "font-size", "color", "background", "background-image",
-		"overflow", "height", "width", "max-height", "max-width", "left", "top", "text-indent":
+		"overflow", "height", "width", "max-height", "max-width", "left", "top", "text-indent", "text-decoration":
 		if strings.Contains(value, "url(") || strings.Contains(value, "gradient(") {
 			name = "background-image"
 		}
@@ -50,13 +52,17 @@ func (st style) atMost(limit float64, names ...string) bool {
 	})
 }
 
-// isRemoved reports an element that shows nothing, whatever its children say.
+// isRemoved reports an element that shows nothing or is struck out, whatever its children say.
 func isRemoved(n *html.Node, st style) bool {
 	switch n.DataAtom {
 	case atom.Head, atom.Script, atom.Style, atom.Title, atom.Template, atom.Iframe, atom.Noembed, atom.Noframes:
 		return true
+	case atom.S, atom.Strike, atom.Del:
+		if st.get("text-decoration") != "none" {
+			return true
+		}
 	}
-	return slices.ContainsFunc(n.Attr, func(a html.Attribute) bool { return a.Key == "hidden" }) ||
+	return strings.Contains(st.get("text-decoration"), "line-through") || slices.ContainsFunc(n.Attr, func(a html.Attribute) bool { return a.Key == "hidden" }) ||
 		st.get("display") == "none" || st.atMost(0, "opacity", "max-height", "max-width") ||
 		st.get("overflow") == "hidden" && st.atMost(0, "height", "width") ||
 		st.atMost(-999, "left", "top", "text-indent")

@@ -10,15 +10,18 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 	"github.com/mindful-harness/mindful-harness/internal/item"
+	"github.com/mindful-harness/mindful-harness/internal/text"
 )
 
 // htmlText returns what a reader of the page would see, with quotes marked "> ".
-func htmlText(page string) (string, error) {
+func htmlText(page string) (string, error) { return new(renderer).textOf(page) }
+
+func (r *renderer) textOf(page string) (string, error) {
 	root, err := parseHTML(page)
 	if err != nil {
 		return "", err
 	}
-	d, err := new(renderer).render(root)
+	d, err := r.render(root)
 	return d.text, err
 }
 
@@ -53,6 +56,7 @@ type look struct {
 	ink
 	quote int
 	pre   bool
+	sup   bool
 	cell  bool // in a row of plain cells, which stays on one line
 }
 
@@ -65,6 +69,9 @@ type renderer struct {
 	atRow     bool  // the next word opens a list item or a row of values
 	rowBreaks []int // offsets of the single line breaks before those
 
+	atCell    bool   // the next word opens a cell
+	raising   bool   // the last character is a digit, or a raised one
+	fresh     bool   // mail that answers nothing
 	published bool   // a page or a post, not mail
 	heading   string // the first visible h1
 }
@@ -72,7 +79,7 @@ type renderer struct {
 func (r *renderer) node(n *html.Node, l look) {
 	if n.Type == html.TextNode {
 		if l.visible() {
-			r.text(n.Data, l)
+			r.write(n.Data, l)
 		}
 		return
 	}
@@ -105,14 +112,17 @@ func (r *renderer) open(n *html.Node, l *look) int {
 			r.breaks = min(r.breaks+1, 2)
 		}
 	case atom.Td, atom.Th:
-		r.space = true
+		r.space, r.atCell = true, l.cell
+	case atom.Sup:
+		l.sup = true
 	case atom.Tr:
 		l.cell = isDataRow(n)
 		r.atRow = r.atRow || l.cell
 		return 1
 	case atom.Blockquote:
-		l.quote++
-		gap = 2
+		if gap = 2; !r.fresh || isCitedMail(n) {
+			l.quote++
+		}
 	case atom.Pre:
 		l.pre, gap = true, 2
 	case atom.Li, atom.Dt, atom.Dd:
@@ -133,7 +143,7 @@ func (r *renderer) open(n *html.Node, l *look) int {
 	return gap
 }
 
-func (r *renderer) text(s string, l look) {
+func (r *renderer) write(s string, l look) {
 	for _, c := range s {
 		switch {
 		case r.out.Len() > maxBytes:
@@ -153,10 +163,16 @@ func (r *renderer) text(s string, l look) {
 				if !r.published {
 					r.out.WriteString(strings.Repeat("> ", min(l.quote, mostQuoteMarks)))
 				}
+			} else if r.atCell {
+				r.out.WriteByte('\t')
 			} else if r.space {
 				r.out.WriteByte(' ')
 			}
-			r.breaks, r.space, r.atRow = 0, false, false
+			// Raised cents or a footnote's mark must not lengthen the number before them.
+			if r.raising && l.sup && !r.space && r.breaks == 0 {
+				c = text.Raised(c)
+			}
+			r.breaks, r.space, r.atRow, r.atCell, r.raising = 0, false, false, false, unicode.IsNumber(c)
 			r.out.WriteRune(c)
 		}
 	}
@@ -171,6 +187,11 @@ func isDataRow(row *html.Node) bool {
 		}
 	}
 	return cells > 1 && !contains(row, atom.Table) && !contains(row, atom.Blockquote)
+}
+
+// isCitedMail reports a block quote that a mail program has marked as an earlier message.
+func isCitedMail(n *html.Node) bool {
+	return strings.EqualFold(attribute(n, "type"), "cite") || strings.Contains(attribute(n, "class")+attribute(n.Parent, "class"), "_quote")
 }
 
 // isBareQuote reports a quoted reply that has no blockquote to mark it. Gmail

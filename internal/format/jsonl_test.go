@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/item"
 )
 
 func TestJSONLineIdentity(t *testing.T) {
@@ -38,20 +40,28 @@ func TestTimeSpellings(t *testing.T) {
 	}
 }
 
+func note(text, source string) (item.Item, error) {
+	read, err := Note(strings.NewReader(text), Options{Source: source})
+	if err != nil {
+		return item.Item{}, err
+	}
+	return read.Items[0], nil
+}
+
 func TestNote(t *testing.T) {
-	a, _ := Note(strings.NewReader("Fees rise.\r\n"), Options{Source: "call"})
-	b, _ := Note(strings.NewReader("Fees rise."), Options{Source: "call"})
-	c, _ := Note(strings.NewReader("Fees rise."), Options{Source: "chat"})
+	a, _ := note("Fees rise.\r\n", "call")
+	b, _ := note("Fees rise.", "call")
+	c, _ := note("Fees rise.", "chat")
 	if a.Text != "Fees rise." || a.Digest != b.Digest || a.Digest == c.Digest {
 		t.Errorf("got %+v, %+v, %+v", a, b, c)
 	}
-	if mail, _ := Note(strings.NewReader(letter), Options{}); mail.Author != "Ann <ann@a.example>" {
+	if mail, _ := note(letter, ""); mail.Author != "Ann <ann@a.example>" {
 		t.Errorf("got %+v", mail)
 	}
-	if typed, err := Note(strings.NewReader(head+"Fees rise."), Options{}); err != nil || typed.Text != head+"Fees rise." {
+	if typed, err := note(head+"Fees rise.", ""); err != nil || typed.Text != head+"Fees rise." {
 		t.Errorf("got %+v, %v", typed, err)
 	}
-	if _, err := Note(strings.NewReader(" \n"), Options{}); err == nil {
+	if _, err := note(" \n", ""); err == nil {
 		t.Error("a blank note was taken")
 	}
 }

@@ -19,9 +19,12 @@ type message struct {
 	item        item.Item
 	attachments []string // a digest of each one's content
 	warning     error    // the first only
-	unclosed    bool     // a multipart had no closing boundary
+	junk        bool
+	unclosed    bool // a multipart had no closing boundary
 
-	invitation    []byte // a calendar part that has no name
+	invitation    []byte      // a calendar part that has no name
+	events        []item.Item // that it invites to, moves or cancels
+	fresh         bool        // it answers nothing, so a plain block quote in it is no earlier message
 	options       Options
 	attachedBytes int     // of text read from attachments
 	unread        []error // a warning for each attachment that needs one
@@ -35,13 +38,13 @@ func (m *message) warn(err error) {
 
 // result takes the time to use if the message gives none.
 func (m *message) result(delivered time.Time, err error) Result {
-	if err != nil {
-		return Result{Err: err}
+	if err != nil || m.junk {
+		return Result{Err: err, Junk: m.junk}
 	}
 	if m.item.Time.IsZero() {
 		m.item.Time = delivered
 	}
-	r := Result{Items: []item.Item{m.item}}
+	r := Result{Items: append([]item.Item{m.item}, m.events...)}
 	if m.warning != nil {
 		r.Warnings = []error{m.warning}
 	}
@@ -55,7 +58,7 @@ func cutMessage(in *input, emit func(Part) bool) {
 		emit(failed(in.name, err))
 		return
 	}
-	emit(Message(in.name, raw, in.options))
+	emit(Message(in.name, raw, in.options.Filed(FiledAsJunk(in.location))))
 }
 
 // Message is the part for one mail message, whose size the caller has checked.
@@ -81,6 +84,10 @@ func parseMessage(raw []byte, o Options) (*message, error) {
 	default:
 		return m, errNotMail
 	}
+	if m.junk = !o.WithJunk && (o.filedAsJunk || h.isJunk()); m.junk {
+		return m, nil
+	}
+	m.fresh = h.count("In-Reply-To", "References") == 0 && !item.Answers(m.words(h.Get("Subject")))
 	text, err := m.entity(h, body, "text/plain", 0)
 	if err != nil {
 		return m, err
@@ -96,6 +103,10 @@ func parseMessage(raw []byte, o Options) (*message, error) {
 	it.Bulk = h.isBulk()
 	it.Digest = m.digest(h)
 	it.Identity = it.Digest // mail has no versions
+	it.AutoReply = h.isAutoReply()
+	if author, ok := m.authorBehindGroup(h); ok {
+		it.Author, it.Via = author, it.Author
+	}
 	if it.Time = mailTime(h.Get("Date"), o.zone()); it.Time.IsZero() {
 		received := h.Get("Received")
 		it.Time = mailTime(received[strings.LastIndexByte(received, ';')+1:], o.zone())

@@ -182,7 +182,7 @@ func TestBodies(t *testing.T) {
 		html + "<style>.p{display:none}@media x{.q{display:none}}</style><p class=p>x<p class=q>a":      "a",
 		html + "<!--x--><script>x</script><i hidden>x</i><i style='OPACITY: 0 !important'>x</i>a":       "a",
 		html + "<div style='font-size:0'>x<p style='font-size:14px'>a</div><b style=max-height:0>x":     "a",
-		html + "<table><tr><td><p>Fee<td>2.9%<tr><td>a<td>b</table>":                                    "Fee 2.9%\n\na b",
+		html + "<table><tr><td><p>Fee<td>2.9%<tr><td>a<td>b</table>":                                    "Fee\t2.9%\n\na\tb",
 		html + "a<div class=gmail_quote><blockquote>b</blockquote>c</div><div class=gmail_quote>d":      "a\n\n> b\n\nc\n\n> d",
 	} {
 		if got := one(t, "a.eml", head+"Content-Type: "+body).Text; got != want {

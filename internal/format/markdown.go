@@ -1,11 +1,18 @@
 package format
 
 import (
+	"bytes"
 	"cmp"
 	"strings"
 
 	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	markdownext "github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
+	markdownrenderer "github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/renderer/html"
+	markdowntext "github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 
 	"github.com/mindful-harness/mindful-harness/internal/fault"
 )
@@ -52,8 +59,23 @@ func markdownPage(markdown string) (_ string, err error) {
 	}()
 	// Embedded HTML is passed on, so that what it hides stays out. Line ends are
 	// kept, which keeps the rows of a table apart.
-	err = goldmark.New(goldmark.WithRendererOptions(html.WithUnsafe(), html.WithHardWraps())).Convert([]byte(markdown), &page)
+	err = goldmark.New(goldmark.WithExtensions(strikethrough{}), goldmark.WithRendererOptions(html.WithUnsafe(), html.WithHardWraps())).Convert([]byte(markdown), &page)
 	return page.text.String(), err
+}
+
+// strikethrough takes "~~struck~~" but not GitHub's single tilde, which people also write for "about".
+type strikethrough struct{ parser.InlineParser }
+
+func (strikethrough) Extend(m goldmark.Markdown) {
+	m.Parser().AddOptions(parser.WithInlineParsers(util.Prioritized(strikethrough{markdownext.NewStrikethroughParser()}, 500)))
+	m.Renderer().AddOptions(markdownrenderer.WithNodeRenderers(util.Prioritized(markdownext.NewStrikethroughHTMLRenderer(), 500)))
+}
+
+func (s strikethrough) Parse(parent ast.Node, block markdowntext.Reader, context parser.Context) ast.Node {
+	if line, _ := block.PeekLine(); !bytes.HasPrefix(line, []byte("~~")) {
+		return nil
+	}
+	return s.InlineParser.Parse(parent, block, context)
 }
 
 // A boundedPage stops a long link that is referred to over and over. It
@@ -76,7 +98,7 @@ func checkMarks(text string) error {
 		content := strings.TrimLeft(line, " \t\n-+.)0123456789")
 		before := marks
 		marks += len(strings.Fields(line[:min(len(line)-len(content), maxLinesAndMarks)])) / 2 // lists within lists on one line
-		for _, mark := range [...]string{"*", "_", "[", "]", ">", "<", "`"} {
+		for _, mark := range [...]string{"*", "_", "[", "]", ">", "<", "`", "~"} {
 			marks += strings.Count(content, mark)
 		}
 		if marks > maxMarks {

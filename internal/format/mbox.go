@@ -76,6 +76,7 @@ func splitMbox(in *input, n int, passed func(line []byte), emit func(p Part, las
 		buf        []byte
 		afterBlank = true
 		oversize   bool
+		junk       = isJunkMbox(in.name)
 	)
 	flush := func(raw []byte, last bool, readErr error) bool {
 		if !oversize && readErr == nil && len(bytes.TrimSpace(raw)) == 0 {
@@ -89,7 +90,7 @@ func splitMbox(in *input, n int, passed func(line []byte), emit func(p Part, las
 		case readErr != nil:
 			return emit(failed(where, cutShort(readErr)), last)
 		}
-		raw, o := bytes.Clone(raw), in.options
+		raw, o := bytes.Clone(raw), in.options.Filed(junk)
 		return emit(Part{Where: where, Size: len(raw), parse: func() Result { return parseMboxMessage(raw, last, o) }}, last)
 	}
 	for {

@@ -53,7 +53,7 @@ func (m *message) entity(h fields, body io.Reader, defaultType string, depth int
 		return m.forwarded(m.decoded(h, body), depth+1)
 	case inline && mediaType == "text/html":
 		page := m.content(h, body)
-		return htmlText(m.text(page, pageCharset(page, params["charset"])))
+		return (&renderer{fresh: m.fresh}).textOf(m.text(page, pageCharset(page, params["charset"])))
 	case inline && mediaType == "text/plain":
 		text := unixLines(m.text(m.content(h, body), params["charset"]))
 		if strings.EqualFold(params["format"], "flowed") {
@@ -130,6 +130,7 @@ func (m *message) forwarded(body io.Reader, depth int) (string, error) {
 			lines = append(lines, name+": "+value)
 		}
 	}
+	m.fresh = m.fresh && h.count("In-Reply-To", "References") == 0
 	text, err := m.entity(h, r, "text/plain", depth)
 	return strings.Join(append(lines, "", trimBlankLines(text)), "\n"), err
 }

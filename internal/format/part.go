@@ -20,6 +20,9 @@ const maxBytes = 64 << 20
 
 // Options say how to read.
 type Options struct {
+	WithJunk    bool // read spam, trash and drafts too
+	filedAsJunk bool
+
 	Source string         // overrides each item's Source
 	Zone   *time.Location // for times without a zone; UTC if nil
 
@@ -57,6 +60,8 @@ type Result struct {
 	Items    []item.Item
 	Warnings []error
 	Err      error
+	Junk     bool   // it is spam, trash or a draft, and was left out
+	Unread   string // the identity of the event that Err is about, if it is one
 }
 
 // Parse reads the part. It may be called from any goroutine and never panics.

@@ -3,11 +3,14 @@ package format
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 	"unicode"
+
+	"github.com/mindful-harness/mindful-harness/internal/item"
 )
 
 // expected gives the rows of what an independent reader found in a folder's files.
@@ -82,6 +85,7 @@ func TestPublicMail(t *testing.T) {
 	for _, cell := range expected(t, dir) {
 		name, subject, date, attachments, starts := cell[0], cell[2], cell[3], cell[5], cell[6]
 		o := walk(t, filepath.Join(dir, name))
+		o.items = slices.DeleteFunc(o.items, func(it item.Item) bool { return it.Event != nil })
 		if strconv.Itoa(len(o.items)) != cell[1] || o.errs != nil {
 			t.Errorf("%s: %d items, %q", name, len(o.items), o.errs)
 			continue

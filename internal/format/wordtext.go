@@ -4,6 +4,10 @@ import (
 	"cmp"
 	"encoding/xml"
 	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/mindful-harness/mindful-harness/internal/text"
 )
 
 // A wordText gathers the visible text of a Word document's XML.
@@ -23,6 +27,7 @@ type wordElement struct {
 	name    string
 	removed bool // deleted, moved away, or a second copy of something
 	hidden  bool
+	raised  bool
 	inCell  bool
 }
 
@@ -49,7 +54,7 @@ func (w *wordText) token(token xml.Token, depth int) {
 		case parent.inCell && (name == "p" || name == "tc" || name == "tr"):
 			w.gap = cmp.Or(w.gap, " ")
 		case name == "tc" && !strings.HasPrefix(w.gap, "\n"):
-			w.gap = " "
+			w.gap = "\t"
 		case name == "tr":
 			w.gap, w.atRow = "\n", true
 		case name == "p" || name == "tbl" && !parent.inCell:
@@ -72,6 +77,10 @@ func (w *wordText) start(t xml.StartElement, depth int) {
 		owner.hidden = owner.hidden || w.styles.hides(xmlAttribute(t, "val"))
 	case "vanish":
 		owner.hidden = isOn(t)
+	case "strike", "dstrike":
+		owner.hidden = owner.hidden || isOn(t)
+	case "vertAlign":
+		owner.raised = xmlAttribute(t, "val") == "superscript"
 	case "tab", "ptab":
 		if parent.name == "r" {
 			w.gap = cmp.Or(w.gap, " ")
@@ -83,9 +92,12 @@ func (w *wordText) start(t xml.StartElement, depth int) {
 	}
 }
 
-func (w *wordText) write(text string, in wordElement) {
+func (w *wordText) write(words string, in wordElement) {
 	if in.removed || in.hidden {
 		return
+	}
+	if last, _ := utf8.DecodeLastRuneInString(w.out.String()); in.raised && w.gap == "" && unicode.IsNumber(last) {
+		words = strings.Map(text.Raised, words)
 	}
 	if w.out.Len() > 0 {
 		if w.atRow && w.gap == "\n" {
@@ -93,9 +105,9 @@ func (w *wordText) write(text string, in wordElement) {
 		}
 		w.out.WriteString(w.gap)
 	} else {
-		text = strings.TrimLeft(text, " ")
+		words = strings.TrimLeft(words, " ")
 	}
-	w.out.WriteString(text)
+	w.out.WriteString(words)
 	w.gap, w.atRow = "", false
 }
 

@@ -56,3 +56,39 @@ func endsInDate(text string) bool {
 	_, err := time.Parse("2 Jan", strings.Join(words[max(len(words)-2, 0):], " "))
 	return err == nil
 }
+
+// afterReport passes over a paragraph that a command such as `why` or `alerts` printed. It has
+// no sign-off, since people copy it from a terminal, so it is known by its labels.
+func afterReport(line, after string) (rest string, ok bool) {
+	heads := strings.Contains(line, "  ") || line == "History" || line == "{" || strings.HasPrefix(line, "item ")
+	if !isReportLine(line, after) && (!heads || !headsReport(line, after)) {
+		return "", false
+	}
+	for line != "" {
+		line, after = nextLine(after)
+	}
+	return after, true
+}
+
+func headsReport(line, after string) bool {
+	next, later := nextLine(after)
+	switch {
+	case line == "{":
+		start := after[:min(len(after), 2000)]
+		return strings.HasPrefix(next, `"`) && strings.Contains(start, `"key": "`) && containsAny(start, `"alternatives": `, `"found_at": `)
+	case strings.HasPrefix(line, "History"):
+		return strings.Contains(next, " Made by ")
+	}
+	return strings.HasPrefix(line, "item ") && strings.HasPrefix(next, `"`) || isReportLine(next, later)
+}
+
+func isReportLine(line, after string) bool {
+	if line == "" || !strings.ContainsRune("CPOtcsra", rune(line[0])) {
+		return false
+	}
+	begins := func(prefixes ...string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(line, prefix) })
+	}
+	return begins("Could also be: ", "Passed over: ", "Open alert: ") ||
+		begins("tripped (", "challenged, said ", "supported, said ", "related", "arrived (") && strings.HasPrefix(strings.TrimLeft(after, " \t"), `"`)
+}

@@ -30,11 +30,19 @@ type Item struct {
 	Thread     string    `json:"thread,omitempty"`
 	Text       string    `json:"text"` // the whole visible text, quoted replies included
 
-	Attachments []Attachment    `json:"attachments,omitempty"`
-	Bulk        bool            `json:"bulk,omitempty"` // sent through a list or a bulk mailer
-	Event       *Event          `json:"event,omitempty"`
+	Attachments []Attachment `json:"attachments,omitempty"`
+	Bulk        bool         `json:"bulk,omitempty"` // sent through a list or a bulk mailer
+	Event       *Event       `json:"event,omitempty"`
+	Delivery
 	Distinction *Distinction    `json:"distinction,omitempty"`
 	Meta        json.RawMessage `json:"meta,omitempty"` // what another tool knew about it
+}
+
+// Delivery is what is known of how a message came.
+type Delivery struct {
+	Via       string `json:"via,omitempty"`        // the group that sent it on for its author, as "Name <address>"
+	AutoReply bool   `json:"auto_reply,omitempty"` // its header says that it is an absence notice, a bounce or a receipt
+	Postdated bool   `json:"postdated,omitempty"`  // it was read before the time that it bears, so that time is false
 }
 
 // An Attachment is a file that came with an item. Text is empty if it has none

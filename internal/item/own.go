@@ -1,13 +1,21 @@
 package item
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/mindful-harness/mindful-harness/internal/text"
+)
 
 // Own returns the stretches of the item that can be evidence, each a verbatim
 // substring of its title, its text or an attachment's text. It leaves out
 // quoted replies, signatures, list footers and the product's own output.
 func (it Item) Own() []string {
 	reply, forward := subjectKind(it.Title)
-	body, echo := ownText(it.Text, reply, forward)
+	how := sending{reply: reply, forward: forward}
+	if _, subject, _ := cutLabel(it.Title); reply || it.Thread != it.ExternalID && it.Thread != "" {
+		how.answered = text.Subject(subject) // without its prefix, in whatever language
+	}
+	body, echo := ownText(it.Text, how)
 	if echo && len(body) == 0 {
 		return nil
 	}
@@ -17,18 +25,25 @@ func (it Item) Own() []string {
 	}
 	own = append(own, body...)
 	for _, a := range it.Attachments {
-		stretches, _ := ownText(a.Text, false, false)
+		stretches, _ := ownText(a.Text, sending{})
 		own = append(own, stretches...)
 	}
 	return own
 }
 
-// ownText also reports whether the text holds the product's own output.
-func ownText(text string, reply, forward bool) (own []string, echo bool) {
-	s := scanner{text: text, reply: reply, forward: forward, start: -1}
+// sending is what a subject line says of the text below it.
+type sending struct {
+	reply    bool
+	forward  bool   // the next header block opens a forward, not a reply's history
+	answered string // the subject of the message that it answers, if any
+}
+
+// ownText also reports whether the text holds a brief.
+func ownText(text string, how sending) (own []string, echo bool) {
+	s := scanner{text: text, sending: how, start: -1}
 	s.run()
 	if above, found := aboveEcho(text[:s.pos], s.unquotedForward); found {
-		own, _ = ownText(above, reply, forward)
+		own, _ = ownText(above, how)
 		return own, true
 	}
 	return s.own, false
@@ -41,8 +56,7 @@ type scanner struct {
 	start, end int // of the open stretch; start is -1 if there is none
 	own        []string
 
-	reply           bool // by its subject
-	forward         bool // the next header block opens a forward, not a reply's history
+	sending
 	inForward       bool // one level of ">" marks the forwarded text
 	unquotedForward bool // that was so somewhere
 	inSignature     bool
@@ -99,6 +113,12 @@ func (s *scanner) passOver(line, rest, after string) (resume string, drop bool) 
 			return after, true
 		}
 		return rest, true
+	}
+	if s.answered != "" && !s.forward && isForeignHeaderBlock(line, after, s.answered) {
+		return rest, true
+	}
+	if resume, ok := afterReport(line, after); ok {
+		return resume, true
 	}
 	if resume, ok := afterAttribution(line, after); ok {
 		if startsQuoted(resume) {

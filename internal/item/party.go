@@ -9,11 +9,15 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// From reports whether the item's author is party: an address, a domain with
+// From reports whether the item's author, or the group that sent it on, is party: an address, a domain with
 // its subdomains, or a name. Addresses and domains are never matched against
 // the display name, which a sender can set to anything.
 func (it Item) From(party string) bool {
-	name, address := SplitAuthor(it.Author)
+	return isParty(it.Author, party) || it.Via != "" && isParty(it.Via, party)
+}
+
+func isParty(author, party string) bool {
+	name, address := SplitAuthor(author)
 	local, domain, _ := strings.Cut(strings.ToLower(address), "@")
 	wantName, wantAddress := SplitAuthor(party)
 	wantLocal, wantDomain, _ := strings.Cut(strings.ToLower(wantAddress), "@")

@@ -1,6 +1,10 @@
 package item
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/mindful-harness/mindful-harness/internal/text"
+)
 
 // ForwardMark is the line put before the text of a forwarded message.
 const ForwardMark = "---------- Forwarded message ----------"
@@ -22,7 +26,7 @@ func subjectKind(subject string) (reply, forward bool) {
 		reply, _ = subjectKind(rest)
 		return reply, true
 	}
-	return equalsAny(prefix, "re", "aw", "sv", "vs", "antw", "odp", "res", "rif", "ynt", "回复", "答复"), false
+	return equalsAny(prefix, "re", "aw", "sv", "vs", "antw", "odp", "res", "rif", "ynt", "回复", "答复", "回覆", "返信", "회신"), false
 }
 
 // IsForwardMark reports whether line is how a mail program opens a forward.
@@ -55,20 +59,38 @@ const (
 	otherField
 )
 
+// cutLabel splits "Label: value", whose colon may be the wide one of East Asian text.
+func cutLabel(line string) (label, value string, ok bool) {
+	const longestLabel = 28
+	head := line[:min(len(line), longestLabel)]
+	if i := strings.IndexByte(head, ':'); i >= 0 {
+		head = head[:i+1]
+	}
+	for _, colon := range [...]string{"：", ":"} {
+		if i := strings.Index(head, colon); i >= 0 {
+			return line[:i], line[i+len(colon):], true
+		}
+	}
+	return "", "", false
+}
+
 func fieldOf(line string) fieldKind {
-	name, _, ok := strings.Cut(line[:min(len(line), 28)], ":")
+	name, _, ok := cutLabel(line)
 	if !ok {
 		return notField
 	}
 	switch strings.ToLower(strings.Trim(name, ">* \u00a0")) {
-	case "from", "von", "de", "da", "van", "från", "fra", "od", "от", "lähettäjä", "发件人":
+	case "from", "von", "de", "da", "van", "från", "fra", "od", "от", "lähettäjä", "发件人", "寄件者", "差出人", "送信者", "보낸 사람", "kimden", "gönderen":
 		return fromField
 	case "sent", "date", "gesendet", "datum", "envoyé", "enviado", "enviado el", "enviada em", "fecha", "inviato",
-		"data", "verzonden", "skickat", "sendt", "dato", "wysłano", "отправлено", "lähetetty", "发送时间":
+		"data", "verzonden", "skickat", "sendt", "dato", "wysłano", "отправлено", "lähetetty", "发送时间",
+		"寄件日期", "送信日時", "日時", "日付", "보낸 날짜", "gönderildi", "gönderilen", "gönderme tarihi", "tarih":
 		return dateField
-	case "subject", "betreff", "objet", "asunto", "oggetto", "assunto", "onderwerp", "ämne", "emne", "temat", "тема", "aihe", "主题":
+	case "subject", "betreff", "objet", "asunto", "oggetto", "assunto", "onderwerp", "ämne", "emne", "temat", "тема", "aihe", "主题",
+		"主旨", "件名", "제목", "konu":
 		return subjectField
-	case "to", "cc", "reply-to", "importance", "an", "à", "a", "para", "aan", "till", "til", "do", "кому", "收件人":
+	case "to", "cc", "reply-to", "importance", "an", "à", "a", "para", "aan", "till", "til", "do", "кому", "收件人",
+		"收件者", "宛先", "받는 사람", "kime", "bilgi":
 		return otherField
 	}
 	return notField
@@ -89,6 +111,31 @@ func isHeaderBlock(line, after string) bool {
 		sent = sent || hasPrefixFold(strings.TrimLeft(next, "*"), "sent:")
 	}
 	return sent || dated && subject || (dated || subject) && strings.Contains(line, "@")
+}
+
+// isForeignHeaderBlock knows such a block in any language, by its shape: a run of
+// labelled lines, with a time near the top, that ends by repeating the reply's subject.
+func isForeignHeaderBlock(line, after, subject string) bool {
+	const mostFields = 7
+	timed := false
+	for n := range mostFields {
+		label, value, ok := cutLabel(line)
+		if !ok || label == "" || strings.ContainsAny(label, "0123456789.,") {
+			return false
+		}
+		if timed && strings.EqualFold(text.Subject(value), subject) {
+			return true
+		}
+		timed = timed || n > 0 && hasClockTime(value)
+		line, after = nextLine(after)
+	}
+	return false
+}
+
+// Answers reports whether a subject line is that of a reply.
+func Answers(subject string) bool {
+	reply, _ := subjectKind(subject)
+	return reply
 }
 
 // afterHeader passes over header fields and the lines they wrap onto.

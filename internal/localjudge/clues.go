@@ -74,7 +74,7 @@ func (f *Finder) read(it item.Item, vectors [][]float32) (r reading) {
 }
 
 // leads gives each sentence its clues. Their order is that of the weights.
-func (r reading) leads(c *Claim, finding watch.Finding) []Lead {
+func (r reading) leads(c *Claim, finding watch.Finding, miss watch.NearMiss) []Lead {
 	near, wordings := make([]float64, len(r.body)), 1+len(c.Entry.Cues)
 	triggers := make([]string, len(r.body))
 	var nearTitle, nearGist float64
@@ -86,7 +86,7 @@ func (r reading) leads(c *Claim, finding watch.Finding) []Lead {
 	}
 	inItem, _ := c.shared(r.terms)
 	total := max(c.total, 1e-9)
-	if finding.Score == 0 && cmp.Or(triggers...) == "" && max(nearTitle, slices.Max(near)) < leastNearness && (r.gist != nil || inItem/total < leastShared) {
+	if finding.Score == 0 && miss.Claim == "" && cmp.Or(triggers...) == "" && max(nearTitle, slices.Max(near)) < leastNearness && (r.gist != nil || inItem/total < leastShared) {
 		return nil
 	}
 	leads := make([]Lead, len(r.body))
@@ -108,6 +108,9 @@ func (r reading) leads(c *Claim, finding watch.Finding) []Lead {
 			clues = append(clues, own/total, finding.Score*flag(strings.Contains(finding.Quote, s.quote)))
 		}
 		leads[i] = Lead{Claim: c, Quote: s.quote, Clues: clues, rarity: rarity, trigger: triggers[i], otherFigure: (otherAmount && c.figures.Priced() || otherDay) && near[i] >= sameSubject}
+		if slices.Contains(miss.Sentences, s.quote) {
+			leads[i].nearMiss, leads[i].trigger = true, miss.Claim
+		}
 	}
 	return leads
 }

@@ -59,6 +59,7 @@ type Lead struct {
 	rarity      float64 // of the words that it, the sentence before it and the title share with the claim
 	trigger     string  // the claim's trigger that it is near in meaning, if any
 	otherFigure bool
+	nearMiss    bool // it is a sentence of a rule's near miss, and trigger is what that would have to mean
 }
 
 // Pairs returns a pair for each claim that the item could undercut.
@@ -81,21 +82,30 @@ func (c Combiner) Pair(it item.Item, leads []Lead) mind.Verdict {
 	chances := make([]float64, len(leads))
 	for i, lead := range leads {
 		chances[i] = logistic(c.logOdds(lead.Clues) + lead.Claim.leeway)
+		if lead.nearMiss {
+			chances[i] = max(chances[i], worthJudgingAfter)
+		}
 	}
 	order := bestFirst(chances, func(chance float64) float64 { return chance })
-	best, found := order[0], &mind.Found{Leeway: leads[0].Claim.leeway}
+	likelihood := chances[order[0]]
+	for i, lead := range leads {
+		if lead.nearMiss {
+			order = slices.Insert(slices.DeleteFunc(order, func(j int) bool { return j == i }), 0, i)
+		}
+	}
+	best, found := order[0], &mind.Found{Leeway: leads[0].Claim.leeway, NearMiss: leads[order[0]].nearMiss}
 	for _, i := range slices.Sorted(slices.Values(order[:min(2, len(order))])) {
 		found.Sentences, found.Rarity = append(found.Sentences, leads[i].Quote), max(found.Rarity, leads[i].rarity)
 		found.OtherFigure = found.OtherFigure || leads[i].otherFigure
-		found.Trigger = cmp.Or(found.Trigger, leads[i].trigger)
 	}
+	found.Trigger = cmp.Or(leads[best].trigger, leads[order[min(1, len(order)-1)]].trigger)
 	e := leads[best].Claim.Entry
 	return mind.Verdict{
 		Evidence: mind.Evidence{
 			Key: e.Key, Item: it.ID, Label: mind.Related, Quote: leads[best].Quote, Title: it.Title, Time: it.Time,
-			Score: chances[best] * mind.WorthReading, // so it is never enough for the brief until a judge has read it
+			Score: likelihood * mind.WorthReading, // so it is never enough for the brief until a judge has read it
 		},
-		Wording: e.Wording(), Likelihood: chances[best], Found: found,
+		Wording: e.Wording(), Likelihood: likelihood, Found: found,
 	}
 }
 
@@ -110,14 +120,16 @@ func (f *Finder) Leads(it item.Item, vectors [][]float32) (all [][]Lead) {
 		return nil
 	}
 	found := map[string]watch.Finding{}
-	for _, finding := range f.index.Match(watch.Read(it)) {
+	reading := watch.Read(it)
+	misses := f.index.NearMisses(reading)
+	for _, finding := range f.index.Match(reading) {
 		if !found[finding.Key].Tripped {
 			found[finding.Key] = finding
 		}
 	}
 	for _, c := range f.claims {
 		finding := found[c.Entry.Key]
-		if leads := r.leads(c, finding); len(leads) > 0 && !finding.Tripped {
+		if leads := r.leads(c, finding, misses[c.Entry.Key]); len(leads) > 0 && !finding.Tripped {
 			all = append(all, leads)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/meaning"
 	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/watch"
 )
 
 const (
@@ -152,7 +153,8 @@ func (w Weights) Decide(c Case, clues []float64, alertAt float64) mind.Verdict {
 	if clues[0] < harmless {
 		v.Score *= mind.WorthReading // words in common are no reason to read what agrees with the entry
 	}
-	if v.Score >= alertAt && clues[0] >= worthAnotherLook {
+	states := slices.ContainsFunc(v.Found.Sentences, func(sentence string) bool { return !watch.Asks(sentence) })
+	if v.Score >= alertAt && clues[0] >= worthAnotherLook && states {
 		v.Label = mind.Challenged
 	}
 	isNews := func(sentence string) bool {

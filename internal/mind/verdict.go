@@ -39,6 +39,8 @@ type Found struct {
 	Leeway    float64  `json:"leeway,omitempty"`  // log-odds that it was given because the Mind had few items
 	// AlreadyRead says that the item had been read when the entry was made or reworded.
 	AlreadyRead bool `json:"already_read,omitempty"`
+	// NearMiss says that they nearly trip a rule. Trigger is then what they would have to mean.
+	NearMiss bool `json:"near_miss,omitempty"`
 	// OtherFigure says that one of them speaks of much the same thing, with another price or day.
 	OtherFigure bool `json:"other_figure,omitempty"`
 }

@@ -53,8 +53,8 @@ func TestAMessageHasTheIdentityThatIngestGivesIt(t *testing.T) {
 		if _, err := n.read(text, noon); err != nil {
 			t.Fatal(err)
 		}
-		want, err := format.Note(strings.NewReader(text), format.Options{})
-		if got := n.items[0]; err != nil || got.Identity != want.Identity || got.Digest != want.Digest || got.Source != want.Source {
+		read, err := format.Note(strings.NewReader(text), format.Options{})
+		if got, want := n.items[0], read.Items[0]; err != nil || got.Identity != want.Identity || got.Digest != want.Digest || got.Source != want.Source {
 			t.Errorf("%q: got %+v, want %+v (%v)", text, got, want, err)
 		}
 	}

@@ -61,7 +61,7 @@ func secretAt(s string, start, end int) (from, to int) {
 
 // MaskItem masks all the text of an item.
 func MaskItem(it item.Item) item.Item {
-	for _, field := range []*string{&it.Title, &it.Text, &it.Link, &it.ExternalID, &it.Thread, &it.Author} {
+	for _, field := range []*string{&it.Title, &it.Text, &it.Link, &it.ExternalID, &it.Thread, &it.Author, &it.Via} {
 		*field = Mask(*field)
 	}
 	it.Attachments = slices.Clone(it.Attachments)

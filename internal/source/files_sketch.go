@@ -65,10 +65,13 @@ func see(root string, l format.Listed) seenFile {
 	case l.Info == nil || !l.Info.Mode().IsRegular():
 		f.version = fingerprintOf(below)
 	case l.Message:
-		// Neither the flags nor the folder count, as a message is renamed when those change.
+		// Neither the flags nor the folder count, as a message is renamed when those change. But one that is rescued from junk must be read.
 		name := filepath.Base(l.Path)
 		if i := strings.IndexAny(name, ":;!"); i > 0 {
 			name = name[:i]
+		}
+		if format.FiledAsJunk(l.Path) {
+			name += " junk"
 		}
 		f.changed, f.version = l.Info.ModTime().UnixNano(), fingerprintOf(name, l.Info.Size(), uint32(l.Info.Mode()))
 	default:

@@ -5,12 +5,14 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapclient"
 
 	"github.com/mindful-harness/mindful-harness/internal/format"
+	"github.com/mindful-harness/mindful-harness/internal/text"
 )
 
 const (
@@ -25,7 +27,7 @@ const (
 
 var (
 	sizeOnly     = imap.FetchOptions{UID: true, RFC822Size: true}
-	wholeMessage = imap.FetchOptions{UID: true, InternalDate: true, BodySection: []*imap.FetchItemBodySection{{Peek: true}}}
+	wholeMessage = imap.FetchOptions{UID: true, Flags: true, InternalDate: true, BodySection: []*imap.FetchItemBodySection{{Peek: true}}}
 )
 
 // fetch leaves out a message that has been deleted meanwhile.
@@ -107,7 +109,13 @@ func (r *imapRead) owe(uid imap.UID, refusal error) error {
 }
 
 func (r *imapRead) giveMessage(m *imapclient.FetchMessageBuffer) error {
-	part := format.Message(r.name(m.UID), asDelivered(m.BodySection[0].Bytes, m.InternalDate), r.formatOptions(r.around))
+	flagged := func(flags string) bool {
+		return slices.ContainsFunc(m.Flags, func(flag imap.Flag) bool { return text.Among(strings.ToLower(string(flag)), flags) })
+	}
+	o := r.formatOptions(r.around).Filed(flagged(`\deleted \draft`) || flagged("$junk junk $phishing") && !flagged("$notjunk nonjunk"))
+	// Whoever names such a mailbox means to read it, and whoever says "not junk" overrules the filter.
+	o.WithJunk = o.WithJunk || format.IsJunkMailbox(r.mailbox) || flagged("$notjunk nonjunk") && !flagged(`\deleted \draft`)
+	part := format.Message(r.name(m.UID), asDelivered(m.BodySection[0].Bytes, m.InternalDate), o)
 	if err := r.give(Step{Part: new(part.Since(r.Since))}); err != nil {
 		return err
 	}

@@ -45,6 +45,7 @@ type Spec struct {
 	CAFile   string         `json:"ca_file,omitempty"` // certificates to trust beside the system's
 
 	Mailboxes []string  `json:"mailboxes,omitempty"`
+	WithJunk  bool      `json:"with_junk,omitempty"`
 	Ignore    []string  `json:"ignore,omitempty"`
 	Since     time.Time `json:"since,omitzero"`
 
@@ -60,7 +61,7 @@ type Surroundings struct {
 }
 
 func (s Spec) formatOptions(around Surroundings) format.Options {
-	return format.Options{Source: s.Name, Zone: around.Now().Location()}
+	return format.Options{Source: s.Name, WithJunk: s.WithJunk, Zone: around.Now().Location()}
 }
 
 // A Step is one advance in a read. Any of its fields may be set, and all are stored in one transaction.

@@ -90,7 +90,7 @@ func (t *Tx) deleteItem(id int64) (readAt time.Time, err error) {
 }
 
 func (t *Tx) insertItem(it item.Item, terms Terms, readAt time.Time) error {
-	details, err := json.Marshal(itemDetails{it.Attachments, it.Link, it.Event, it.Distinction, it.Meta})
+	details, err := json.Marshal(itemDetails{it.Attachments, it.Link, it.Event, it.Distinction, it.Meta, it.Delivery})
 	if err != nil {
 		return err
 	}
@@ -119,6 +119,7 @@ type itemDetails struct {
 	Event       *item.Event       `json:"event,omitempty"`
 	Distinction *item.Distinction `json:"distinction,omitempty"`
 	Meta        json.RawMessage   `json:"meta,omitempty"`
+	item.Delivery
 }
 
 const itemColumns = "id, version, identity, digest, external_id, source, location, title, author, thread, written, bulk, details, body"
@@ -130,7 +131,7 @@ func readItem(rows *sql.Rows) (it item.Item, err error) {
 	if it.Time = parseWritten(written); err == nil && details != "{}" {
 		var d itemDetails
 		err = decode([]byte(details), &d)
-		it.Attachments, it.Link, it.Event, it.Distinction, it.Meta = d.Attachments, d.Link, d.Event, d.Distinction, d.Meta
+		it.Attachments, it.Link, it.Event, it.Distinction, it.Meta, it.Delivery = d.Attachments, d.Link, d.Event, d.Distinction, d.Meta, d.Delivery
 	}
 	return it, err
 }

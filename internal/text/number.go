@@ -1,6 +1,7 @@
 package text
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -23,7 +24,7 @@ func numeralAt(s string, tokens []Token, i int) (n numeral, ok bool) {
 	end := numeralEnd(word, 0)
 	n = numeral{first: i, last: i, scale: 1, suffix: word[end:]}
 	digits := word[:end]
-	for end <= 3 && n.suffix == "" && continuesDigits(s, tokens, n.last+1) {
+	for end <= 3 && n.suffix == "" && continuesDigits(s, tokens, i, n.last+1) {
 		n.last++
 		next := tokens[n.last].Word
 		digits, n.suffix = digits+next[:numeralEnd(next, 0)], next[numeralEnd(next, 0):]
@@ -38,28 +39,52 @@ func numeralAt(s string, tokens []Token, i int) (n numeral, ok bool) {
 		n.scale = scale
 		n.last++
 	}
-	after := strings.TrimSpace(s[tokens[n.last].End:])
-	small := n.scale > 1 || strings.HasPrefix(after, "%") || strings.HasSuffix(s[:tokens[i].Start], "$")
-	n.value, ok = parseDigits(digits, small)
+	n.value, ok = parseDigits(digits, strings.Contains(digits, ".") && n.pointIsDecimal(s, tokens, digits))
 	return n, ok
 }
 
-// continuesDigits reports whether tokens[i] is a group of thousands, as in 90 000 or 90'000.
-func continuesDigits(s string, tokens []Token, i int) bool {
+// pointIsDecimal says how to read a lone point before three digits: 1.149 is a little over one, or over a thousand.
+func (n numeral) pointIsDecimal(s string, tokens []Token, digits string) bool {
+	currency, attached := currencyAround(s, tokens, n.first, n.last)
+	switch {
+	case n.scale > 1, strings.HasPrefix(strings.TrimSpace(s[tokens[n.last].End:]), "%"), currency == "$" && attached:
+		return true
+	case currency != "" && !attached && !Among(currency, "$ £"):
+		return false // prices have two decimals, and this is how the countries that group with points write them
+	}
+	const nearby = 40
+	return !strings.HasSuffix(digits, "0") &&
+		!slices.ContainsFunc(tokens[max(n.first-nearby, 0):min(n.last+nearby, len(tokens))], func(t Token) bool { return hasDecimalComma(t.Word) })
+}
+
+func hasDecimalComma(word string) bool {
+	whole, cents, _ := strings.Cut(word, ",")
+	return endsInDigit(whole) && endsInDigit(cents) && len(cents) <= 2
+}
+
+// continuesDigits reports whether tokens[i] is a group of thousands of the number that starts
+// at tokens[first], as in 90 000 or 90'000. A plain space may also part two numbers, so it needs a sign that it does not.
+func continuesDigits(s string, tokens []Token, first, i int) bool {
 	if digitRunEnd(wordAt(tokens, i), 0) != 3 {
 		return false
 	}
 	switch Gap(s, tokens, i) {
 	case " ":
-		return strings.Contains(tokens[i].Word[:3], "00") && !strings.ContainsAny(tokens[i-1].Word, ".,")
+		const mostGroups = 5
+		last := i
+		for last < first+mostGroups && digitRunEnd(wordAt(tokens, last+1), 0) == 3 && Gap(s, tokens, last+1) == " " {
+			last++
+		}
+		currency, _ := currencyAround(s, tokens, first, last)
+		return !strings.ContainsAny(tokens[i-1].Word, ".,") && (hasDecimalComma(tokens[last].Word) || currency != "" ||
+			slices.ContainsFunc(tokens[i:last+1], func(t Token) bool { return strings.Contains(t.Word[:3], "00") }))
 	case "\u00a0", "\u202f", "\u2009", "'", "’":
 		return true
 	}
 	return false
 }
 
-// parseDigits reads either convention of separators. A lone point before three
-// digits marks thousands unless the context says that it is decimal.
+// parseDigits reads either convention of separators.
 func parseDigits(digits string, pointIsDecimal bool) (float64, bool) {
 	groups := strings.FieldsFunc(digits, func(r rune) bool { return r == '.' || r == ',' })
 	fraction := "0"
@@ -67,7 +92,7 @@ func parseDigits(digits string, pointIsDecimal bool) (float64, bool) {
 		mark := digits[len(digits)-len(groups[last])-1:][:1]
 		if strings.Count(digits, mark) == 1 &&
 			(last > 1 || len(groups[last]) != 3 || groups[0] == "0" || len(groups[0]) > 3 ||
-				mark == "." && (pointIsDecimal || !strings.HasSuffix(digits, "0"))) {
+				mark == "." && pointIsDecimal) {
 			groups, fraction = groups[:last], groups[last]
 		}
 	}
@@ -150,10 +175,9 @@ func Gap(s string, tokens []Token, i int) string {
 }
 
 // joined reports whether only space or a hyphen stands before tokens[i].
-func joined(s string, tokens []Token, i int) bool {
-	gap := Gap(s, tokens, i)
-	return gap == "-" || strings.TrimSpace(gap) == ""
-}
+func joined(s string, tokens []Token, i int) bool { return joins(Gap(s, tokens, i)) }
+
+func joins(gap string) bool { return gap == "-" || strings.TrimSpace(gap) == "" }
 
 func wordAt(tokens []Token, i int) string {
 	if i < 0 || i >= len(tokens) {

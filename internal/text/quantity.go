@@ -1,6 +1,8 @@
 package text
 
 import (
+	"math"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -87,7 +89,7 @@ func articleAt(tokens []Token, i int) (numeral, bool) {
 // measured gives n its sign and unit. It fails if n is part of a longer word.
 func measured(s string, tokens []Token, n numeral) (Quantity, bool) {
 	q := Quantity{Start: tokens[n.first].Start, End: tokens[n.last].End, First: n.first, Last: n.last, Value: n.value * n.scale}
-	if lead := " " + s[:q.Start]; strings.HasSuffix(lead, " .") || strings.HasSuffix(lead, "$.") {
+	if startsWithFraction(s[:q.Start], tokens[n.first].Word) {
 		for range digitRunEnd(tokens[n.first].Word, 0) {
 			q.Value /= 10
 		}
@@ -102,7 +104,7 @@ func measured(s string, tokens []Token, n numeral) (Quantity, bool) {
 			q.Start = tokens[q.First].Start
 		}
 		q.takeSign(s)
-	} else if code := wordAt(tokens, n.first-1); len(code) == 3 && units()[code].dimension == money && joined(s, tokens, n.first) {
+	} else if code := wordAt(tokens, n.first-1); isCurrencyCode(code) && joins(strings.TrimPrefix(s[tokens[n.first-1].End:q.Start], ".")) {
 		q.First--
 		q.Unit, q.Start = units()[code].name, tokens[q.First].Start
 	}
@@ -111,12 +113,73 @@ func measured(s string, tokens []Token, n numeral) (Quantity, bool) {
 		q.Unit = u.name
 		return q, ok && (n.suffix != "s" || n.value < 1900)
 	}
+	raised := s[q.End : len(s)-len(strings.TrimLeft(s[q.End:], superscripts))]
+	q.End += len(raised)
 	q.takeUnit(s, tokens)
+	if cents := []rune(raised); len(cents) == 2 && q.IsMoney() && q.Value == math.Trunc(q.Value) && n.scale == 1 { // any others mark a footnote
+		digits := []rune(superscripts)
+		q.Value += math.Copysign(float64(10*slices.Index(digits, cents[0])+slices.Index(digits, cents[1]))/100, q.Value)
+	}
+	q.takeAccountingSign(s, tokens)
 	if before := wordAt(tokens, q.First-1); before == "minus" || before == "negative" {
 		q.First--
 		q.Start, q.Value = tokens[q.First].Start, -q.Value
 	}
 	return q, true
+}
+
+// superscripts are the raised digits, in order.
+const superscripts = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+
+// Raised returns a digit as a superscript, and any other character as it is.
+func Raised(r rune) rune {
+	if r < '0' || r > '9' {
+		return r
+	}
+	return []rune(superscripts)[r-'0']
+}
+
+// startsWithFraction reports whether the digits after lead are those of ".5" or ",79".
+func startsWithFraction(lead, digits string) bool {
+	rest, point := strings.CutSuffix(lead, ".")
+	rest, comma := strings.CutSuffix(rest, ",")
+	before, _ := utf8.DecodeLastRuneInString(rest)
+	return point != comma && (point || len(digits) <= 2) && (rest == "" || unicode.IsSpace(before) || unicode.Is(unicode.Sc, before))
+}
+
+// takeAccountingSign reads "($340.00)" and "340.00-" as negative. Brackets also
+// make an aside, as in "the fee ($30) is due", so they count only where a value stands.
+func (q *Quantity) takeAccountingSign(s string, tokens []Token) {
+	written, after := s[q.Start:q.End], s[q.End:]
+	numeral := strings.TrimRightFunc(written, func(r rune) bool { return r < '0' || r > '9' })
+	hasCents := len(numeral) > 3 && strings.ContainsAny(numeral[len(numeral)-3:][:1], ".,")
+	if rest, minus := strings.CutPrefix(after, "-"); minus && hasCents && q.Value > 0 && endsCell(rest) {
+		q.End, q.Value = q.End+1, -q.Value
+		return
+	}
+	before, opened := strings.CutSuffix(s[:q.Start], "(")
+	after, closed := strings.CutPrefix(after, ")")
+	if !opened || !closed || q.Value <= 0 {
+		return
+	}
+	lead := strings.TrimRight(before, " ")
+	mark, size := utf8.DecodeLastRuneInString(lead)
+	switch {
+	case unicode.Is(unicode.Sc, mark) && q.Unit == "":
+		q.Unit, before = string(mark), lead[:len(lead)-size]
+	case strings.ContainsRune("\t|", mark) || len(before)-len(lead) > 1:
+	case q.Unit == "" && !strings.ContainsAny(written, ".,") && len(written) < 3: // a list's "(1)"
+		return
+	case mark == ':' || mark == '=' || Among(wordAt(tokens, q.First-1), "is are was were be of at to now"):
+	case !hasCents || !endsCell(after):
+		return
+	}
+	q.Start, q.End, q.Value = len(before), q.End+1, -q.Value
+}
+
+func endsCell(rest string) bool {
+	rest = strings.TrimLeft(rest, " ")
+	return rest == "" || strings.ContainsAny(rest[:1], "\t|\n")
 }
 
 func endsInDigit(s string) bool { return s != "" && asciiDigit(s[len(s)-1]) }

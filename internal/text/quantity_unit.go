@@ -27,8 +27,9 @@ var units = sync.OnceValue(func() map[string]unit {
 	mass:1e-3:mg,milligram mass:1:g,gram mass:1e3:kg,kilo,kilogram mass:1e6:tonne,ton mass:453.59237:lb
 	length:1e-3:mm length:1e-2:cm length:1:metre,meter length:1e3:km,kilometre,kilometer length:1609.344:mile
 	energy:1:kWh energy:1e3:MWh ratio:1:x angle:1:°,degree
-	money:0:$,usd,dollar,buck money:0:€,eur,euro money:0:£,gbp,pound,quid money:0:¥,jpy,yen money:0:₹,inr,rupee
-	money:0:CHF,franc money:0:CAD money:0:AUD money:0:SEK money:0:NOK money:0:DKK money:0:PLN money:0:CNY,yuan`
+	money:0:$,usd,dollar,buck money:0:€,eur,euro money:0:£,gbp,pound,quid money:0:¥,jpy,yen money:0:₹,inr,rs,rupee
+	money:0:CHF,fr,franc money:0:CAD money:0:AUD money:0:SEK money:0:NOK money:0:DKK money:0:kr money:0:PLN,zl
+money:0:CZK,kc money:0:IDR,rp money:0:BRL money:0:CNY,yuan`
 	all := map[string]unit{}
 	for row := range strings.FieldsSeq(table) {
 		fields := strings.Split(row, ":")
@@ -54,7 +55,7 @@ func (q *Quantity) takeUnit(s string, tokens []Token) {
 		return
 	}
 	at := q.Last + 1
-	if !joined(s, tokens, at) {
+	if at >= len(tokens) || tokens[at].Start < q.End || !joins(s[q.End:tokens[at].Start]) {
 		return
 	}
 	word, next := wordAt(tokens, at), wordAt(tokens, at+1)
@@ -102,4 +103,26 @@ func (q Quantity) In(name string) (float64, bool) {
 func (q Quantity) IsMoney() bool {
 	r, _ := utf8.DecodeRuneInString(q.Unit)
 	return unicode.Is(unicode.Sc, r) || units()[q.Unit].dimension == money
+}
+
+// isCurrencyCode reports whether word is a short name such as "eur" or "rs", which may stand before its amount.
+func isCurrencyCode(word string) bool { return len(word) <= 3 && units()[word].dimension == money }
+
+// currencyAround returns the currency that is written before or after tokens first to last,
+// and whether its sign leads without a space, as it does in English.
+func currencyAround(s string, tokens []Token, first, last int) (currency string, attached bool) {
+	lead := strings.TrimRight(s[:tokens[first].Start], " \u00a0")
+	before, _ := utf8.DecodeLastRuneInString(lead)
+	after, _ := utf8.DecodeRuneInString(strings.TrimLeft(s[tokens[last].End:], " \u00a0"))
+	switch {
+	case unicode.Is(unicode.Sc, before):
+		return string(before), len(lead) == tokens[first].Start
+	case isCurrencyCode(wordAt(tokens, first-1)):
+		return units()[tokens[first-1].Word].name, false
+	case unicode.Is(unicode.Sc, after):
+		return string(after), false
+	case units()[wordAt(tokens, last+1)].dimension == money && joined(s, tokens, last+1):
+		return units()[tokens[last+1].Word].name, false
+	}
+	return "", false
 }

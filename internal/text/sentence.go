@@ -84,7 +84,7 @@ func stopsSentence(before string, mark byte, after string) bool {
 		return false
 	case word != "" && len(word) <= 2 && asciiDigit(word[0]) && strings.TrimSpace(before[:i]) == "":
 		return false // the number of a list item
-	case numberedAbbreviations()[lower] && (unicode.IsDigit(next) || next == '('):
+	case (numberedAbbreviations()[lower] || isCurrencyCode(lower)) && (unicode.IsDigit(next) || next == '('):
 		return false
 	case isInitial(word) || lower == "inc" || lower == "ltd" || lower == "co" || lower == "corp" || lower == "jr":
 		return opensSentence(rest)

@@ -118,11 +118,26 @@ func numeralEnd(s string, i int) int {
 			return i
 		}
 		n := digitRunEnd(s, i+1) - i - 1
-		if n == 0 || s[i] == ',' && (n > 3 || n < 3 && !first) {
+		if n == 0 || s[i] == ',' && (n > 3 || n < 3 && !first && !groupedInPairs(s[i:])) {
 			return i
 		}
 		i++
 	}
+}
+
+// groupedInPairs reports whether s goes on as India's 1,20,45,000 does after its first pair.
+func groupedInPairs(s string) bool {
+	for range 4 {
+		if s == "" || s[0] != ',' {
+			return false
+		}
+		end := digitRunEnd(s, 1)
+		if end != len(",45") {
+			return end == len(",000")
+		}
+		s = s[end:]
+	}
+	return false
 }
 
 func digitRunEnd(s string, i int) int {

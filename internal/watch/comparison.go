@@ -13,7 +13,8 @@ type comparison struct {
 	subjects [][]slot // the holder's words, then each cue
 	operator string
 	bound    text.Quantity
-	counts   bool // the subject is things, which are counted and have no unit
+	words    string // the subject, as its holder wrote it
+	plural   bool   // so it may be things that are counted
 }
 
 // parseComparison reads "fee > 2.5%", or says what it lacks.
@@ -39,7 +40,8 @@ func parseComparison(arg string) (c comparison, lack string) {
 		return c, "has more than one bound"
 	}
 	c.bound = bounds[0]
-	c.counts = c.bound.Value < 1000 && strings.HasSuffix(strings.TrimSpace(arg[:at]), "s")
+	c.words = strings.TrimSpace(arg[:at])
+	c.plural = strings.HasSuffix(c.words, "s") && !strings.HasSuffix(c.words, "ss")
 	return c, ""
 }
 
@@ -73,38 +75,101 @@ func (c comparison) needs() [][]string {
 	return all
 }
 
-func (c comparison) fires(cut *cutter) (int, bool) {
-	const longestTitle = 1000 // bytes, since it may be read again for each word
-	r, title := cut.r, cut.r.item.Title[:min(len(cut.r.item.Title), longestTitle)]
-	for _, subject := range c.subjects {
-		mayName := func(i int) bool { return r.mayHave(i, subject[len(subject)-1]) }
-		naming := func(i int) []span {
-			if !mayName(i) {
-				return nil
-			}
-			return subjectSpans(cut.sentence(i), subject, title)
-		}
-		for i, at := range r.places {
-			if !at.mayHaveAmount || i > 0 && !mayName(i) && !mayName(i-1) || !slices.ContainsFunc(cut.amounts(i), c.mayBeCrossedBy) {
-				continue
-			}
-			spans := naming(i)
-			if len(spans) == 0 && (i > 0 && len(naming(i-1)) > 0 || i == 0 && len(subjectSpans(sentence{title, text.Tokens(title)}, subject, "")) > 0) {
-				spans = resumedSubject(cut.sentence(i), cut.amounts(i))
-			}
-			if len(spans) > 0 && slices.ContainsFunc(c.latest(cut.sentence(i), cut.amounts(i), spans), c.crossedBy) {
-				return i, true
-			}
+func (c comparison) fires(cut *cutter) (at []int) {
+	for i, place := range cut.r.places {
+		if place.mayHaveAmount && slices.ContainsFunc(c.subjects, func(subject []slot) bool {
+			return slices.ContainsFunc(c.levels(cut, i, subject), c.crossedBy)
+		}) {
+			at = append(at, i)
 		}
 	}
-	return 0, false
+	return at
+}
+
+// longestTitle bounds, in bytes, what may be read again for each word.
+const longestTitle = 1000
+
+// naming returns where sentence i names the subject. Sentence -1 is the title.
+func naming(cut *cutter, i int, subject []slot) []span {
+	title := cut.r.item.Title[:min(len(cut.r.item.Title), longestTitle)]
+	switch {
+	case i < 0:
+		return subjectSpans(sentence{title, text.Tokens(title)}, subject, "")
+	case !cut.r.mayHave(i, subject[len(subject)-1]):
+		return nil
+	}
+	return subjectSpans(cut.sentence(i), subject, title)
+}
+
+// levels returns those that sentence i gives the subject, or none if they cannot cross the bound.
+func (c comparison) levels(cut *cutter, i int, subject []slot) []level {
+	head := subject[len(subject)-1]
+	if i > 0 && !cut.r.mayHave(i, head) && !cut.r.mayHave(i-1, head) || !slices.ContainsFunc(cut.amounts(i), c.mayBeCrossedBy) {
+		return nil
+	}
+	spans := naming(cut, i, subject)
+	if len(spans) == 0 && len(naming(cut, i-1, subject)) > 0 {
+		spans = resumedSubject(cut.sentence(i), cut.amounts(i))
+	}
+	if len(spans) == 0 {
+		return nil
+	}
+	return c.latest(cut.sentence(i), cut.amounts(i), spans)
+}
+
+// nearly finds an amount past the bound that may be the subject's: the subject is
+// named just before it or in the title, or the sentence is not English and cannot be read.
+func (c comparison) nearly(cut *cutter) (NearMiss, bool) {
+	const reach = 2 // sentences
+	for i, place := range cut.r.places {
+		if !place.mayHaveAmount {
+			continue
+		}
+		s := cut.sentence(i)
+		at := slices.IndexFunc(cut.amounts(i), func(q text.Quantity) bool { return c.crossedAsStated(s, q) })
+		if at < 0 || slices.ContainsFunc(c.subjects, func(subject []slot) bool { return len(c.levels(cut, i, subject)) > 0 }) {
+			continue
+		}
+		q := cut.amounts(i)[at]
+		miss := NearMiss{Sentences: []string{s.text}, Quote: s.text, Claim: "The " + c.words + " will be " + s.text[q.Start:q.End] + "."}
+		names := func(j int) bool {
+			return slices.ContainsFunc(c.subjects, func(subject []slot) bool { return len(naming(cut, j, subject)) > 0 })
+		}
+		for j := i; j >= max(i-reach, 0); j-- {
+			if !names(j) {
+				continue
+			}
+			if j < i {
+				miss.Sentences = []string{cut.r.quote(j, j), s.text}
+			}
+			if cut.r.places[j].stretch == place.stretch {
+				miss.Quote = cut.r.quote(j, i)
+			}
+			return miss, true
+		}
+		if miss.Unread = !names(-1); !miss.Unread || q.Unit != "" && !isEnglish(s) {
+			return miss, true
+		}
+	}
+	return NearMiss{}, false
+}
+
+// crossedAsStated reports whether q, in the bound's kind of unit, is past it and is stated as a level of something.
+func (c comparison) crossedAsStated(s sentence, q text.Quantity) bool {
+	value, fits := c.valueOf(q)
+	if !fits || q.Unit == "" && c.bound.Unit != "" {
+		return false
+	}
+	l, link := qualified(s, q)
+	l.value = value
+	return c.crossedBy(l) && !isChange(s, q, link) && s.states(q.First) && whenHeld(s, q, link) != former && !isDenied(s, q, link)
 }
 
 // valueOf returns q in the unit of the bound.
 func (c comparison) valueOf(q text.Quantity) (float64, bool) {
 	switch {
 	case c.bound.Unit == "" && q.Unit != "":
-		return q.Value, !c.counts && (q.IsMoney() || math.Abs(c.bound.Value) < 1000)
+		return q.Value, q.IsMoney() || math.Abs(c.bound.Value) < 1000
 	case q.Unit == "" && c.bound.IsMoney():
 		return q.Value, true
 	}

@@ -32,13 +32,13 @@ func (c comparison) latest(s sentence, amounts []text.Quantity, spans []span) []
 			between = strings.TrimSpace(s.text[owned.End:q.Start])
 		}
 		switch {
-		case isChange(s, q, link) || isSupposed(s, q):
+		case isChange(s, q, link) || !s.states(q.First):
 			continue
 		case text.Among(between, "-> → => ⇒ |") || between == "" && owned != nil && owned.End < q.Start:
 			l.when = last.when + 1
 		case text.Among(between, "- – or and") && !s.isNoun(q.Last+1), between == "to" && !s.wordIn(owned.First-1, "from"):
 			l.when = last.when
-		case !slices.ContainsFunc(spans, func(at span) bool { return belongs(s, q, link, at) }):
+		case !slices.ContainsFunc(spans, func(at span) bool { return c.measures(s, q, link, at) && belongs(s, q, link, at) }):
 			continue
 		case owned != nil && l.when != former && hasWord(sentence{tokens: s.tokens[:q.First]}, min(owned.Last, q.First), "then now since back before later"):
 			l.when = max(l.when, last.when+1)
@@ -83,6 +83,20 @@ func qualified(s sentence, q text.Quantity) (l level, link int) {
 		}
 	}
 	return l, link
+}
+
+// measures reports whether q is of the kind that the bound is, where just one of the two has a unit.
+// "3 hot stocks" counts them and is no price, and "tickets cost $150" prices them and is no count.
+func (c comparison) measures(s sentence, q text.Quantity, link int, at span) bool {
+	follows, next := q.First > at.last, q.Last+1
+	switch {
+	case q.Unit == "" && c.bound.Unit != "":
+		return follows && (!s.isNoun(next) || s.breaksAt(next)) || strings.ContainsAny(s.tokens[q.First].Word, ".,k")
+	case q.Unit == "" || c.bound.Unit != "" || !c.plural:
+		return true
+	}
+	perThing := s.wordIn(next, "each apiece") || link > at.last && text.Among(s.token(link).Term, "cost pay charg spend last take sell get have")
+	return !perThing && (follows || s.wordIn(next, "in of"))
 }
 
 func belongs(s sentence, q text.Quantity, link int, at span) bool {

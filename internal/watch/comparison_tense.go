@@ -14,19 +14,6 @@ const (
 	coming
 )
 
-// isSupposed reports whether q stands in a condition.
-func isSupposed(s sentence, q text.Quantity) bool {
-	for i := q.First - 1; i >= 0 && !s.breaksAt(i+1); i-- {
-		if s.wordIn(i, "if unless whether") || i == 0 && s.wordIn(i, "should") {
-			return true
-		}
-		if s.wordIn(i, "will would then") {
-			break
-		}
-	}
-	return false
-}
-
 func isDenied(s sentence, q text.Quantity, link int) bool {
 	return s.negated(q.First, q.Last) || link > 0 && !s.breaksAt(link+1) && s.is(link, stating|moving) && s.negated(link, link)
 }

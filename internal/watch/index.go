@@ -80,8 +80,8 @@ func (x *Index) number(term string) int32 {
 	return id
 }
 
-// Match returns, in the order of the queries, a finding for each tripwire that
-// fires or awaited party that wrote, or else the query's best related passage.
+// Match returns, in the order of the queries, a finding for each sentence that trips a rule and each
+// awaited party that wrote. Failing those it gives a rule's near miss, or the query's best related passage.
 func (x *Index) Match(r *Reading) []Finding {
 	if len(x.entries) == 0 {
 		return nil
@@ -130,25 +130,30 @@ func (x *Index) appendFindings(found []Finding, probes []int32, m *wordingMatch)
 	e := &x.entries[x.probes[probes[0]].entry]
 	before := len(found)
 	var best passage
+	var tried []*wire // a wire may have several probes
 	for _, id := range probes {
 		switch p := &x.probes[id]; {
 		case p.wire == nil:
 			if passage, ok := m.best(p.wording); ok && passage.score > best.score {
 				best = passage
 			}
-		case p.wire.Kind == Event:
-			for _, f := range p.wire.eventChanges(m.r.item) {
-				f.Key = e.key
-				found = append(found, f)
-			}
-		case !slices.ContainsFunc(found[before:], func(f Finding) bool { return f.Rule == p.wire.name }):
-			if f, ok := p.wire.check(&m.cut); ok {
+		case !slices.Contains(tried, p.wire):
+			tried = append(tried, p.wire)
+			for _, f := range p.wire.check(&m.cut) {
 				f.Key = e.key
 				found = append(found, f)
 			}
 		}
 	}
-	if len(found) > before || best.score == 0 {
+	if len(found) > before {
+		return found
+	}
+	for _, w := range tried {
+		if miss, ok := w.nearly(&m.cut); ok && !miss.Unread {
+			return append(found, Finding{Key: e.key, Quote: miss.Quote, Score: max(best.score, Notable), Differs: e.held().differs(miss.Quote)})
+		}
+	}
+	if best.score == 0 {
 		return found
 	}
 	quote := m.r.quote(best.first, best.last)

@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -72,15 +71,11 @@ func cutWithin(s string, most int) int {
 	return max(most, 1)
 }
 
-// matchLong gives what Match would for the whole: each rule's first trip, or else the best passage.
+// matchLong gives what Match would for the whole: its trips, or else the best passage.
 func (x *Index) matchLong(r *Reading) (found []Finding) {
 	ruled, best := map[string][]Finding{}, map[string]Finding{}
 	for _, piece := range r.pieces {
-		findings := x.Match(readWhole(r.item, piece))
-		findings = slices.DeleteFunc(findings, func(f Finding) bool {
-			return slices.ContainsFunc(ruled[f.Key], func(earlier Finding) bool { return earlier.Rule == f.Rule })
-		})
-		for _, f := range findings {
+		for _, f := range x.Match(readWhole(r.item, piece)) {
 			if f.Rule != "" {
 				ruled[f.Key] = append(ruled[f.Key], f)
 			} else if f.Score > best[f.Key].Score {
@@ -92,7 +87,7 @@ func (x *Index) matchLong(r *Reading) (found []Finding) {
 		if passage, related := best[e.key]; related && ruled[e.key] == nil {
 			found = append(found, passage)
 		}
-		found = append(found, ruled[e.key]...)
+		found = append(found, eachOnce(ruled[e.key])...)
 	}
 	return found
 }

@@ -23,7 +23,7 @@ func TestALongItemIsMatchedAsIfWhole(t *testing.T) {
 			"The quarry floods in May. " + filler + "The quarry floods in June. The island ferry sails daily."}
 		long, whole := Read(it), readWhole(it, it.Own())
 		got, want := index.Match(long), index.Match(whole)
-		if len(long.pieces) < 2 || len(got) != 2 || got[0].Quote != "The quarry floods in May." || !reflect.DeepEqual(got, want) {
+		if len(long.pieces) < 2 || len(got) != 3 || got[0].Quote != "The quarry floods in May." || !reflect.DeepEqual(got, want) {
 			t.Errorf("%d pieces gave %+v, want %+v", len(long.pieces), got, want)
 		}
 		var concordance Concordance

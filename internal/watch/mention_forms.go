@@ -65,15 +65,15 @@ func phrasings(wording string) []phrasing {
 	if len(slots) == 0 {
 		return nil
 	}
-	all := []phrasing{{slots: slots, negated: negated}}
+	all := []phrasing{{wording: wording, slots: slots, negated: negated}}
 	for i, word := range words {
 		if i > 0 && word[0] < 0x80 {
 			for _, head := range slices.Compact([]string{words[i-1], slots[i-1].terms[0]}) {
-				all = append(all, phrasing{slots: slices.Concat(slots[:i-1], slotsOf(head+word), slots[i+1:]), negated: negated})
+				all = append(all, phrasing{wording: wording, slots: slices.Concat(slots[:i-1], slotsOf(head+word), slots[i+1:]), negated: negated})
 			}
 		}
 		for _, halves := range compoundHalves(word) {
-			all = append(all, phrasing{slices.Concat(slots[:i], halves, slots[i+1:]), negated, !text.Among(halves[1].terms[0], "off down")})
+			all = append(all, phrasing{wording, slices.Concat(slots[:i], halves, slots[i+1:]), negated, !text.Among(halves[1].terms[0], "off down")})
 		}
 	}
 	return all

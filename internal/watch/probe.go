@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mindful-harness/mindful-harness/internal/item"
 	"github.com/mindful-harness/mindful-harness/internal/text"
 )
 
@@ -72,17 +73,35 @@ func domainTerms(party string) []string {
 	return text.Terms(party[strings.LastIndexByte(party, '@')+1:])
 }
 
-func (w *wire) check(cut *cutter) (Finding, bool) {
-	r := cut.r
-	if w.Kind == Expect {
-		return Finding{Quote: r.opening(), Rule: w.name, Score: 1}, r.item.IsWordFrom(w.Arg, w.Since)
+// hears reports whether the rule listens to the item's author.
+func (w *wire) hears(it item.Item) bool { return w.From == "" || it.From(w.From) }
+
+// check returns a finding for each different sentence, or change of an event, that sets the wire off.
+func (w *wire) check(cut *cutter) (found []Finding) {
+	switch r := cut.r; {
+	case w.Kind == Event:
+		return w.eventChanges(r.item)
+	case w.Kind == Expect && r.item.IsWordFrom(w.Arg, w.Since):
+		return []Finding{{Quote: r.opening(), Rule: w.name, Score: 1}}
+	case w.Kind == Expect || !w.hears(r.item):
+		return nil
 	}
-	if w.From != "" && !r.item.From(w.From) {
-		return Finding{}, false
+	for _, i := range w.rule.fires(cut) {
+		found = append(found, Finding{Quote: cut.r.quote(i, i), Tripped: true, Rule: w.name, Score: 1})
 	}
-	i, ok := w.rule.fires(cut)
-	if !ok {
-		return Finding{}, false
+	return eachOnce(found)
+}
+
+// eachOnce leaves out the findings that repeat an earlier one's rule and words.
+func eachOnce(found []Finding) []Finding {
+	if len(found) < 2 {
+		return found
 	}
-	return Finding{Quote: r.quote(i, i), Tripped: true, Rule: w.name, Score: 1}, true
+	told := map[[2]string]bool{}
+	return slices.DeleteFunc(found, func(f Finding) bool {
+		id := [2]string{f.Rule, f.Quote}
+		repeat := told[id]
+		told[id] = true
+		return repeat
+	})
 }

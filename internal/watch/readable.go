@@ -59,6 +59,20 @@ func isStatement(s sentence) bool {
 	return plain >= 2 || stopped && (plain == 1 || len(s.tokens) > longestCourtesy) || firstUnit(s.text) != ""
 }
 
+// isEnglish reports whether a fair share of a sentence's words are everyday English ones. A short one is taken to be.
+func isEnglish(s sentence) bool {
+	words, everyday := 0, 0
+	for _, t := range s.tokens {
+		if !isNumeral(t.Word) {
+			words++
+		}
+		if t.Stop || listedWeights()[t.Term] > 0 {
+			everyday++
+		}
+	}
+	return words < 3 || everyday*3 > words
+}
+
 // firstUnit returns the unit of the first amount in s that has one.
 func firstUnit(s string) string {
 	for _, q := range text.Quantities(s) {

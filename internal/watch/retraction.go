@@ -47,7 +47,10 @@ func (r retraction) needs() [][]string {
 	return [][]string{slices.Concat(terms, []string{"retract"}), slices.Concat(terms, []string{"withdraw"})}
 }
 
-func (r retraction) fires(cut *cutter) (int, bool) {
+func (retraction) nearly(*cutter) (NearMiss, bool) { return NearMiss{}, false }
+
+// fires gives only the first sentence, since a paper is retracted once.
+func (r retraction) fires(cut *cutter) []int {
 	title, sentences := cut.r.item.Title, cut.all()
 	notice, _ := retracts(sentence{title, text.Tokens(title)})
 	cited := false // whether a list of references has begun
@@ -58,7 +61,7 @@ func (r retraction) fires(cut *cutter) (int, bool) {
 		}
 		if says, speaks := retracts(r.ownClause(s)); speaks {
 			if says {
-				return i, true
+				return []int{i}
 			}
 			continue
 		}
@@ -66,10 +69,10 @@ func (r retraction) fires(cut *cutter) (int, bool) {
 			continue
 		}
 		if says, speaks := saidAround(sentences, i); says || notice && !speaks {
-			return i, true
+			return []int{i}
 		}
 	}
-	return 0, false
+	return nil
 }
 
 // ownClause returns the part of s that names the DOI, if s contrasts several.

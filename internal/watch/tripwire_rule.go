@@ -28,8 +28,10 @@ func (s sentence) negated(first, last int) bool   { return text.Negated(s.text, 
 type rule interface {
 	// needs returns sets of terms. An item that has no whole set cannot fire the rule.
 	needs() [][]string
-	// fires returns the position of the sentence that sets the rule off.
-	fires(cut *cutter) (index int, ok bool)
+	// fires returns, in order, the positions of the sentences that set the rule off.
+	fires(cut *cutter) []int
+	// nearly returns a passage that would set off a rule that has not fired, if it means what it might.
+	nearly(cut *cutter) (NearMiss, bool)
 }
 
 // compile fails for a tripwire that no item's words can set off.

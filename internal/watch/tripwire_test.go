@@ -62,6 +62,69 @@ func TestTripwireRates(t *testing.T) {
 	}
 }
 
+func TestWhatRulesRead(t *testing.T) {
+	const trips, nearly, quiet = "trips", "nearly", "quiet"
+	for _, c := range []struct{ rule, text, want string }{
+		{"costs > 500", "Costs are $900.", trips},
+		{"loss > 500", "The loss was $900.", trips},
+		{"sales < 500", "Sales fell to €400.", trips},
+		{"expenses > 500", "We had $900 in expenses.", trips},
+		{"errors > 5", "Errors are at 7%.", trips},
+		{"tickets > 100", "We have 150 tickets.", trips},
+		{"tickets > 100", "Tickets cost $150.", nearly},
+		{"seats > 50", "Seats are $60 each.", nearly},
+		{"stock < $25", "3 Hot Stocks", quiet},
+		{"stock < $25", "The stock closed at 22.", trips},
+		{"rent > 200000", "The rent is Rs. 2,45,000 a year.", trips},
+		{"balance < 0", "Closing balance\t($340.00)", trips},
+		{"fee > $20", "The fee ($30) is due.", trips},
+		{"fee > 2.5%", "Is the fee 3%?", quiet},
+		{"fee > 2.5%", "is the fee 3%", quiet},
+		{"fee > 2.5%", "I heard that your fee is 2.9%, is that right?", quiet},
+		{"fee > 2.5%", "The fee is now 2.9%, can you approve it?", trips},
+		{"fee > 2.5%", "Suppose the fee is 3%.", quiet},
+		{"fee > 2.5%", "If we switched, the fee would be 3%.", quiet},
+		{"fee > 2.5%", "If you stay, the fee will be 3%.", trips},
+		{"fee > 2.5%", "The fee fell from 3% to 2%.", quiet},
+		{"fee > 2.5%", "We are updating our fees. You will pay 3.4%", nearly},
+		{"fee > 2.5%", "die Gebühr steigt auf 2,9 %", nearly},
+		{"fee > 2.5%", "die Gebühr sinkt auf 2,1 %", quiet},
+		{"fee > 2.5%", "Our team grew to 40% of the office.", quiet},
+		{"rgdal archived", "Packages rgdal and maptools have been deprecated and archived", trips},
+		{"rgdal archived", "rgdal, rgeos and maptools were archived.", trips},
+		{"rgdal archived", "| rgdal | 1.6-7 | archived |", trips},
+		{"rgdal archived", "rgdal\tArchived", trips},
+		{"rgdal archived", "rgdal: archived", trips},
+		{"rgdal archived", "| rgdal | not archived |", quiet},
+		{"rgdal archived", "I use rgdal and maptools was archived.", nearly},
+		{"rgdal archived", "Has rgdal been archived?", quiet},
+		{"rgdal archived", "If rgdal is archived we will move.", quiet},
+		{"price increase", "Lower the price and increase your sales.", nearly},
+	} {
+		rule := Tripwire{Kind: Mentions, Arg: c.rule}
+		if strings.ContainsAny(c.rule, "<>") {
+			rule.Kind = Number
+		}
+		it, got := item.Item{Text: c.text}, quiet
+		if setsOff(it, rule) {
+			got = trips
+		} else if len(NewIndex([]Query{{Key: "k", Tripwires: []Tripwire{rule}}}).NearMisses(Read(it))) > 0 {
+			got = nearly
+		}
+		if got != c.want {
+			t.Errorf("%s on %q: %s, want %s", c.rule, c.text, got, c.want)
+		}
+	}
+}
+
+func TestEverySentenceThatTripsIsFoundOnce(t *testing.T) {
+	index := NewIndex([]Query{{Key: "k", Tripwires: []Tripwire{{Kind: Number, Arg: "fee > 2.5%"}}}})
+	found := index.Match(Read(item.Item{Text: "The fee is 3%. The fee is 2%. The fee is 7%. The fee is 3%."}))
+	if len(found) != 2 || found[0].Quote != "The fee is 3%." || found[1].Quote != "The fee is 7%." {
+		t.Errorf("found %+v", found)
+	}
+}
+
 func TestTripwireCuesAndTitles(t *testing.T) {
 	fee := Tripwire{Kind: Number, Arg: "card fee > 2.5%"}
 	if !setsOff(item.Item{Text: "We are leaving."}, Tripwire{Kind: Mentions, Arg: "cancel"}, "leave") {
