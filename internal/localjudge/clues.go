@@ -109,7 +109,7 @@ func (r reading) leads(c *Claim, finding watch.Finding, miss watch.NearMiss) []L
 		}
 		leads[i] = Lead{Claim: c, Quote: s.quote, Clues: clues, rarity: rarity, trigger: triggers[i], otherFigure: (otherAmount && c.figures.Priced() || otherDay) && near[i] >= sameSubject}
 		if slices.Contains(miss.Sentences, s.quote) {
-			leads[i].nearMiss, leads[i].trigger = true, miss.Claim
+			leads[i].nearMiss, leads[i].trigger, leads[i].otherFigure = true, miss.Claim, miss.Amount
 		}
 	}
 	return leads

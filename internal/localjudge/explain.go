@@ -16,7 +16,7 @@ const (
 
 // explain finds which of a challenge's sentences decides it, and which outcome that points to.
 func explain(ctx context.Context, models Models, e mind.Entry, v *mind.Verdict) error {
-	if sentences := v.Found.Sentences; len(sentences) > 1 {
+	if sentences := v.Found.Sentences; len(sentences) > 1 && !v.Found.NearMiss {
 		pairs := make([]meaning.Pair, len(sentences))
 		for i, sentence := range sentences {
 			pairs[i] = meaning.Pair{Premise: premise(v.Title, sentence), Hypothesis: lasting(e)}

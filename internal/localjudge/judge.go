@@ -30,6 +30,10 @@ const (
 	alreadyReadPenalty = 2   // and if the Mind had it too, they were shown it then
 	dismissalPenalty   = 0.7 // the judge has lately been wrong about this entry; half as much again if repeatedly
 
+	// The least log-odds of a rule's near miss that the model has borne out.
+	amountBorneOut = 0.5
+	phraseBorneOut = -1
+
 	// AlertAt is the score from which a verdict opens an alert.
 	AlertAt = 0.4
 
@@ -102,9 +106,11 @@ func SecondPass(ctx context.Context, models Models, cases []Case) ([][]float64, 
 	}, contradiction)
 	clues := make([][]float64, len(cases))
 	for i := range denies {
+		found := cases[i].Pair.Found
+		found.BorneOut = found.NearMiss && met[i] >= worthAnotherLook
 		// To meet one of the entry's own triggers is as good as to contradict it. News of a
 		// coming change agrees with the entry as it stands, so agreement there counts for nothing.
-		clues[i] = []float64{max(ends[i], met[i]), max(denies[i], met[i], 0), cases[i].Pair.Found.Rarity}
+		clues[i] = []float64{max(ends[i], met[i]), max(denies[i], met[i], 0), found.Rarity}
 	}
 	return clues, err
 }
@@ -142,6 +148,13 @@ func (w Weights) Decide(c Case, clues []float64, alertAt float64) mind.Verdict {
 	v, odds := c.Pair, w.Verdict.logOdds(clues)+leewayKept*c.Pair.Found.Leeway
 	if v.Found.OtherFigure && clues[0] >= worthAnotherLook {
 		odds += otherFigureBonus
+	}
+	// The holder's own rule says that this matters, however few words it shares with the entry. Code has
+	// checked an amount, so that alerts. Words that merely stand in one sentence only earn a place in the brief.
+	if v.Found.BorneOut && v.Found.OtherFigure {
+		odds = max(odds, amountBorneOut)
+	} else if v.Found.BorneOut {
+		odds = max(odds, phraseBorneOut)
 	}
 	if v.Predates(c.Entry) && v.Found.AlreadyRead {
 		odds -= alreadyReadPenalty

@@ -41,6 +41,8 @@ type Found struct {
 	AlreadyRead bool `json:"already_read,omitempty"`
 	// NearMiss says that they nearly trip a rule. Trigger is then what they would have to mean.
 	NearMiss bool `json:"near_miss,omitempty"`
+	// BorneOut says that the entailment model has found that they do mean it.
+	BorneOut bool `json:"borne_out,omitempty"`
 	// OtherFigure says that one of them speaks of much the same thing, with another price or day.
 	OtherFigure bool `json:"other_figure,omitempty"`
 }

@@ -144,7 +144,7 @@ func (t *Tx) LastJudgement(after mind.Mark) (*mind.Evidence, error) {
 
 // LiveEvidence returns what mind.NewState needs: for each watched entry its
 // latest unanswered doubts, its latest support and a person's, and its arrivals. The limits
-// keep the cost the same however much has been read.
+// keep the cost the same however much has been read, but for the supports that models and agents gave since a person's.
 func (t *Tx) LiveEvidence() ([]mind.Evidence, error) { return t.LiveEvidenceOf(nil) }
 
 // LiveEvidenceOf is LiveEvidence for some entries, or for all if keys is nil.

@@ -24,7 +24,7 @@ func TestLookUpsInPostgresReadFewRows(t *testing.T) {
 			word := fmt.Sprint("w", i)
 			it := item.Item{Identity: word, Digest: word + "d", Thread: word, Source: fmt.Sprint(i % 2), Time: now}
 			must(t, errOf(tx.PutItem(&it, JoinTerms(word))))
-			must(t, errOf(tx.AddEvidence(mind.Evidence{Key: fmt.Sprint("k", i%2), Label: mind.Supported, Story: word, Item: it.ID})))
+			must(t, errOf(tx.AddEvidence(mind.Evidence{Key: fmt.Sprint("k", i%2), Label: mind.Supported, Story: word, Item: it.ID, Judge: mind.Origin{Kind: mind.Human}})))
 			must(t, tx.AddAct(mind.Act{Signature: word}))
 			must(t, shelf.Put(tx, Tag{ID: word, Key: word}, i))
 			must(t, tx.Append(mind.Restored(mind.Revision{Mark: tx.Mark(), Entry: mind.Entry{Key: fmt.Sprint("k", i%2), Kind: mind.Belief, Status: mind.Open}})))

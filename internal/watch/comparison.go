@@ -131,7 +131,7 @@ func (c comparison) nearly(cut *cutter) (NearMiss, bool) {
 			continue
 		}
 		q := cut.amounts(i)[at]
-		miss := NearMiss{Sentences: []string{s.text}, Quote: s.text, Claim: "The " + c.words + " will be " + s.text[q.Start:q.End] + "."}
+		miss := NearMiss{Sentences: []string{s.text}, Quote: s.text, Amount: true, Claim: "The " + c.words + " will be " + s.text[q.Start:q.End] + "."}
 		names := func(j int) bool {
 			return slices.ContainsFunc(c.subjects, func(subject []slot) bool { return len(naming(cut, j, subject)) > 0 })
 		}

@@ -5,6 +5,7 @@ type NearMiss struct {
 	Sentences []string // one, or the one that names the subject and the one with the amount
 	Quote     string   // verbatim, and ending in the last of them
 	Claim     string   // what it would have to mean, such as "The fee will be 3.4%."
+	Amount    bool     // it has one that is past the rule's bound
 	Unread    bool     // it is not English, so only its amount is to go by
 }
 

@@ -3,9 +3,6 @@
 -- The alternative, or the trigger, that a judge found the quote to bear out.
 ALTER TABLE evidence ADD COLUMN points_to TEXT NOT NULL DEFAULT '';
 
--- Finds the latest support that a person gave, however much a model has added since.
-CREATE INDEX evidence_vouched ON evidence (mind_id, key, seq) WHERE label = 'supported' AND judge = 'human';
-
 -- Sentences and numbers are cut differently from this format on. Later ingests fill these again.
 DELETE FROM concordance;
 DELETE FROM concordance_runs;
