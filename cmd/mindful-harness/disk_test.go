@@ -134,7 +134,7 @@ func TestFullDiskLeavesNoPartOfACopy(t *testing.T) {
 
 func TestFullDiskKeepsAnEarlierExport(t *testing.T) {
 	u := withSomeMail(t)
-	earlier := newUser(t).exported()
+	earlier := []byte(`{"mindful_harness_export":1}` + "\n")
 	path := u.write("mind.jsonl", earlier)
 	u.withFileSizeLimit(40<<10).start("export", path).exits(1).says(path, "space")
 	if !bytes.Equal(u.read(path), earlier) {

@@ -97,7 +97,7 @@ func TestOneScenarioGivesTheSameJSONEverywhere(t *testing.T) {
 	for _, step := range []struct{ command, route, body, tool, arguments string }{
 		{"believe|q1/fee|The fee stays at 1.9%|--alt|rises|--alt|falls|--confidence|0.95|--if-number|fee > 2.5%", "/entries", belief, "mind_believe", belief},
 		{"ingest|" + byHand.write("news.jsonl", []byte(news)), "/items", news, "", ""},
-		{"believe|q1/fee|--confidence|0.92", "/entries", `{"kind":"belief","key":"q1/fee","confidence":0.92}`, "mind_believe", `{"kind":"belief","key":"q1/fee","confidence":0.92}`},
+		{"believe|q1/fee|--cue|charge", "/entries", `{"kind":"belief","key":"q1/fee","cues":["charge"]}`, "mind_believe", `{"kind":"belief","key":"q1/fee","cues":["charge"]}`},
 		{"why|q1/fee", "/entries/q1%2Ffee", "", "mind_why", `{"key":"q1/fee"}`},
 		{"list", "/entries", "", "mind_list", `{}`},
 		{"recall|fee", "/recall?query=fee", "", "mind_recall", `{"query":"fee"}`},

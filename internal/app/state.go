@@ -122,7 +122,7 @@ func (a *App) sourcesRead(tx *store.Tx, v veil, entries []*mind.Entry) (read []m
 	for _, s := range all {
 		r := mind.Source{
 			Name: s.Name, LastRead: s.LastRead, Paused: s.Paused, Every: s.Every,
-			BringsWord: isMail(s) || !hasMail && s.Kind != source.Calendar,
+			BringsWord: isMail(s) || !hasMail && s.Kind != source.Calendar, NamesOnly: s.Kind == source.Feed,
 		}
 		if s.state() == sourceBroken {
 			r.BrokenSince = s.BrokenSince

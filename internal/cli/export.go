@@ -84,19 +84,17 @@ func (c *cli) exportStream(text *strings.Builder) io.Writer {
 
 func (c *cli) reportExport(done exported, path, format, text string) error {
 	lacks := "This Mind's " + inProse(done.LeftBehind, "and") + " stay behind: no export holds them."
-	result := map[string]any{"format": format, "counts": done.Counts, "left_behind": append([]string{}, done.LeftBehind...)}
+	left := append([]string{}, done.LeftBehind...)
 	switch {
-	case path != "-":
-		result["path"] = path
-	case c.json:
-		result["text"] = text
-	default: // standard output is the export
+	case path == "-" && c.json:
+		return writeJSON(c.stdout, map[string]any{"format": format, "counts": done.Counts, "left_behind": left, "text": text})
+	case path == "-": // standard output is the export
 		if len(done.LeftBehind) > 0 {
 			c.tell(lacks)
 		}
 		return nil
 	}
-	return c.result(result, func(p *page) {
+	return c.result(map[string]any{"format": format, "counts": done.Counts, "left_behind": left, "path": path}, func(p *page) {
 		p.line("Exported %s to %s.", cmp.Or(countsInWords(done.Counts), "an empty Mind"), path)
 		if format == app.FormatJSONL && strings.EqualFold(filepath.Ext(path), ".md") {
 			p.line("It is JSON Lines, whatever its name. For Markdown, add --format markdown.")

@@ -45,7 +45,7 @@ func places() map[string]place {
 		"snooze": as(app.Member, "because until for all"), "settle": as(app.Member, "because true false"),
 		"challenge": as(app.Member, "no-model"), "investigate": as(app.Member, "no-model"), "hands": as(app.Member, "limit"),
 		"distill": as(app.Member, "show rejections"), "usage": as(app.Member, "days"), "sync": as(app.Member, "with-llm"),
-		"source add": as(app.Member, "name since every"),
+		"source add": as(app.Member, "name since every with-junk"),
 
 		"forget": as(app.Admin, "sender from yes"), "reset": as(app.Admin, "yes"), "jobs cancel": as(app.Admin, "all"),
 		"agents allow": as(app.Admin, "all"), "agents deny": as(app.Admin, "all"), "token create": as(app.Admin, "role"),
@@ -77,7 +77,7 @@ func refusedFlags() map[string]string {
 	const files, login = "a server cannot see this machine's files", "only the server's operator can add a source that logs in or reads files"
 	return map[string]string{
 		"if-changed": files, "if-lacks": files, "project": files, "model": "the server's operator chooses the models",
-		"user": login, "password-env": login, "password-command": login, "oauth": login, "ca-file": login, "mailbox": login, "ignore": login, "with-junk": login,
+		"user": login, "password-env": login, "password-command": login, "oauth": login, "ca-file": login, "mailbox": login, "ignore": login,
 		"state": "the token says which Mind", "mind": "the token says which Mind",
 	}
 }

@@ -36,7 +36,7 @@ func addedOverdue(before, after []watch.Tripwire, now time.Time) (names []string
 // hiding returns a source in which the awaited word could be waiting unread.
 func (s State) hiding(e Entry, rule watch.Tripwire) (Source, bool) {
 	for _, source := range s.Sources {
-		if source.Closed && !e.Personal() || source.BringsWord && source.LastRead.Before(rule.By) {
+		if source.Closed && !e.Personal() || source.mayHold(rule.Arg) && source.LastRead.Before(rule.By) {
 			return source, true
 		}
 	}

@@ -2,6 +2,7 @@ package mind
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -15,6 +16,7 @@ type Source struct {
 	BrokenSince time.Time     `json:"-"` // zero while it works
 	Cause       string        `json:"-"`
 	BringsWord  bool          `json:"-"` // word from an awaited party could be waiting in it
+	NamesOnly   bool          `json:"-"` // but not from a mail address
 	Closed      bool          `json:"-"` // to the agent that is asking, so it cannot speak for that agent's entries
 }
 
@@ -31,6 +33,10 @@ const (
 	late     = time.Hour
 	longLate = 2 * day
 )
+
+func (s Source) mayHold(party string) bool {
+	return s.BringsWord && (!s.NamesOnly || !strings.Contains(party, "@"))
+}
 
 func (s Source) broken() bool { return !s.BrokenSince.IsZero() }
 

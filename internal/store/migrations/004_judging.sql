@@ -3,10 +3,6 @@
 -- The alternative, or the trigger, that a judge found the quote to bear out.
 ALTER TABLE evidence ADD COLUMN points_to TEXT NOT NULL DEFAULT '';
 
--- Sentences and numbers are cut differently from this format on. Later ingests fill these again.
-DELETE FROM concordance;
-DELETE FROM concordance_runs;
-
 -- The tables below are derived from the items and entries, and are never exported.
 
 -- Items that the local models have yet to read. A row is written with its item, so none can be missed.
