@@ -158,14 +158,15 @@ func (r *renderer) write(s string, l look) {
 			if r.atRow && r.breaks == 1 && r.out.Len() > 0 {
 				r.rowBreaks = append(r.rowBreaks, r.out.Len())
 			}
-			if r.out.Len() == 0 || r.breaks > 0 {
+			switch {
+			case r.out.Len() == 0 || r.breaks > 0:
 				r.out.WriteString("\n\n"[:min(r.breaks, 2*r.out.Len())])
 				if !r.published {
 					r.out.WriteString(strings.Repeat("> ", min(l.quote, mostQuoteMarks)))
 				}
-			} else if r.atCell {
+			case r.atCell:
 				r.out.WriteByte('\t')
-			} else if r.space {
+			case r.space:
 				r.out.WriteByte(' ')
 			}
 			// Raised cents or a footnote's mark must not lengthen the number before them.
