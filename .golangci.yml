@@ -36,29 +36,29 @@ linters:
             - net/netip
             - net/url
             - github.com/mindful-harness/mindful-harness/belief
-            - github.com/mindful-harness/mindful-harness/internal/adage
-            - github.com/mindful-harness/mindful-harness/internal/archive
-            - github.com/mindful-harness/mindful-harness/internal/brief
-            - github.com/mindful-harness/mindful-harness/internal/budget
-            - github.com/mindful-harness/mindful-harness/internal/calendar
-            - github.com/mindful-harness/mindful-harness/internal/fault
-            - github.com/mindful-harness/mindful-harness/internal/item
-            - github.com/mindful-harness/mindful-harness/internal/legacy
-            - github.com/mindful-harness/mindful-harness/internal/lock
-            - github.com/mindful-harness/mindful-harness/internal/markup
-            - github.com/mindful-harness/mindful-harness/internal/mind
-            - github.com/mindful-harness/mindful-harness/internal/novelty
-            - github.com/mindful-harness/mindful-harness/internal/plain
-            - github.com/mindful-harness/mindful-harness/internal/pulse
-            - github.com/mindful-harness/mindful-harness/internal/rank
-            - github.com/mindful-harness/mindful-harness/internal/reach
+            - github.com/mindful-harness/mindful-harness/internal/core/adage
+            - github.com/mindful-harness/mindful-harness/internal/core/archive
+            - github.com/mindful-harness/mindful-harness/internal/core/brief
+            - github.com/mindful-harness/mindful-harness/internal/core/budget
+            - github.com/mindful-harness/mindful-harness/internal/core/calendar
+            - github.com/mindful-harness/mindful-harness/internal/core/fault
+            - github.com/mindful-harness/mindful-harness/internal/core/item
+            - github.com/mindful-harness/mindful-harness/internal/core/legacy
+            - github.com/mindful-harness/mindful-harness/internal/core/validate
+            - github.com/mindful-harness/mindful-harness/internal/surface/markup
+            - github.com/mindful-harness/mindful-harness/internal/core/mind
+            - github.com/mindful-harness/mindful-harness/internal/core/novelty
+            - github.com/mindful-harness/mindful-harness/internal/core/display
+            - github.com/mindful-harness/mindful-harness/internal/rhythm/pulse
+            - github.com/mindful-harness/mindful-harness/internal/core/rank
+            - github.com/mindful-harness/mindful-harness/internal/core/netaddr
             - github.com/mindful-harness/mindful-harness/internal/rhythm
-            - github.com/mindful-harness/mindful-harness/internal/secret
-            - github.com/mindful-harness/mindful-harness/internal/talk
-            - github.com/mindful-harness/mindful-harness/internal/text
-            - github.com/mindful-harness/mindful-harness/internal/vector
-            - github.com/mindful-harness/mindful-harness/internal/watch
-            - github.com/mindful-harness/mindful-harness/internal/when
+            - github.com/mindful-harness/mindful-harness/internal/core/secret
+            - github.com/mindful-harness/mindful-harness/internal/rhythm/dialogue
+            - github.com/mindful-harness/mindful-harness/internal/core/text
+            - github.com/mindful-harness/mindful-harness/internal/core/vector
+            - github.com/mindful-harness/mindful-harness/internal/core/watch
+            - github.com/mindful-harness/mindful-harness/internal/core/when
           deny:
             - { pkg: os, desc: pure packages do no I/O }
             - { pkg: net, desc: pure packages do no I/O }
@@ -76,14 +76,14 @@ linters:
           files:
             - "${base-path}/internal/{app,vibe,format,filewatch,private,store,config,setup,llm,distill,localjudge,modeljudge,hands,suggest,source,credential,notify,autostart,strap,recording,meaning}/**"
           deny:
-            - { pkg: github.com/mindful-harness/mindful-harness/internal/api, desc: app and adapters import no surface }
-            - { pkg: github.com/mindful-harness/mindful-harness/internal/daemon, desc: app and adapters import no surface }
-            - { pkg: github.com/mindful-harness/mindful-harness/internal/gate, desc: app and adapters import no surface }
-            - { pkg: github.com/mindful-harness/mindful-harness/internal/cli, desc: app and adapters import no surface }
-            - { pkg: github.com/mindful-harness/mindful-harness/internal/hook, desc: app and adapters import no surface }
-            - { pkg: github.com/mindful-harness/mindful-harness/internal/mcpserver, desc: app and adapters import no surface }
-            - { pkg: github.com/mindful-harness/mindful-harness/internal/remote, desc: app and adapters import no surface }
-            - { pkg: github.com/mindful-harness/mindful-harness/internal/web, desc: app and adapters import no surface }
+            - { pkg: github.com/mindful-harness/mindful-harness/internal/surface/api, desc: app and adapters import no surface }
+            - { pkg: github.com/mindful-harness/mindful-harness/internal/surface/daemon, desc: app and adapters import no surface }
+            - { pkg: github.com/mindful-harness/mindful-harness/internal/surface/gate, desc: app and adapters import no surface }
+            - { pkg: github.com/mindful-harness/mindful-harness/internal/surface/cli, desc: app and adapters import no surface }
+            - { pkg: github.com/mindful-harness/mindful-harness/internal/surface/hook, desc: app and adapters import no surface }
+            - { pkg: github.com/mindful-harness/mindful-harness/internal/surface/mcpserver, desc: app and adapters import no surface }
+            - { pkg: github.com/mindful-harness/mindful-harness/internal/surface/remote, desc: app and adapters import no surface }
+            - { pkg: github.com/mindful-harness/mindful-harness/internal/surface/web, desc: app and adapters import no surface }
         store:
           list-mode: lax
           files:

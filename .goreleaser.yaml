@@ -12,7 +12,7 @@ builds:
     goarch: [amd64, arm64]
     flags: [-trimpath]
     ldflags:
-      - -s -w -X {{ .ModulePath }}/internal/cli.releaseVersion=v{{ .Version }}
+      - -s -w -X {{ .ModulePath }}/internal/surface/cli.releaseVersion=v{{ .Version }}
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:

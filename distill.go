@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
-	"github.com/mindful-harness/mindful-harness/internal/distill"
-	"github.com/mindful-harness/mindful-harness/internal/llm"
+	"github.com/mindful-harness/mindful-harness/internal/model/distill"
+	"github.com/mindful-harness/mindful-harness/internal/model/llm"
 )
 
 // A Model is a language model. It must be safe for many goroutines.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/belief"
 	"github.com/mindful-harness/mindful-harness/internal/app"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
 // An Entry is something that the Mind holds.

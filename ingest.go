@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
 // Evidence is a verbatim quote that bears on an entry. It is untrusted text.

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/plain"
+	"github.com/mindful-harness/mindful-harness/internal/core/display"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
 // A Result is an entry or an item that answers a query.
@@ -48,7 +48,7 @@ func (m *Mind) Brief(ctx context.Context) (Brief, error) {
 		return Brief{}, err
 	}
 	alerts, err := m.app.Alerts(ctx)
-	return Brief{Text: b.Text(plain.Style{}), Alerts: each(alerts, func(a mind.Alert) Alert {
+	return Brief{Text: b.Text(display.Style{}), Alerts: each(alerts, func(a mind.Alert) Alert {
 		return Alert{Key: a.Key, Kind: string(a.Kind), Why: a.Why, Quote: a.Quote}
 	})}, err
 }

@@ -6,7 +6,7 @@ import (
 	"context"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
 // A Mind holds beliefs and decisions, and watches what it reads for evidence

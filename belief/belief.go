@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/lock"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/validate"
 )
 
 // A Draft is a conditional that has not been checked.
@@ -31,16 +31,16 @@ func New(d Draft) (Conditional, error) {
 	if d.Value == "" {
 		return Conditional{}, fault.Invalid("the value is blank", "say what seems to be so")
 	}
-	if err := lock.Confidence(d.Confidence); err != nil {
+	if err := validate.Confidence(d.Confidence); err != nil {
 		return Conditional{}, err
 	}
-	d.Alternatives = lock.Distinct(d.Alternatives, d.Value)
-	if n := len(d.Alternatives); n < lock.Fewest {
+	d.Alternatives = validate.Distinct(d.Alternatives, d.Value)
+	if n := len(d.Alternatives); n < validate.Fewest {
 		return Conditional{}, fault.Missing(
 			fmt.Sprintf("a claim needs 2 distinct alternatives and this has %d", n),
 			"add another reading of the same evidence", "alternatives")
 	}
-	d.ReviseIf = lock.Distinct(d.ReviseIf)
+	d.ReviseIf = validate.Distinct(d.ReviseIf)
 	return Conditional{d}, nil
 }
 
@@ -54,7 +54,7 @@ func (c Conditional) Draft() Draft {
 
 // Held reports whether c is so confident, at 0.9 or more, that it raises the
 // certainty alarm.
-func (c Conditional) Held() bool { return c.d.Confidence >= lock.Certain }
+func (c Conditional) Held() bool { return c.d.Confidence >= validate.Certain }
 
 // String gives the claim with its confidence and alternatives.
 func (c Conditional) String() string {

@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/mindful-harness/mindful-harness/internal/llm"
+	"github.com/mindful-harness/mindful-harness/internal/model/llm"
 )
 
 // A promptFolder lets a model that has no API answer the real prompts. Each is written to a

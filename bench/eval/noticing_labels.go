@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/format"
-	"github.com/mindful-harness/mindful-harness/internal/llm"
-	"github.com/mindful-harness/mindful-harness/internal/secret"
+	"github.com/mindful-harness/mindful-harness/internal/core/secret"
+	"github.com/mindful-harness/mindful-harness/internal/input/format"
+	"github.com/mindful-harness/mindful-harness/internal/model/llm"
 )
 
 // labels has, by the text of each entry, the messages that undercut it. As a

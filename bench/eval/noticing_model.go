@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/mindful-harness/mindful-harness/internal/llm"
+	"github.com/mindful-harness/mindful-harness/internal/model/llm"
 )
 
 const bytesPerToken = 4

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/measure"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/measure"
 )
 
 // A product is the command line, with a scratch home, a set clock and the caller's model cache.

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
 func (e *evaluation) related(ctx context.Context, sets []set) error {

@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
-	"github.com/mindful-harness/mindful-harness/internal/distill"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/model/distill"
 )
 
 var stances = []distill.Stance{distill.Supports, distill.Challenges, distill.Unrelated}

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mindful-harness/mindful-harness/internal/llm"
-	"github.com/mindful-harness/mindful-harness/internal/llm/llmtest"
+	"github.com/mindful-harness/mindful-harness/internal/model/llm"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/llmtest"
 )
 
 func TestStanceCountsWhatTheModelSaidOfEachLabel(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/bench/internal/keyword"
 	"github.com/mindful-harness/mindful-harness/internal/app"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
 const deepest = 10 // the most results that any figure looks at

@@ -9,8 +9,8 @@ import (
 	"os"
 
 	"github.com/mindful-harness/mindful-harness/bench/internal/rig"
-	"github.com/mindful-harness/mindful-harness/internal/measure"
-	"github.com/mindful-harness/mindful-harness/internal/pgtest"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/measure"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/pgtest"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/rhythm"
-	"github.com/mindful-harness/mindful-harness/internal/talk"
-	"github.com/mindful-harness/mindful-harness/internal/vibe"
+	"github.com/mindful-harness/mindful-harness/internal/rhythm/dialogue"
+	"github.com/mindful-harness/mindful-harness/internal/rhythm/vibe"
 )
 
 // reply has more distinct words than a hook reads.
@@ -31,7 +31,7 @@ func (b *bench) converse(session string) error {
 	if _, err := v.Configure(rhythm.TalkEnabled, "true"); err != nil {
 		return err
 	}
-	for turn := range talk.Window {
+	for turn := range dialogue.Window {
 		if err := v.Asked(session, reply(2*turn+1), ""); err != nil {
 			return err
 		}

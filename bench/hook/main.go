@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 
 	"github.com/mindful-harness/mindful-harness/bench/internal/rig"
-	"github.com/mindful-harness/mindful-harness/internal/corpus"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/corpus"
 )
 
 const mostRatio = 2

@@ -18,7 +18,7 @@ import (
 	"github.com/emersion/go-imap/v2/imapserver"
 	"github.com/emersion/go-imap/v2/imapserver/imapmemserver"
 
-	"github.com/mindful-harness/mindful-harness/internal/corpus"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/corpus"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/mindful-harness/mindful-harness/internal/meaning"
+	"github.com/mindful-harness/mindful-harness/internal/model/meaning"
 )
 
 // A cache remembers the models' answers, so that fitting again takes seconds.

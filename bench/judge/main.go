@@ -14,11 +14,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/mindful-harness/mindful-harness/internal/localjudge"
-	"github.com/mindful-harness/mindful-harness/internal/meaning"
+	"github.com/mindful-harness/mindful-harness/internal/model/localjudge"
+	"github.com/mindful-harness/mindful-harness/internal/model/meaning"
 )
 
-const weightsFile = "internal/localjudge/weights.json"
+const weightsFile = "internal/model/localjudge/weights.json"
 
 var thresholds = []float64{0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.7, 0.8}
 

@@ -3,7 +3,7 @@ package main
 import (
 	"math"
 
-	"github.com/mindful-harness/mindful-harness/internal/localjudge"
+	"github.com/mindful-harness/mindful-harness/internal/model/localjudge"
 )
 
 // An example is one row to fit on.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/bench/internal/calls"
 	"github.com/mindful-harness/mindful-harness/bench/internal/rig"
-	"github.com/mindful-harness/mindful-harness/internal/corpus"
-	"github.com/mindful-harness/mindful-harness/internal/measure"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/corpus"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/measure"
 )
 
 const (

@@ -15,7 +15,7 @@ import (
 
 	"github.com/gomlx/compute/support"
 
-	"github.com/mindful-harness/mindful-harness/internal/meaning"
+	"github.com/mindful-harness/mindful-harness/internal/model/meaning"
 )
 
 type inputs struct {

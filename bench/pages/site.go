@@ -11,11 +11,11 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/bench/internal/rig"
 	"github.com/mindful-harness/mindful-harness/internal/app"
-	"github.com/mindful-harness/mindful-harness/internal/corpus"
-	"github.com/mindful-harness/mindful-harness/internal/gate"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/vibe"
-	"github.com/mindful-harness/mindful-harness/internal/web"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/rhythm/vibe"
+	"github.com/mindful-harness/mindful-harness/internal/surface/gate"
+	"github.com/mindful-harness/mindful-harness/internal/surface/web"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/corpus"
 )
 
 // A site is one Mind with its pages. Changes come through an App of their own,

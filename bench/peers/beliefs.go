@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/mindful-harness/mindful-harness/bench/internal/rig"
-	"github.com/mindful-harness/mindful-harness/internal/corpus"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/corpus"
 )
 
 const (

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/mindful-harness/mindful-harness/bench/internal/rig"
-	"github.com/mindful-harness/mindful-harness/internal/corpus"
-	"github.com/mindful-harness/mindful-harness/internal/measure"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/corpus"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/measure"
 
 	_ "modernc.org/sqlite" // the product's driver
 )

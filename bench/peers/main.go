@@ -14,7 +14,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/bench/internal/calls"
 	"github.com/mindful-harness/mindful-harness/bench/internal/rig"
-	"github.com/mindful-harness/mindful-harness/internal/measure"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/measure"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/mindful-harness/mindful-harness/bench/internal/ask"
-	"github.com/mindful-harness/mindful-harness/internal/corpus"
-	"github.com/mindful-harness/mindful-harness/internal/measure"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/corpus"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/measure"
 )
 
 func (b *bench) notmuch(ctx context.Context, items int) (measure.Cost, error) {

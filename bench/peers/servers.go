@@ -9,7 +9,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/bench/internal/calls"
 	"github.com/mindful-harness/mindful-harness/bench/internal/rig"
-	"github.com/mindful-harness/mindful-harness/internal/measure"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/measure"
 )
 
 // A server is an MCP server that holds the mail.

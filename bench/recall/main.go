@@ -15,8 +15,8 @@ import (
 	"github.com/mindful-harness/mindful-harness/bench/internal/keyword"
 	"github.com/mindful-harness/mindful-harness/bench/internal/rig"
 	"github.com/mindful-harness/mindful-harness/internal/app"
-	"github.com/mindful-harness/mindful-harness/internal/corpus"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/corpus"
 )
 
 const limit = 10

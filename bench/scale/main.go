@@ -10,7 +10,7 @@ import (
 	"os"
 
 	"github.com/mindful-harness/mindful-harness/bench/internal/rig"
-	"github.com/mindful-harness/mindful-harness/internal/corpus"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/corpus"
 )
 
 const (

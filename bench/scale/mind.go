@@ -6,8 +6,8 @@ import (
 	"os"
 
 	"github.com/mindful-harness/mindful-harness/bench/internal/rig"
-	"github.com/mindful-harness/mindful-harness/internal/corpus"
-	"github.com/mindful-harness/mindful-harness/internal/measure"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/corpus"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/measure"
 )
 
 // Every Mind holds these before it reads. Their words occur in the mail, so a

@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
-	"github.com/mindful-harness/mindful-harness/internal/corpus"
-	"github.com/mindful-harness/mindful-harness/internal/measure"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/text"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/text"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/corpus"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/measure"
 )
 
 const beliefs = 36 // in each Mind

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/llm"
-	"github.com/mindful-harness/mindful-harness/internal/llm/llmtest"
+	"github.com/mindful-harness/mindful-harness/internal/model/llm"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/llmtest"
 )
 
 const (

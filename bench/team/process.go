@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/measure"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/measure"
 )
 
 func (b *bench) command(ctx context.Context, d *database, args ...string) *exec.Cmd {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/bench/internal/ask"
 	"github.com/mindful-harness/mindful-harness/internal/app"
-	"github.com/mindful-harness/mindful-harness/internal/measure"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/measure"
 )
 
 const (

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/bench/internal/ask"
-	"github.com/mindful-harness/mindful-harness/internal/brief"
+	"github.com/mindful-harness/mindful-harness/internal/core/brief"
 )
 
 // leastFound is the share of questions whose message must be in the first ten. Some have only common words.

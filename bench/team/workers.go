@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
-	"github.com/mindful-harness/mindful-harness/internal/config"
-	"github.com/mindful-harness/mindful-harness/internal/llm/llmtest"
+	"github.com/mindful-harness/mindful-harness/internal/system/config"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/llmtest"
 )
 
 const (

@@ -64,7 +64,7 @@ func gather() (map[string][]byte, error) {
 		return nil, err
 	}
 	files := map[string][]byte{}
-	for _, path := range []string{filepath.Join(goroot, "lib/wasm/wasm_exec.js"), filepath.Join(clone, "internal/page/style.css")} {
+	for _, path := range []string{filepath.Join(goroot, "lib/wasm/wasm_exec.js"), filepath.Join(clone, "internal/surface/page/style.css")} {
 		if files[filepath.Base(path)], err = os.ReadFile(path); err != nil {
 			return nil, err
 		}

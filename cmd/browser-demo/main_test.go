@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
-	"github.com/mindful-harness/mindful-harness/internal/browsertest"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/browsertest"
 )
 
 const (

@@ -4,8 +4,8 @@ import (
 	"context"
 	"strings"
 
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/secret"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/secret"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 

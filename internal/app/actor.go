@@ -1,6 +1,6 @@
 package app
 
-import "github.com/mindful-harness/mindful-harness/internal/mind"
+import "github.com/mindful-harness/mindful-harness/internal/core/mind"
 
 // ForAgent returns an agent's view of the same Mind: it writes with the origin
 // agent, and reads through the veil. Only the App that it came from is closed.

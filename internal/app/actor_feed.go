@@ -3,8 +3,8 @@ package app
 import (
 	"context"
 
-	"github.com/mindful-harness/mindful-harness/internal/format"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/input/format"
 )
 
 // IngestLines stores the JSON Lines that a program has sent, as Ingest does a file of them.

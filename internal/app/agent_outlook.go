@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/rhythm"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )

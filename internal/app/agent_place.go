@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/filewatch"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/input/filewatch"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 

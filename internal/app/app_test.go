@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/pgtest"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/store"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/pgtest"
 )
 
 var testNow = time.Date(2026, 12, 21, 9, 0, 0, 0, time.UTC)

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/private"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/system/private"
 )
 
 // Backup copies the store to a new file and returns its path. A folder means

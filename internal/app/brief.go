@@ -5,11 +5,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/brief"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/brief"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch"
+	"github.com/mindful-harness/mindful-harness/internal/core/when"
 	"github.com/mindful-harness/mindful-harness/internal/store"
-	"github.com/mindful-harness/mindful-harness/internal/watch"
-	"github.com/mindful-harness/mindful-harness/internal/when"
 )
 
 // The first brief of each day is remembered, with the one before it. A brief

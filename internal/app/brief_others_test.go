@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/plain"
+	"github.com/mindful-harness/mindful-harness/internal/core/display"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
 func TestTwoMembersReviseOneBelief(t *testing.T) {
@@ -46,12 +46,12 @@ func TestTwoMembersReviseOneBelief(t *testing.T) {
 			t.Errorf("the brief of %q has %q, want %q", reader.name(), got, want)
 		}
 	}
-	if text := must(ana.Brief(ctx, time.Time{}))(t).Text(plain.Style{}); !strings.Contains(text, "bo revised: The fee is 3% (fee)") {
+	if text := must(ana.Brief(ctx, time.Time{}))(t).Text(display.Style{}); !strings.Contains(text, "bo revised: The fee is 3% (fee)") {
 		t.Errorf("the brief reads:\n%s", text)
 	}
-	if b := must(bo.Brief(ctx, time.Time{}))(t); !strings.Contains(b.Text(plain.Style{}), "By others:\n   ana revised: The fee is 2% (fee)\n   The operator added:") ||
+	if b := must(bo.Brief(ctx, time.Time{}))(t); !strings.Contains(b.Text(display.Style{}), "By others:\n   ana revised: The fee is 2% (fee)\n   The operator added:") ||
 		strings.Count(b.Markdown()+b.HTML(), "By others") != 2 {
-		t.Errorf("two changes read:\n%s\n%s", b.Text(plain.Style{}), b.Markdown())
+		t.Errorf("two changes read:\n%s\n%s", b.Text(display.Style{}), b.Markdown())
 	}
 	now = now.AddDate(0, 0, 1)
 	if got := briefOf(cy); got != "" {

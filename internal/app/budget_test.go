@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mindful-harness/mindful-harness/internal/llm"
-	"github.com/mindful-harness/mindful-harness/internal/llm/llmtest"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/model/llm"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/llmtest"
 )
 
 // findsNothing is a model that reads each item and claims nothing.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/novelty"
-	"github.com/mindful-harness/mindful-harness/internal/plain"
+	"github.com/mindful-harness/mindful-harness/internal/core/display"
+	"github.com/mindful-harness/mindful-harness/internal/core/novelty"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -70,7 +70,7 @@ func viewCategory(tx *store.Tx, c *novelty.Category) (Category, error) {
 		if it != nil {
 			v.Members = append(v.Members, CategoryMember{
 				ID: it.ID, ExternalID: it.ExternalID, Source: it.Source, Author: it.Author, Time: it.Time,
-				Title: plain.Short(cmp.Or(it.Title, it.Text), opening),
+				Title: display.Short(cmp.Or(it.Title, it.Text), opening),
 			})
 		}
 	}

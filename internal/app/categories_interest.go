@@ -1,8 +1,8 @@
 package app
 
 import (
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/novelty"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/novelty"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 

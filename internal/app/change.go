@@ -7,11 +7,11 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/adage"
-	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/filewatch"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/secret"
+	"github.com/mindful-harness/mindful-harness/internal/core/adage"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/secret"
+	"github.com/mindful-harness/mindful-harness/internal/input/filewatch"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 

@@ -3,8 +3,8 @@ package app
 import (
 	"context"
 
-	"github.com/mindful-harness/mindful-harness/internal/format"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/input/format"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 

@@ -4,9 +4,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 
-	"github.com/mindful-harness/mindful-harness/internal/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch"
 	"github.com/mindful-harness/mindful-harness/internal/store"
-	"github.com/mindful-harness/mindful-harness/internal/watch"
 )
 
 // carryEvent adds to a new version of an event what only the stored one can

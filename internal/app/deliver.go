@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/notify"
 	"github.com/mindful-harness/mindful-harness/internal/store"
+	"github.com/mindful-harness/mindful-harness/internal/system/notify"
 )
 
 // sendGrace lets a send finish when the process is asked to stop, so that it need not be repeated.

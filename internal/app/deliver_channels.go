@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/item"
-	"github.com/mindful-harness/mindful-harness/internal/notify"
-	"github.com/mindful-harness/mindful-harness/internal/plain"
+	"github.com/mindful-harness/mindful-harness/internal/core/display"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/store"
+	"github.com/mindful-harness/mindful-harness/internal/system/notify"
 )
 
 // Channels hold secret addresses and can run commands, so they stay out of exports.
@@ -81,7 +81,7 @@ func (a *App) AddChannel(ctx context.Context, name, takes string, to notify.Chan
 		if err != nil {
 			return Channel{}, err
 		}
-		c := placeChannel(stored, plain.Short(name, 60), to, tx.Now)
+		c := placeChannel(stored, display.Short(name, 60), to, tx.Now)
 		c.To, c.Takes, c.Ledger.Health = to, takes, notify.Health{LastSent: c.Ledger.LastSent}
 		return c.view(), c.put(tx)
 	})

@@ -18,11 +18,11 @@ import (
 	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
 
-	"github.com/mindful-harness/mindful-harness/internal/brief"
-	"github.com/mindful-harness/mindful-harness/internal/credential"
-	"github.com/mindful-harness/mindful-harness/internal/item"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/notify"
+	"github.com/mindful-harness/mindful-harness/internal/core/brief"
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/input/credential"
+	"github.com/mindful-harness/mindful-harness/internal/system/notify"
 )
 
 // A mailDrop is an SMTP session that wants a login and keeps what it is sent.

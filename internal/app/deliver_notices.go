@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/brief"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/notify"
-	"github.com/mindful-harness/mindful-harness/internal/plain"
+	"github.com/mindful-harness/mindful-harness/internal/core/brief"
+	"github.com/mindful-harness/mindful-harness/internal/core/display"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/system/notify"
 )
 
 const (
@@ -85,7 +85,7 @@ func alertMessage(s mind.State, notices []notice) notify.Message {
 }
 
 func messageOf(b brief.Brief, about string) notify.Message {
-	headline, body, _ := strings.Cut(b.Text(plain.Style{}), "\n")
+	headline, body, _ := strings.Cut(b.Text(display.Style{}), "\n")
 	return notify.Message{Title: headline + " (" + about + ")", Body: strings.TrimSpace(body), HTML: b.HTML(), Date: b.Date}
 }
 

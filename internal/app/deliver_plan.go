@@ -5,13 +5,13 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/config"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/notify"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/when"
 	"github.com/mindful-harness/mindful-harness/internal/rhythm"
+	"github.com/mindful-harness/mindful-harness/internal/rhythm/vibe"
 	"github.com/mindful-harness/mindful-harness/internal/store"
-	"github.com/mindful-harness/mindful-harness/internal/vibe"
-	"github.com/mindful-harness/mindful-harness/internal/when"
+	"github.com/mindful-harness/mindful-harness/internal/system/config"
+	"github.com/mindful-harness/mindful-harness/internal/system/notify"
 )
 
 // A parcel is one message for one channel.

@@ -3,12 +3,12 @@ package app
 import (
 	"fmt"
 
-	"github.com/mindful-harness/mindful-harness/internal/distill"
-	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/lock"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/validate"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch"
+	"github.com/mindful-harness/mindful-harness/internal/model/distill"
 	"github.com/mindful-harness/mindful-harness/internal/store"
-	"github.com/mindful-harness/mindful-harness/internal/watch"
 )
 
 // scanAhead searches the stored items for each proposal, by its value, before the write lock is taken.
@@ -73,10 +73,10 @@ func (d *distilling) proposal(p distill.Proposal, early *scan) error {
 // sameAs finds an entry that says what p does, or that a model drew from the same story in another item.
 func (d *distilling) sameAs(p distill.Proposal) (same *mind.Entry, err error) {
 	entries, err := d.tx.Entries()
-	value, story := lock.Fold(*p.Draft.Value), watch.Story(p.Quote)
+	value, story := validate.Fold(*p.Draft.Value), watch.Story(p.Quote)
 	for _, e := range entries {
 		// A value such as "yes" means nothing without its key, so another's entry must share that too.
-		alike := lock.Fold(e.Value) == value && (!e.Kind.Conditional() || byModel(e) || e.Key == p.Key)
+		alike := validate.Fold(e.Value) == value && (!e.Kind.Conditional() || byModel(e) || e.Key == p.Key)
 		retold := byModel(e) && e.Origin.Item != d.item.ID && watch.Story(e.Origin.Quote) == story
 		if e.Kind == p.Kind && (alike || retold) && (same == nil || e.Status == mind.Open) {
 			same = &e

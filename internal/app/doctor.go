@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 )
 
 // A Verdict says how a check came out.

@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/plain"
-	"github.com/mindful-harness/mindful-harness/internal/private"
+	"github.com/mindful-harness/mindful-harness/internal/core/display"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/store"
+	"github.com/mindful-harness/mindful-harness/internal/system/private"
 )
 
 const (
@@ -127,7 +127,7 @@ func checkFile(tx *store.Tx) (Diagnosis, error) {
 func checkSearchIndex(tx *store.Tx) (Diagnosis, error) {
 	missing, stray, err := tx.IndexGaps()
 	if missing+stray > 0 {
-		err = fault.Failed(fmt.Sprintf("it lacks %s, and has %d that are gone", plain.Count(missing, "item"), stray), rebuildRemedy)
+		err = fault.Failed(fmt.Sprintf("it lacks %s, and has %d that are gone", display.Count(missing, "item"), stray), rebuildRemedy)
 	}
 	return healthy("it has every item, and nothing else"), err
 }
@@ -137,7 +137,7 @@ func checkTotals(tx *store.Tx) (Diagnosis, error) {
 	if wrong != nil {
 		err = fault.Failed(strings.Join(wrong, "; "), rebuildRemedy)
 	}
-	return healthy("%s, as counted", plain.Count(tx.Counters().Items, "item")), err
+	return healthy("%s, as counted", display.Count(tx.Counters().Items, "item")), err
 }
 
 func checkRepairs(tx *store.Tx) (Diagnosis, error) {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/meaning"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/model/meaning"
 )
 
 const meaningIsOff = "meaning is off, so only words are matched"

@@ -3,7 +3,7 @@ package app
 import (
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
 // An Entry is an entry as it is shown.

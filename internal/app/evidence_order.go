@@ -3,10 +3,10 @@ package app
 import (
 	"slices"
 
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/rank"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/rank"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch"
 	"github.com/mindful-harness/mindful-harness/internal/store"
-	"github.com/mindful-harness/mindful-harness/internal/watch"
 )
 
 // arranged is arrange for what the caller may see.

@@ -7,10 +7,10 @@ import (
 	"io"
 	"strings"
 
-	"github.com/mindful-harness/mindful-harness/internal/archive"
-	"github.com/mindful-harness/mindful-harness/internal/item"
-	"github.com/mindful-harness/mindful-harness/internal/legacy"
-	"github.com/mindful-harness/mindful-harness/internal/private"
+	"github.com/mindful-harness/mindful-harness/internal/core/archive"
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/legacy"
+	"github.com/mindful-harness/mindful-harness/internal/system/private"
 )
 
 // ExportPath returns the file that an export goes to: path itself, or the format's usual file if path is a folder.

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/archive"
-	"github.com/mindful-harness/mindful-harness/internal/item"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/plain"
+	"github.com/mindful-harness/mindful-harness/internal/core/archive"
+	"github.com/mindful-harness/mindful-harness/internal/core/display"
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -43,9 +43,9 @@ func (a *App) exportMarkdown(tx *store.Tx, w io.Writer) (counts archive.Counts, 
 }
 
 func writeMarkdownEntry(w io.Writer, e Why) {
-	fmt.Fprintf(w, "\n### %s\n\n%s\n\n", plain.Markdown(e.Key), plain.Markdown(e.Value))
+	fmt.Fprintf(w, "\n### %s\n\n%s\n\n", display.Markdown(e.Key), display.Markdown(e.Value))
 	field := func(name string, texts ...string) {
-		if text := plain.Markdown(strings.Join(texts, "; ")); text != "" {
+		if text := display.Markdown(strings.Join(texts, "; ")); text != "" {
 			fmt.Fprintf(w, "- **%s:** %s\n", name, text)
 		}
 	}
@@ -85,13 +85,13 @@ func writeMarkdownEntry(w io.Writer, e Why) {
 		if r.Reason != "" {
 			step += ", because " + r.Reason
 		}
-		fmt.Fprintf(w, "- %s\n", plain.Markdown(step))
+		fmt.Fprintf(w, "- %s\n", display.Markdown(step))
 	}
 	for i, ev := range e.Evidence {
 		if i == 0 {
 			fmt.Fprint(w, "\nEvidence:\n\n")
 		}
-		fmt.Fprintf(w, "- **%s:** “%s” (%s, %s)\n", ev.Label, plain.Markdown(ev.Quote),
-			plain.Markdown(cmp.Or(ev.Author, ev.Source, ev.Rule)), ev.When().Format(time.DateOnly))
+		fmt.Fprintf(w, "- **%s:** “%s” (%s, %s)\n", ev.Label, display.Markdown(ev.Quote),
+			display.Markdown(cmp.Or(ev.Author, ev.Source, ev.Rule)), ev.When().Format(time.DateOnly))
 	}
 }

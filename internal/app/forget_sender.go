@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/item"
-	"github.com/mindful-harness/mindful-harness/internal/plain"
+	"github.com/mindful-harness/mindful-harness/internal/core/display"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -121,7 +121,7 @@ func errWhichSender(cause string, senders []doomed) error {
 	const mostListed = 10
 	var listed []string
 	for _, s := range senders[:min(len(senders), mostListed)] {
-		listed = append(listed, fmt.Sprintf("%s (%s)", s.sender, plain.Count(len(distinct(s.items)), "item")))
+		listed = append(listed, fmt.Sprintf("%s (%s)", s.sender, display.Count(len(distinct(s.items)), "item")))
 	}
 	if len(senders) > mostListed {
 		listed = append(listed, fmt.Sprintf("and %d more", len(senders)-mostListed))

@@ -5,13 +5,13 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/mindful-harness/mindful-harness/internal/config"
-	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/hands"
-	"github.com/mindful-harness/mindful-harness/internal/lock"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/plain"
+	"github.com/mindful-harness/mindful-harness/internal/core/display"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/validate"
+	"github.com/mindful-harness/mindful-harness/internal/model/hands"
 	"github.com/mindful-harness/mindful-harness/internal/store"
+	"github.com/mindful-harness/mindful-harness/internal/system/config"
 )
 
 // unsure is the confidence below which a high-stakes anomaly goes to the person.
@@ -108,7 +108,7 @@ func (t *handTry) routed(result hands.Result, deepest int) []hands.OpenQuestion 
 		}
 	}
 	if needsPerson && !slices.ContainsFunc(questions, func(q hands.OpenQuestion) bool { return q.RoutedTo == mind.ToHuman }) {
-		text := fmt.Sprintf(`What could explain "%s"? A Hand looked, and is unsure.`, plain.Short(t.task.Value, passageForHand))
+		text := fmt.Sprintf(`What could explain "%s"? A Hand looked, and is unsure.`, display.Short(t.task.Value, passageForHand))
 		questions = append(questions, hands.OpenQuestion{Text: text, RoutedTo: mind.ToHuman})
 	}
 	return questions
@@ -121,7 +121,9 @@ func (t *handTry) ask(tx *store.Tx, questions []hands.OpenQuestion) (opened []Ha
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(entries, func(e mind.Entry) bool { return e.Kind == mind.Question && lock.Fold(e.Value) == lock.Fold(q.Text) }) {
+		if slices.ContainsFunc(entries, func(e mind.Entry) bool {
+			return e.Kind == mind.Question && validate.Fold(e.Value) == validate.Fold(q.Text)
+		}) {
 			continue
 		}
 		draft := mind.Draft{Value: &q.Text, RoutedTo: &q.RoutedTo}

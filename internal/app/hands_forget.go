@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/mindful-harness/mindful-harness/internal/archive"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/archive"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/distill"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/plain"
+	"github.com/mindful-harness/mindful-harness/internal/core/display"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/model/distill"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -61,7 +61,7 @@ type shownPassage struct {
 }
 
 func (l *handLibrary) passage(item int64, source, author, title string, at time.Time, text string) shownPassage {
-	p := shownPassage{Item: item, Source: source, Author: plain.Short(author, passageForHand), Title: plain.Short(title, passageForHand), Text: plain.Short(text, passageForHand)}
+	p := shownPassage{Item: item, Source: source, Author: display.Short(author, passageForHand), Title: display.Short(title, passageForHand), Text: display.Short(text, passageForHand)}
 	if !at.IsZero() {
 		p.Date = at.Format(time.DateOnly)
 	}
@@ -133,7 +133,7 @@ func (l *handLibrary) Entry(ctx context.Context, key string) (any, error) {
 				p.Label += "; the holder's answer was " + string(ev.Answer)
 			}
 			if ev.Proposal != nil {
-				p.Proposes = plain.Short(ev.Proposal.Summary, passageForHand)
+				p.Proposes = display.Short(ev.Proposal.Summary, passageForHand)
 			}
 			if err := l.inherit(tx, ev.Judge); err != nil {
 				return nil, err

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mindful-harness/mindful-harness/internal/hands"
-	"github.com/mindful-harness/mindful-harness/internal/hands/handstest"
-	"github.com/mindful-harness/mindful-harness/internal/llm"
-	"github.com/mindful-harness/mindful-harness/internal/llm/llmtest"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/model/hands"
+	"github.com/mindful-harness/mindful-harness/internal/model/llm"
 	"github.com/mindful-harness/mindful-harness/internal/store"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/handstest"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/llmtest"
 )
 
 // trippedDecision opens a Mind with a held, high-stakes decision that item 1 has tripped.

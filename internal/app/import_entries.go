@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
 // takeEntries stores the revisions that have been read. Keys are settled for

@@ -7,10 +7,10 @@ import (
 	"io"
 	"os"
 
-	"github.com/mindful-harness/mindful-harness/internal/archive"
-	"github.com/mindful-harness/mindful-harness/internal/private"
+	"github.com/mindful-harness/mindful-harness/internal/core/archive"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch"
 	"github.com/mindful-harness/mindful-harness/internal/store"
-	"github.com/mindful-harness/mindful-harness/internal/watch"
+	"github.com/mindful-harness/mindful-harness/internal/system/private"
 )
 
 // An importLine is a line of an export, with what the indexes need if it is an item.

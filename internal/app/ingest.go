@@ -5,8 +5,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/mindful-harness/mindful-harness/internal/format"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/input/format"
 )
 
 // Ingested says what an ingest has stored so far. All of it is on disk.

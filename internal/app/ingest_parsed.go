@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/format"
-	"github.com/mindful-harness/mindful-harness/internal/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
+	"github.com/mindful-harness/mindful-harness/internal/input/format"
 )
 
 // IngestParsed stores items that another machine has read from its files, as

@@ -3,7 +3,7 @@ package app
 import (
 	"slices"
 
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
 // A Receipt is what batches have stored, with what the report needs beyond its JSON.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 

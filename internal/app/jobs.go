@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/llm"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/model/llm"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/llm"
+	"github.com/mindful-harness/mindful-harness/internal/model/llm"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 

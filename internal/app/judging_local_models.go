@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/config"
-	"github.com/mindful-harness/mindful-harness/internal/meaning"
+	"github.com/mindful-harness/mindful-harness/internal/model/meaning"
+	"github.com/mindful-harness/mindful-harness/internal/system/config"
 )
 
 // keepModelsFor is how long a process that lives on keeps the models in memory after their last use.

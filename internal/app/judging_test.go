@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/meaning/meaningtest"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/plain"
+	"github.com/mindful-harness/mindful-harness/internal/core/display"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/store"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/meaningtest"
 )
 
 // All of this mail is invented.
@@ -46,7 +46,7 @@ func noticeMail(t *testing.T, a *App, mail ...map[string]string) (alerted []stri
 
 func briefText(t *testing.T, a *App) string {
 	t.Helper()
-	return must(a.Brief(t.Context(), time.Time{}))(t).Text(plain.Style{})
+	return must(a.Brief(t.Context(), time.Time{}))(t).Text(display.Style{})
 }
 
 func TestRealModelsAlertOnAPlainSentenceOnce(t *testing.T) {
@@ -160,7 +160,7 @@ func TestWithoutModelsTheBriefSaysSoAndKeepsAContraryPassage(t *testing.T) {
 		}
 		a.now = func() time.Time { return testNow.AddDate(0, 0, 15) }
 		b := must(a.Brief(t.Context(), testNow.AddDate(0, 0, 13)))(t)
-		if text := b.Text(plain.Style{}); !strings.Contains(text, "Matched words only") || !strings.Contains(text, "Still so?") || !strings.Contains(text, "$55") {
+		if text := b.Text(display.Style{}); !strings.Contains(text, "Matched words only") || !strings.Contains(text, "Still so?") || !strings.Contains(text, "$55") {
 			t.Errorf("the brief says %s", text)
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/watch"
 	"github.com/mindful-harness/mindful-harness/internal/store"
-	"github.com/mindful-harness/mindful-harness/internal/watch"
 )
 
 // findLeads returns the items after an id that could match a query, the most promising first.

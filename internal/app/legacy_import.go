@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/legacy"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/secret"
+	"github.com/mindful-harness/mindful-harness/internal/core/legacy"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/secret"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 

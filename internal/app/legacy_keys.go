@@ -1,8 +1,8 @@
 package app
 
 import (
-	"github.com/mindful-harness/mindful-harness/internal/legacy"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/legacy"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
 // giveFreeKeys gives each imported entry a key that no other entry has.

@@ -3,8 +3,8 @@ package app
 import (
 	"testing"
 
-	"github.com/mindful-harness/mindful-harness/internal/legacy"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/legacy"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
 func TestIdenticalEntriesGetKeysInTurn(t *testing.T) {

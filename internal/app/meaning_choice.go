@@ -3,9 +3,9 @@ package app
 import (
 	"context"
 
-	"github.com/mindful-harness/mindful-harness/internal/config"
-	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/meaning"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/model/meaning"
+	"github.com/mindful-harness/mindful-harness/internal/system/config"
 )
 
 // MeaningSet returns the local models that the Mind is set to use, whether or

@@ -7,9 +7,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/config"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/store"
+	"github.com/mindful-harness/mindful-harness/internal/system/config"
 )
 
 // mostCaughtUp is how many entries may have changed before loading all is as quick.

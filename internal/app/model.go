@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/mindful-harness/mindful-harness/internal/config"
-	"github.com/mindful-harness/mindful-harness/internal/llm"
+	"github.com/mindful-harness/mindful-harness/internal/model/llm"
+	"github.com/mindful-harness/mindful-harness/internal/system/config"
 )
 
 // A halt is a fault of the settings or a cap, which no job is to blame for.

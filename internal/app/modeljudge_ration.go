@@ -3,7 +3,7 @@ package app
 import (
 	"context"
 
-	"github.com/mindful-harness/mindful-harness/internal/llm"
+	"github.com/mindful-harness/mindful-harness/internal/model/llm"
 )
 
 // What one run of the judging job may use. Each run starts afresh with the likeliest

@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/mindful-harness/mindful-harness/internal/llm"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/modeljudge"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/model/llm"
+	"github.com/mindful-harness/mindful-harness/internal/model/modeljudge"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/novelty"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/novelty"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 

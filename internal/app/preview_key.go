@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/mindful-harness/mindful-harness/internal/lock"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/secret"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/secret"
+	"github.com/mindful-harness/mindful-harness/internal/core/validate"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -35,7 +35,7 @@ func (a *App) SuggestKey(ctx context.Context, kind mind.Kind, value string) (str
 			if err != nil || taken == nil || taken.Status == mind.Undone {
 				return key, err
 			}
-			if taken.Kind == kind && taken.Status == mind.Open && lock.Fold(taken.Value) == lock.Fold(value) {
+			if taken.Kind == kind && taken.Status == mind.Open && validate.Fold(taken.Value) == validate.Fold(value) {
 				return key, nil
 			}
 		}

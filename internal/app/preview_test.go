@@ -4,8 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
 func TestPreviewFindsWhatHoldingWouldAndStoresNothing(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/mindful-harness/mindful-harness/internal/filewatch"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/input/filewatch"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/text"
 	"github.com/mindful-harness/mindful-harness/internal/store"
-	"github.com/mindful-harness/mindful-harness/internal/text"
 )
 
 // promptEnds is how much is read at each end of a prompt. What lies between is

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
 func TestAnAgentsChangeWaitsForThePerson(t *testing.T) {

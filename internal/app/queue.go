@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/llm"
+	"github.com/mindful-harness/mindful-harness/internal/model/llm"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 

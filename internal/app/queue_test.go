@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/config"
-	"github.com/mindful-harness/mindful-harness/internal/llm"
-	"github.com/mindful-harness/mindful-harness/internal/pgtest"
+	"github.com/mindful-harness/mindful-harness/internal/model/llm"
 	"github.com/mindful-harness/mindful-harness/internal/store"
+	"github.com/mindful-harness/mindful-harness/internal/system/config"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/pgtest"
 )
 
 func workersDesk(t *testing.T, a *App) *store.Desk {

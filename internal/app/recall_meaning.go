@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/mindful-harness/mindful-harness/internal/localjudge"
-	"github.com/mindful-harness/mindful-harness/internal/rank"
+	"github.com/mindful-harness/mindful-harness/internal/core/rank"
+	"github.com/mindful-harness/mindful-harness/internal/model/localjudge"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 )
 
 // ServerIn returns the server's address that a --state value, which may be

@@ -3,7 +3,7 @@ package app
 import (
 	"runtime/debug"
 
-	"github.com/mindful-harness/mindful-harness/internal/text"
+	"github.com/mindful-harness/mindful-harness/internal/core/text"
 )
 
 // Rest gives back the memory that a burst of work has left. Caches would

@@ -3,8 +3,8 @@ package app
 import (
 	"errors"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/llm"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/model/llm"
 )
 
 // A holder is told how model work failed, but not the details, which name the

@@ -1,6 +1,6 @@
 package app
 
-import "github.com/mindful-harness/mindful-harness/internal/mind"
+import "github.com/mindful-harness/mindful-harness/internal/core/mind"
 
 // A file tripwire tells what a file holds, and any process of the operator's
 // may test it later, so no holder may store one, even as a proposal or as history.

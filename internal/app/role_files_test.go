@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/credential"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/input/credential"
+	"github.com/mindful-harness/mindful-harness/internal/input/source"
 	"github.com/mindful-harness/mindful-harness/internal/rhythm"
-	"github.com/mindful-harness/mindful-harness/internal/source"
 )
 
 func serverFile(t *testing.T, dir, name, text string) string {

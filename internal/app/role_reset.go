@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/mindful-harness/mindful-harness/internal/config"
 	"github.com/mindful-harness/mindful-harness/internal/store"
+	"github.com/mindful-harness/mindful-harness/internal/system/config"
 )
 
 // clear empties the Mind. A holder's reset spares what is the operator's: model settings,

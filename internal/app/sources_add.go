@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/item"
-	"github.com/mindful-harness/mindful-harness/internal/plain"
-	"github.com/mindful-harness/mindful-harness/internal/reach"
-	"github.com/mindful-harness/mindful-harness/internal/source"
+	"github.com/mindful-harness/mindful-harness/internal/core/display"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/netaddr"
+	"github.com/mindful-harness/mindful-harness/internal/input/source"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -78,7 +78,7 @@ func place(spec source.Spec, every time.Duration, stored []storedSource, chosenN
 	if s.Every, err = intervalFor(s.Spec, every); err != nil {
 		return s, err
 	}
-	s.Name = plain.Line(cmp.Or(strings.TrimSpace(s.Name), string(s.Kind)))
+	s.Name = display.Line(cmp.Or(strings.TrimSpace(s.Name), string(s.Kind)))
 	taken := map[string]bool{item.AgentSource: true, EverySource: true}
 	for _, other := range stored {
 		same := other.Kind == s.Kind && other.Location == s.Location && other.User == s.User
@@ -88,7 +88,7 @@ func place(spec source.Spec, every time.Duration, stored []storedSource, chosenN
 		}
 		taken[strings.ToLower(other.Name)] = true
 	}
-	if s.Name = strings.ReplaceAll(plain.Short(s.Name, 60), ":", " "); chosenName && taken[strings.ToLower(s.Name)] {
+	if s.Name = strings.ReplaceAll(display.Short(s.Name, 60), ":", " "); chosenName && taken[strings.ToLower(s.Name)] {
 		return s, fault.Invalid(fmt.Sprintf("the name %q is taken", s.Name), "choose another, or remove that source")
 	}
 	for n, base := 2, s.Name; taken[strings.ToLower(s.Name)]; n++ {
@@ -122,7 +122,7 @@ func (a *App) putAfresh(tx *store.Tx, s *storedSource, keepOptions bool) error {
 
 func intervalFor(s source.Spec, given time.Duration) (time.Duration, error) {
 	least := 100 * time.Millisecond
-	if u, err := url.Parse(s.Location); err == nil && u.Host != "" && !reach.Loopback(u.Hostname()) {
+	if u, err := url.Parse(s.Location); err == nil && u.Host != "" && !netaddr.Loopback(u.Hostname()) {
 		least = time.Minute
 	}
 	switch {

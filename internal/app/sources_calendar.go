@@ -6,9 +6,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 
-	"github.com/mindful-harness/mindful-harness/internal/format"
-	"github.com/mindful-harness/mindful-harness/internal/item"
-	"github.com/mindful-harness/mindful-harness/internal/source"
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
+	"github.com/mindful-harness/mindful-harness/internal/input/format"
+	"github.com/mindful-harness/mindful-harness/internal/input/source"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/plain"
-	"github.com/mindful-harness/mindful-harness/internal/secret"
-	"github.com/mindful-harness/mindful-harness/internal/source"
+	"github.com/mindful-harness/mindful-harness/internal/core/display"
+	"github.com/mindful-harness/mindful-harness/internal/core/secret"
+	"github.com/mindful-harness/mindful-harness/internal/input/source"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -103,7 +103,7 @@ func (a *App) syncSource(ctx context.Context, name string) (Synced, error) {
 	return synced, a.noteRead(ctx, s.Spec, r.failure, r.moved)
 }
 
-func causeOf(failure error) string { return plain.Short(secret.Mask(failure.Error()), 400) }
+func causeOf(failure error) string { return display.Short(secret.Mask(failure.Error()), 400) }
 
 const (
 	firstRetry  = 30 * time.Second

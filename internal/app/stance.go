@@ -3,9 +3,9 @@ package app
 import (
 	"context"
 
-	"github.com/mindful-harness/mindful-harness/internal/distill"
-	"github.com/mindful-harness/mindful-harness/internal/item"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/model/distill"
 )
 
 // Stance has the model read a passage against one claim, with the same prompts,

@@ -3,11 +3,11 @@ package app
 import (
 	"context"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/secret"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/secret"
+	"github.com/mindful-harness/mindful-harness/internal/model/suggest"
 	"github.com/mindful-harness/mindful-harness/internal/store"
-	"github.com/mindful-harness/mindful-harness/internal/suggest"
 )
 
 // Suggest has a model propose what an entry lacks, and stores nothing. It also

@@ -4,8 +4,8 @@ import (
 	"context"
 	"strings"
 
-	"github.com/mindful-harness/mindful-harness/internal/config"
 	"github.com/mindful-harness/mindful-harness/internal/store"
+	"github.com/mindful-harness/mindful-harness/internal/system/config"
 )
 
 // Settings returns the Mind's settings.

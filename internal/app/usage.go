@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/config"
-	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/store"
+	"github.com/mindful-harness/mindful-harness/internal/system/config"
 )
 
 // Spending adds up calls.

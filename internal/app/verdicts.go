@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/secret"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/secret"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch"
 	"github.com/mindful-harness/mindful-harness/internal/store"
-	"github.com/mindful-harness/mindful-harness/internal/watch"
 )
 
 // verdictsShown is how many of an entry's highest verdicts, and of its latest, are shown with its evidence.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/mindful-harness/mindful-harness/internal/adage"
-	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/adage"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
 // A Worksheet is what a person needs to challenge an entry with no model.

@@ -3,7 +3,7 @@ package rhythm
 import (
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/pulse"
+	"github.com/mindful-harness/mindful-harness/internal/rhythm/pulse"
 )
 
 const (

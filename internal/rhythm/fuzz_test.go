@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"testing"
 
-	"github.com/mindful-harness/mindful-harness/internal/fuzztest"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/fuzztest"
 )
 
 func FuzzRules(f *testing.F) {

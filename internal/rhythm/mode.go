@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/plain"
+	"github.com/mindful-harness/mindful-harness/internal/core/display"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 )
 
 // A Mode is a way of working, which the agent adapts to.
@@ -33,7 +33,7 @@ func ParseMode(name string) (Mode, error) {
 			return mode, nil
 		}
 	}
-	return "", fault.Invalid(fmt.Sprintf("there is no mode %q", plain.Short(name, 40)), "use explore, build, think-with, ship or cool-off")
+	return "", fault.Invalid(fmt.Sprintf("there is no mode %q", display.Short(name, 40)), "use explore, build, think-with, ship or cool-off")
 }
 
 // Alerts says which of the Mind's alerts a mode lets through. The zero value lets none.

@@ -3,7 +3,7 @@ package rhythm
 import (
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/when"
+	"github.com/mindful-harness/mindful-harness/internal/core/when"
 )
 
 // A Week sums up the sessions that began in the last seven days.

@@ -1,6 +1,6 @@
 package store
 
-import "github.com/mindful-harness/mindful-harness/internal/mind"
+import "github.com/mindful-harness/mindful-harness/internal/core/mind"
 
 // Repeats counts the acts identical to act, from the last approved one on.
 func (t *Tx) Repeats(act mind.Act) (int, error) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/mindful-harness/mindful-harness/internal/archive"
+	"github.com/mindful-harness/mindful-harness/internal/core/archive"
 )
 
 func TestShortRunsOfTheConcordanceAreJoinedByteForByte(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/mindful-harness/mindful-harness/internal/private"
+	"github.com/mindful-harness/mindful-harness/internal/system/private"
 )
 
 // A Desk is a numbered lock that a process holds while it runs jobs: a file beside

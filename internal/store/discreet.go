@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 )
 
 // Discreet returns the same Mind, but its errors do not say where it is kept.

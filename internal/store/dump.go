@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/archive"
-	"github.com/mindful-harness/mindful-harness/internal/config"
-	"github.com/mindful-harness/mindful-harness/internal/item"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/archive"
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/system/config"
 )
 
 // Dump passes everything in the Mind to emit, a line at a time. What it leaves

@@ -6,7 +6,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
 // Append stores a revision and makes it its entry's current one.

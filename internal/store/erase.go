@@ -6,7 +6,7 @@ import (
 
 	codes "modernc.org/sqlite/lib"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 )
 
 // tables lists every table that has a mind_id, except tokens: who may reach a Mind outlasts what is in it.

@@ -3,7 +3,7 @@ package store
 import (
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
 )
 
 // EventByIdentity returns the current version of an event, or nil.

@@ -7,8 +7,8 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
-	"github.com/mindful-harness/mindful-harness/internal/private"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/system/private"
 )
 
 const draftSuffix = ".creating"

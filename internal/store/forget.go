@@ -3,8 +3,8 @@ package store
 import (
 	"database/sql"
 
-	"github.com/mindful-harness/mindful-harness/internal/item"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
 // ItemsWithExternalID returns the ids of the items that carry it. It scans.

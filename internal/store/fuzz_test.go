@@ -3,7 +3,7 @@ package store
 import (
 	"testing"
 
-	"github.com/mindful-harness/mindful-harness/internal/fuzztest"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/fuzztest"
 )
 
 func FuzzEscape(f *testing.F) {

@@ -6,7 +6,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
 )
 
 // A Put says what storing an item did.

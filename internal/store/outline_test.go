@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
 func TestOutlinesUseTheirIndexes(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 
-	"github.com/mindful-harness/mindful-harness/internal/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mindful-harness/mindful-harness/internal/text"
+	"github.com/mindful-harness/mindful-harness/internal/core/text"
 )
 
 // The index only says which items hold a term, so SQLite, here, and PostgreSQL,

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mindful-harness/mindful-harness/internal/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
 )
 
 func TestTermsAreFoundAsSoonAsTheirItemIsPut(t *testing.T) {

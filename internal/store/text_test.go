@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mindful-harness/mindful-harness/internal/item"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/pgtest"
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/pgtest"
 )
 
 // onBoth runs a test on each database, whichever is chosen.

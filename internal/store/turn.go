@@ -8,7 +8,7 @@ import (
 	"github.com/gofrs/flock"
 	codes "modernc.org/sqlite/lib"
 
-	"github.com/mindful-harness/mindful-harness/internal/private"
+	"github.com/mindful-harness/mindful-harness/internal/system/private"
 )
 
 // SQLite has no queue for writers, so a long ingest would starve the others.

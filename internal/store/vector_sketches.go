@@ -6,7 +6,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/mindful-harness/mindful-harness/internal/vector"
+	"github.com/mindful-harness/mindful-harness/internal/core/vector"
 )
 
 // itemsPerPage weighs a search, which reads every page, against storing an item, which rewrites one.

@@ -1,6 +1,6 @@
 package store
 
-import "github.com/mindful-harness/mindful-harness/internal/vector"
+import "github.com/mindful-harness/mindful-harness/internal/core/vector"
 
 // Embedder names the embedder that the vectors are from, or is empty if none has been used.
 func (t *Tx) Embedder() (string, error) {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/mindful-harness/mindful-harness/internal/item"
-	"github.com/mindful-harness/mindful-harness/internal/vector"
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/vector"
 )
 
 // leaning returns a unit vector that is further from leaning(0) for each step.

@@ -4,8 +4,8 @@ import (
 	"database/sql"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/watch"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch"
 )
 
 // AddPair stores a pair as found now. It takes the place of a verdict on another wording of the entry, but never of one on the same.

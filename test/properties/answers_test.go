@@ -15,7 +15,7 @@ import (
 
 	mindful "github.com/mindful-harness/mindful-harness"
 	"github.com/mindful-harness/mindful-harness/belief"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
 // Every piece of evidence has a word of its own, so the test knows what a screen showed without asking the product.

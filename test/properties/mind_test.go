@@ -16,15 +16,15 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mindful-harness/mindful-harness/internal/api"
 	"github.com/mindful-harness/mindful-harness/internal/app"
-	"github.com/mindful-harness/mindful-harness/internal/cli"
-	"github.com/mindful-harness/mindful-harness/internal/gate"
-	"github.com/mindful-harness/mindful-harness/internal/mcpserver"
-	"github.com/mindful-harness/mindful-harness/internal/meaning/meaningtest"
-	"github.com/mindful-harness/mindful-harness/internal/mind"
-	"github.com/mindful-harness/mindful-harness/internal/vibe"
-	"github.com/mindful-harness/mindful-harness/internal/web"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/rhythm/vibe"
+	"github.com/mindful-harness/mindful-harness/internal/surface/api"
+	"github.com/mindful-harness/mindful-harness/internal/surface/cli"
+	"github.com/mindful-harness/mindful-harness/internal/surface/gate"
+	"github.com/mindful-harness/mindful-harness/internal/surface/mcpserver"
+	"github.com/mindful-harness/mindful-harness/internal/surface/web"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/meaningtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(meaningtest.WithoutModels{M: m}.Run()) }

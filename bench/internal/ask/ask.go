@@ -7,8 +7,8 @@ import (
 	"math/rand/v2"
 	"strings"
 
-	"github.com/mindful-harness/mindful-harness/internal/corpus"
-	"github.com/mindful-harness/mindful-harness/internal/text"
+	"github.com/mindful-harness/mindful-harness/internal/core/text"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/corpus"
 )
 
 // Messages yields a seed's first messages, with their positions.

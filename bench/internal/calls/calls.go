@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/corpus"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/corpus"
 )
 
 // How many calls are timed.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mindful-harness/mindful-harness/internal/measure"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/measure"
 )
 
 // Times are sorted.

@@ -8,7 +8,7 @@ import (
 	"syscall/js"
 	"time"
 
-	"github.com/mindful-harness/mindful-harness/internal/playground"
+	"github.com/mindful-harness/mindful-harness/internal/surface/playground"
 )
 
 // shelf is localStorage behind load.js, which catches what the browser throws.

@@ -1,0 +1,170 @@
+package item
+
+import (
+	"strings"
+
+	"github.com/mindful-harness/mindful-harness/internal/core/text"
+)
+
+// Own returns the stretches of the item that can be evidence, each a verbatim
+// substring of its title, its text or an attachment's text. It leaves out
+// quoted replies, signatures, list footers and the product's own output.
+func (it Item) Own() []string {
+	reply, forward := subjectKind(it.Title)
+	how := sending{reply: reply, forward: forward}
+	if _, subject, _ := cutLabel(it.Title); reply || it.Thread != it.ExternalID && it.Thread != "" {
+		how.answered = text.Subject(subject) // without its prefix, in whatever language
+	}
+	body, echo := ownText(it.Text, how)
+	if echo && len(body) == 0 {
+		return nil
+	}
+	var own []string
+	if isOwnTitle(it.Title) {
+		own = append(own, strings.TrimSpace(it.Title))
+	}
+	own = append(own, body...)
+	for _, a := range it.Attachments {
+		stretches, _ := ownText(a.Text, sending{})
+		own = append(own, stretches...)
+	}
+	return own
+}
+
+// sending is what a subject line says of the text below it.
+type sending struct {
+	reply    bool
+	forward  bool   // the next header block opens a forward, not a reply's history
+	answered string // the subject of the message that it answers, if any
+}
+
+// ownText also reports whether the text holds a brief.
+func ownText(text string, how sending) (own []string, echo bool) {
+	s := scanner{text: text, sending: how, start: -1}
+	s.run()
+	if above, found := aboveEcho(text[:s.pos], s.unquotedForward); found {
+		own, _ = ownText(above, how)
+		return own, true
+	}
+	return s.own, false
+}
+
+// A scanner walks the lines of a text and gathers its author's own.
+type scanner struct {
+	text       string
+	pos        int // of the next line; after the run, where the quoted history starts
+	start, end int // of the open stretch; start is -1 if there is none
+	own        []string
+
+	sending
+	inForward       bool // one level of ">" marks the forwarded text
+	unquotedForward bool // that was so somewhere
+	inSignature     bool
+}
+
+func (s *scanner) run() {
+	defer s.close()
+	for s.pos < len(s.text) {
+		rest := s.text[s.pos:]
+		line, after := nextLine(rest)
+		if s.inForward {
+			line = strings.TrimSpace(strings.TrimPrefix(line, ">"))
+		}
+		if line == "" {
+			s.moveTo(after)
+			continue
+		}
+		if resume, drop := s.passOver(line, rest, after); drop {
+			s.close()
+			if len(resume) == len(rest) {
+				return
+			}
+			after = resume
+		} else if !s.inSignature {
+			if s.start < 0 {
+				s.start = s.pos + strings.Index(rest, line)
+			}
+			s.end = len(s.text) - len(after)
+		}
+		s.moveTo(after)
+	}
+}
+
+// passOver decides whether line, the first of rest, opens something that is not
+// the author's own, and returns the text after that. It returns rest itself
+// where everything from here on is a reply's history.
+func (s *scanner) passOver(line, rest, after string) (resume string, drop bool) {
+	if line[0] == '>' {
+		s.inSignature = false
+		return after, true
+	}
+	if IsForwardMark(line) {
+		return s.openForward(after), true
+	}
+	if original := isOriginalMark(line); original || isHeaderBlock(line, after) {
+		switch {
+		case s.forward && original:
+			return s.openForward(after), true
+		case s.forward:
+			return s.openForward(rest), true
+		case !original && !s.reply && strings.TrimSpace(s.text[:s.pos]) == "":
+			return s.openHeader(rest), true
+		case original && startsQuoted(after):
+			return after, true
+		}
+		return rest, true
+	}
+	if s.answered != "" && !s.forward && isForeignHeaderBlock(line, after, s.answered) {
+		return rest, true
+	}
+	if resume, ok := afterReport(line, after); ok {
+		return resume, true
+	}
+	if resume, ok := afterAttribution(line, after); ok {
+		if startsQuoted(resume) {
+			return resume, true
+		}
+		return rest, true
+	}
+	if resume, ok := afterArmour(line, after); ok {
+		return resume, true
+	}
+	if opensSignature(rest, line, after) || opensFooter(line, after) {
+		s.inSignature = true
+		return after, true
+	}
+	return after, isBoilerplate(line) || isRule(line)
+}
+
+func (s *scanner) openForward(text string) string {
+	s.forward, s.inSignature = false, false
+	if startsQuoted(text) {
+		s.inForward, s.unquotedForward = true, true
+	}
+	return afterHeader(text)
+}
+
+// openHeader passes over the header at the top of a note, but for its subject.
+func (s *scanner) openHeader(text string) string {
+	body := afterHeader(text)
+	for line := range strings.Lines(text[:len(text)-len(body)]) {
+		if _, subject, _ := strings.Cut(line, ":"); fieldOf(line) == subjectField && isOwnTitle(subject) {
+			s.own = append(s.own, strings.TrimSpace(subject))
+		}
+	}
+	return body
+}
+
+func isOwnTitle(title string) bool {
+	reply, _ := subjectKind(title)
+	return !reply && strings.TrimSpace(title) != "" && !isHeadline(title) && !hasSignoff(title)
+}
+
+func (s *scanner) moveTo(rest string) { s.pos = len(s.text) - len(rest) }
+
+func (s *scanner) close() {
+	if s.start >= 0 {
+		s.own = append(s.own, strings.TrimSpace(s.text[s.start:s.end]))
+		s.start = -1
+	}
+}

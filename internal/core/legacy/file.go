@@ -1,0 +1,122 @@
+// Package legacy translates between the Mind and the Python tool's mind.json.
+package legacy
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+)
+
+// MaxBytes limits one file, which is read whole.
+const MaxBytes = 256 << 20
+
+// ErrTooLarge finishes a sentence that starts with the file's name.
+var ErrTooLarge = fmt.Errorf("is over the limit of %d MiB", MaxBytes>>20)
+
+const formatVersion = 1
+
+// A File is a whole mind.json.
+type File struct {
+	Version int             `json:"version"`
+	SavedAt json.RawMessage `json:"saved_at"`
+	Sections
+	Items        []Record                  `json:"ingestion_log"`
+	Distinctions []Record                  `json:"distinction_log"`
+	Actions      Object[[]json.RawMessage] `json:"action_history"`
+}
+
+// Sections has the entries, by kind.
+type Sections struct {
+	Beliefs       Object[Record] `json:"beliefs"`
+	Knowledge     Object[Record] `json:"knowledge"`
+	Questions     []Record       `json:"questions"`
+	Interests     []Record       `json:"interests"`
+	Curiosities   []Record       `json:"curiosities"`
+	Opportunities []Record       `json:"opportunities"`
+	Ideas         []Record       `json:"ideas"`
+	Decisions     []Record       `json:"decisions"`
+}
+
+func (s *Sections) keyed() map[mind.Kind]*Object[Record] {
+	return map[mind.Kind]*Object[Record]{mind.Belief: &s.Beliefs, mind.Knowledge: &s.Knowledge}
+}
+
+func (s *Sections) listed() map[mind.Kind]*[]Record {
+	return map[mind.Kind]*[]Record{
+		mind.Question: &s.Questions, mind.Interest: &s.Interests, mind.Curiosity: &s.Curiosities,
+		mind.Opportunity: &s.Opportunities, mind.Idea: &s.Ideas, mind.Decision: &s.Decisions,
+	}
+}
+
+// Parse reads a file. Its error finishes a sentence that starts with the file's name.
+func Parse(data []byte) (File, error) {
+	if len(data) > MaxBytes {
+		return File{}, ErrTooLarge
+	}
+	if data = bytes.TrimPrefix(data, []byte("\ufeff")); !utf8.Valid(data) { // mending copies it
+		data = bytes.ToValidUTF8(data, []byte("\ufffd"))
+	}
+	data = quoteNonFinite(data)
+	var f File
+	err := json.Unmarshal(data, &f)
+	if broken, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return File{}, fmt.Errorf("is damaged or cut short at line %d (%w)", 1+bytes.Count(data[:broken.Offset], []byte("\n")), err)
+	}
+	wrong, _ := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case f.Version > formatVersion:
+		return File{}, fmt.Errorf("has format version %d, and only version %d is known", f.Version, formatVersion)
+	case f.Version != formatVersion:
+		return File{}, errors.New(`is not a state file of the Python tool: it lacks "version": 1`)
+	case wrong != nil:
+		return File{}, fmt.Errorf("is damaged: %q has a misplaced %s", bytes.TrimPrefix([]byte(wrong.Field), []byte("Sections.")), wrong.Value)
+	}
+	return f, err
+}
+
+// Encode writes the file as the Python tool reads it.
+func (f File) Encode() ([]byte, error) {
+	data, err := json.MarshalIndent(f, "", "  ")
+	return append(spellNonFinite(data, ""), '\n'), err
+}
+
+// An Object is a JSON object that keeps its order.
+type Object[T any] []Member[T]
+
+// A Member is one name in an Object, with its value.
+type Member[T any] struct {
+	Name  string
+	Value T
+}
+
+// UnmarshalJSON reads an object or null.
+func (o *Object[T]) UnmarshalJSON(data []byte) error {
+	if err := json.Unmarshal(data, new(map[string]T)); err != nil {
+		return err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	_, err := decoder.Token() // the opening brace
+	for err == nil && decoder.More() {
+		var name json.Token
+		var m Member[T]
+		if name, err = decoder.Token(); err == nil {
+			m.Name, _ = name.(string)
+			err = decoder.Decode(&m.Value)
+			*o = append(*o, m)
+		}
+	}
+	return err
+}
+
+// MarshalJSON writes the members in order.
+func (o Object[T]) MarshalJSON() ([]byte, error) {
+	members := make([][]byte, len(o))
+	for i, m := range o {
+		members[i] = fmt.Appendf(nil, "%s:%s", encode(m.Name), encode(m.Value))
+	}
+	return fmt.Appendf(nil, "{%s}", bytes.Join(members, []byte(","))), nil
+}

@@ -1,0 +1,54 @@
+package mind
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/validate"
+)
+
+const maxKeyBytes = 200
+
+// GeneratedKey returns a short key for an entry made without one. The same
+// text gives the same key, so a repeat finds the first; attempt counts up from
+// zero past keys that other entries have taken.
+func GeneratedKey(kind Kind, value string, attempt int) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d %s %s", attempt, kind, validate.Fold(value)))
+	return string(kind[:1]) + "-" + hex.EncodeToString(sum[:2+min(attempt/4, 4)])
+}
+
+// invisible reports whether r is left out when a key is shown, so that the key could not be typed back.
+func invisible(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }
+
+func checkKey(key string) error {
+	switch {
+	case strings.TrimSpace(key) == "":
+		return fault.Invalid("the key is blank", "give the entry a short name, such as q1-margin")
+	case len(key) > maxKeyBytes:
+		return fault.Invalid(fmt.Sprintf("the key is longer than %d bytes", maxKeyBytes), "use a short name, and put the rest in the value")
+	case !utf8.ValidString(key) || strings.ContainsFunc(key, invisible):
+		return fault.Invalid("the key has control characters or invalid bytes", "use plain text on one line")
+	}
+	return nil
+}
+
+// KeyFor returns the key for a change that has none: that of an open entry which says
+// the same and may be changed, or else a free one. entry returns nil for an unknown key.
+func KeyFor(c Change, entry func(key string) (*Entry, error)) (string, error) {
+	for attempt := 0; ; attempt++ {
+		key := GeneratedKey(c.Kind, *c.Draft.Value, attempt)
+		taken, err := entry(key)
+		if err != nil || taken == nil || taken.Status == Undone {
+			return key, err
+		}
+		if taken.Kind == c.Kind && taken.Status == Open && validate.Fold(taken.Value) == validate.Fold(*c.Draft.Value) &&
+			c.Origin.Kind.MayChange(taken.Origin.Kind) {
+			return key, nil
+		}
+	}
+}

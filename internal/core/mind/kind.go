@@ -1,0 +1,75 @@
+package mind
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+)
+
+// A Kind is one of the seven categories, or a decision.
+type Kind string
+
+// The kinds of entry.
+const (
+	Belief      Kind = "belief"
+	Knowledge   Kind = "knowledge"
+	Question    Kind = "question"
+	Interest    Kind = "interest"
+	Curiosity   Kind = "curiosity"
+	Opportunity Kind = "opportunity"
+	Idea        Kind = "idea"
+	Decision    Kind = "decision"
+)
+
+// Kinds lists every kind, in the order in which they are shown.
+var Kinds = []Kind{Belief, Knowledge, Decision, Question, Interest, Curiosity, Opportunity, Idea}
+
+// ParseKind reads the name of a kind, singular or plural.
+func ParseKind(name string) (Kind, error) {
+	var plurals []string
+	for _, k := range Kinds {
+		if strings.EqualFold(name, string(k)) || strings.EqualFold(name, k.Plural()) {
+			return k, nil
+		}
+		plurals = append(plurals, k.Plural())
+	}
+	return "", fault.Invalid(fmt.Sprintf("%q is not a kind of entry", name),
+		"use one of "+strings.Join(plurals, ", "))
+}
+
+// Plural names several entries of the kind.
+func (k Kind) Plural() string {
+	if k == Knowledge {
+		return string(k)
+	}
+	if stem, ok := strings.CutSuffix(string(k), "y"); ok {
+		return stem + "ies"
+	}
+	return string(k) + "s"
+}
+
+// One names a single entry of the kind, with its article.
+func (k Kind) One() string {
+	switch k {
+	case Knowledge:
+		return "a knowledge entry"
+	case Interest, Opportunity, Idea:
+		return "an " + string(k)
+	default:
+		return "a " + string(k)
+	}
+}
+
+// Conditional reports whether entries of the kind are claims with alternatives.
+func (k Kind) Conditional() bool { return k == Belief || k == Knowledge }
+
+// Confident reports whether entries of the kind carry a confidence.
+func (k Kind) Confident() bool { return k.Conditional() || k == Decision }
+
+// Where a question can be routed.
+const (
+	ToFirehose = "firehose"
+	ToHands    = "hands"
+	ToHuman    = "human"
+)

@@ -1,0 +1,45 @@
+// Package validate has the rules that conditionals and decisions share.
+package validate
+
+import (
+	"strings"
+
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+)
+
+const (
+	// Fewest is how many alternatives, rejected options or connections an entry needs.
+	Fewest = 2
+	// Certain is the confidence at which certainty becomes an alarm.
+	Certain = 0.9
+)
+
+// Distinct trims options and drops those that are blank, repeated or among
+// taken, ignoring case.
+func Distinct(options []string, taken ...string) []string {
+	seen := map[string]bool{"": true}
+	for _, t := range taken {
+		seen[Fold(t)] = true
+	}
+	var kept []string
+	for _, option := range options {
+		if folded := Fold(option); !seen[folded] {
+			seen[folded] = true
+			kept = append(kept, strings.TrimSpace(option))
+		}
+	}
+	return kept
+}
+
+// Fold returns a form that is equal for texts that differ only in case or spacing.
+func Fold(s string) string {
+	return strings.ToLower(strings.ToUpper(strings.Join(strings.Fields(s), " ")))
+}
+
+// Confidence refuses anything outside 0 to 1, NaN included.
+func Confidence(c float64) error {
+	if c >= 0 && c <= 1 {
+		return nil
+	}
+	return fault.Invalid("confidence is outside 0 to 1", "write 70% as 0.7")
+}

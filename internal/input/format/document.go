@@ -1,0 +1,97 @@
+package format
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
+)
+
+var errBlank = fault.Failed("has no visible text", "check that it was saved in full")
+
+// A document is what a file says, and says of itself.
+type document struct {
+	title, author, link, text string
+	date                      string // as it was written
+	tight                     string // if text may have rows: without their blank lines and tabs, as digests have it
+	warning                   error
+}
+
+// withRowsApart doubles the line breaks at the given offsets. Without a blank line, a list
+// item or a table's row would be taken for the wrapped rest of the sentence before it.
+func withRowsApart(text string, breaks []int) document {
+	var out strings.Builder
+	done := 0
+	for _, at := range breaks {
+		out.WriteString(text[done : at+1])
+		done = at
+	}
+	return document{text: clean(out.String() + text[done:]), tight: clean(strings.ReplaceAll(text, "\t", " "))}
+}
+
+// A documentReader takes a file's bytes and its charset, if that is known.
+type documentReader func(data []byte, charset string) (document, error)
+
+// cutWhole makes the cut of a format that can only be read in one piece.
+func cutWhole(parse func(data []byte, from origin) Result) func(*input, func(Part) bool) {
+	return func(in *input, emit func(Part) bool) {
+		data, err := readAll(in)
+		from := in.origin
+		switch {
+		case errors.Is(err, errTooLarge):
+			emit(failed(in.name, fault.TooLarge("larger than the limit of 64 MiB", "split it into smaller files")))
+		case err != nil:
+			emit(failed(in.name, err))
+		case len(data) > 0:
+			emit(Part{Where: in.name, Size: len(data), parse: func() Result { return parse(data, from) }})
+		}
+	}
+}
+
+func cutDocument(read documentReader) func(*input, func(Part) bool) {
+	return cutWhole(func(data []byte, from origin) Result {
+		d, err := read(data, "")
+		if err != nil {
+			return Result{Err: err}
+		}
+		if strings.TrimSpace(d.text) == "" {
+			return Result{Warnings: []error{errBlank}}
+		}
+		return d.result(from)
+	})
+}
+
+// stem is a file's name without its folder and extensions.
+func stem(path string) string {
+	name := filepath.Base(path)
+	if ext := filepath.Ext(name); strings.EqualFold(ext, ".gz") {
+		name = strings.TrimSuffix(name, ext)
+	}
+	return strings.TrimSuffix(name, filepath.Ext(name))
+}
+
+func (d document) result(from origin) (r Result) {
+	it := item.Item{
+		Source: from.options.sourceOr("document"), Title: oneLine(d.title), Author: oneLine(d.author),
+		Link: oneLine(d.link), Time: from.modified, Text: trimBlankLines(d.text),
+	}
+	// The digest leaves out the file's name and time, so that a copy is known.
+	it.Identity = digest("document at", from.location)
+	it.Digest = digest("document", it.Title, it.Author, d.date, cmp.Or(trimBlankLines(d.tight), it.Text))
+	it.Title = cmp.Or(it.Title, oneLine(stem(from.name)))
+	if d.warning != nil {
+		r.Warnings = append(r.Warnings, d.warning)
+	}
+	if d.date != "" {
+		if written, err := parseTime(d.date, from.options.zone()); err != nil {
+			r.Warnings = append(r.Warnings, err)
+		} else if written.Year() != 1601 && written.Unix() != 0 { // the zero times of Windows and Unix
+			it.Time = written
+		}
+	}
+	r.Items = []item.Item{it}
+	return r
+}

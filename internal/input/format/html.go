@@ -1,0 +1,231 @@
+package format
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/text"
+)
+
+// htmlText returns what a reader of the page would see, with quotes marked "> ".
+func htmlText(page string) (string, error) { return new(renderer).textOf(page) }
+
+func (r *renderer) textOf(page string) (string, error) {
+	root, err := parseHTML(page)
+	if err != nil {
+		return "", err
+	}
+	d, err := r.render(root)
+	return d.text, err
+}
+
+func parseHTML(page string) (*html.Node, error) {
+	if isCrowded(page) {
+		return nil, errCrowdedHTML
+	}
+	root, err := html.ParseWithOptions(strings.NewReader(page), html.ParseOptionEnableScripting(false))
+	if err != nil {
+		return nil, fault.Failed("its HTML cannot be read ("+err.Error()+")", "save it as plain text")
+	}
+	return root, nil
+}
+
+func (r *renderer) render(root *html.Node) (d document, err error) {
+	r.sheet = readSheet(root)
+	r.node(root, look{ink: ink{background: colour("white")}})
+	if r.sheet.matches > maxMatches {
+		return d, fault.TooLarge("its HTML has too many style rules to tell which text is hidden", "save it as plain text")
+	}
+	if r.out.Len()+len(r.rowBreaks) > maxBytes { // the marks of deep quotes are repeated on each line
+		return d, errUnpacked
+	}
+	return withRowsApart(r.out.String(), r.rowBreaks), nil
+}
+
+// mostQuoteMarks keeps deep quotes from making the text many times the size of the page.
+const mostQuoteMarks = 32
+
+// A look is what an element hands down to its children.
+type look struct {
+	ink
+	quote int
+	pre   bool
+	sup   bool
+	cell  bool // in a row of plain cells, which stays on one line
+}
+
+type renderer struct {
+	sheet  *sheet
+	out    strings.Builder
+	breaks int // line breaks owed before the next word
+	space  bool
+
+	atRow     bool  // the next word opens a list item or a row of values
+	rowBreaks []int // offsets of the single line breaks before those
+
+	atCell    bool   // the next word opens a cell
+	raising   bool   // the last character is a digit, or a raised one
+	fresh     bool   // mail that answers nothing
+	published bool   // a page or a post, not mail
+	heading   string // the first visible h1
+}
+
+func (r *renderer) node(n *html.Node, l look) {
+	if n.Type == html.TextNode {
+		if l.visible() {
+			r.write(n.Data, l)
+		}
+		return
+	}
+	gap := 0
+	if n.Type == html.ElementNode {
+		style := r.sheet.styleOf(n)
+		if isRemoved(n, style) || r.published && isNavigation(n) {
+			return
+		}
+		l.ink = l.with(style)
+		gap = r.open(n, &l)
+	}
+	r.breaks = max(r.breaks, gap)
+	start := r.out.Len()
+	for c := range n.ChildNodes() {
+		r.node(c, l)
+	}
+	if n.DataAtom == atom.H1 && r.heading == "" {
+		r.heading = r.out.String()[start:]
+	}
+	r.breaks = max(r.breaks, gap)
+}
+
+// open applies an element's layout and returns the line breaks it needs around it.
+func (r *renderer) open(n *html.Node, l *look) int {
+	gap := 0
+	switch n.DataAtom {
+	case atom.Br:
+		if r.space = true; !l.cell {
+			r.breaks = min(r.breaks+1, 2)
+		}
+	case atom.Td, atom.Th:
+		r.space, r.atCell = true, l.cell
+	case atom.Sup:
+		l.sup = true
+	case atom.Tr:
+		l.cell = isDataRow(n)
+		r.atRow = r.atRow || l.cell
+		return 1
+	case atom.Blockquote:
+		if gap = 2; !r.fresh || isCitedMail(n) {
+			l.quote++
+		}
+	case atom.Pre:
+		l.pre, gap = true, 2
+	case atom.Li, atom.Dt, atom.Dd:
+		gap, r.atRow = 1, r.atRow || n.DataAtom == atom.Li
+	case atom.Div:
+		if gap = 2; isBareQuote(n) {
+			l.quote++
+		}
+	case atom.P, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Table, atom.Ul, atom.Ol, atom.Dl,
+		atom.Hr, atom.Section, atom.Article, atom.Header, atom.Footer, atom.Aside, atom.Nav, atom.Main,
+		atom.Address, atom.Center, atom.Figure, atom.Figcaption, atom.Caption, atom.Form, atom.Details, atom.Summary:
+		gap = 2
+	}
+	if l.cell && gap > 0 {
+		r.space = true
+		return 0
+	}
+	return gap
+}
+
+func (r *renderer) write(s string, l look) {
+	for _, c := range s {
+		switch {
+		case r.out.Len() > maxBytes:
+			return
+		case c == '\n' && l.pre:
+			r.breaks = min(r.breaks+1, 2)
+		case unicode.IsSpace(c):
+			r.space = true
+		case c == '\u200b' || c == '\u00ad' || c == '\u034f' || c == '\ufeff' || c == '\u2060':
+		case c == '\u200c' && (r.space || r.breaks > 0): // padding; inside a word it is spelling
+		default:
+			if r.atRow && r.breaks == 1 && r.out.Len() > 0 {
+				r.rowBreaks = append(r.rowBreaks, r.out.Len())
+			}
+			switch {
+			case r.out.Len() == 0 || r.breaks > 0:
+				r.out.WriteString("\n\n"[:min(r.breaks, 2*r.out.Len())])
+				if !r.published {
+					r.out.WriteString(strings.Repeat("> ", min(l.quote, mostQuoteMarks)))
+				}
+			case r.atCell:
+				r.out.WriteByte('\t')
+			case r.space:
+				r.out.WriteByte(' ')
+			}
+			// Raised cents or a footnote's mark must not lengthen the number before them.
+			if r.raising && l.sup && !r.space && r.breaks == 0 {
+				c = text.Raised(c)
+			}
+			r.breaks, r.space, r.atRow, r.atCell, r.raising = 0, false, false, false, unicode.IsNumber(c)
+			r.out.WriteRune(c)
+		}
+	}
+}
+
+// isDataRow tells a row of values from one that lays out the page.
+func isDataRow(row *html.Node) bool {
+	cells := 0
+	for c := range row.ChildNodes() {
+		if c.Type == html.ElementNode && firstText(c) != "" {
+			cells++
+		}
+	}
+	return cells > 1 && !contains(row, atom.Table) && !contains(row, atom.Blockquote)
+}
+
+// isCitedMail reports a block quote that a mail program has marked as an earlier message.
+func isCitedMail(n *html.Node) bool {
+	return strings.EqualFold(attribute(n, "type"), "cite") || strings.Contains(attribute(n, "class")+attribute(n.Parent, "class"), "_quote")
+}
+
+// isBareQuote reports a quoted reply that has no blockquote to mark it. Gmail
+// puts forwards and inline answers in the same class of element.
+func isBareQuote(n *html.Node) bool {
+	classes := strings.Fields(attribute(n, "class"))
+	return (slices.Contains(classes, "gmail_quote") || slices.Contains(classes, "yahoo_quoted")) &&
+		!contains(n, atom.Blockquote) && !item.IsForwardMark(firstText(n))
+}
+
+func contains(n *html.Node, tag atom.Atom) bool {
+	for d := range n.Descendants() {
+		if d.DataAtom == tag {
+			return true
+		}
+	}
+	return false
+}
+
+func firstText(n *html.Node) string {
+	for d := range n.Descendants() {
+		if text := strings.TrimSpace(d.Data); d.Type == html.TextNode && text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
+func attribute(n *html.Node, key string) string {
+	for _, a := range n.Attr {
+		if a.Key == key {
+			return a.Val
+		}
+	}
+	return ""
+}

@@ -1,0 +1,139 @@
+// Package source reads live sources: a cursor goes in, and parts come out. It
+// never writes to a source, and fetches only the addresses that it is given.
+package source
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/input/credential"
+	"github.com/mindful-harness/mindful-harness/internal/input/format"
+)
+
+// A Kind is a way to read.
+type Kind string
+
+// The kinds of source.
+const (
+	IMAP     Kind = "imap"
+	Maildir  Kind = "maildir"
+	Mbox     Kind = "mbox"
+	Folder   Kind = "folder"
+	Feed     Kind = "feed"
+	Calendar Kind = "calendar"
+	Git      Kind = "git"
+)
+
+// Kinds lists them all.
+var Kinds = []string{string(IMAP), string(Maildir), string(Mbox), string(Folder), string(Feed), string(Calendar), string(Git)}
+
+// A Spec says what to read. It is stored, so it holds no password, and its fields are never renamed.
+type Spec struct {
+	Name     string `json:"name"` // becomes each item's source
+	Kind     Kind   `json:"kind"`
+	Location string `json:"location"`
+
+	User     string         `json:"user,omitempty"`
+	Password credential.Ref `json:"password_from,omitzero"`
+	OAuth    bool           `json:"oauth,omitempty"`   // the password is a bearer token
+	CAFile   string         `json:"ca_file,omitempty"` // certificates to trust beside the system's
+
+	Mailboxes []string  `json:"mailboxes,omitempty"`
+	WithJunk  bool      `json:"with_junk,omitempty"`
+	Ignore    []string  `json:"ignore,omitempty"`
+	Since     time.Time `json:"since,omitzero"`
+
+	// PublicOnly confines the source to public web addresses, whoever reads it.
+	PublicOnly bool `json:"public_only,omitempty"`
+}
+
+// Surroundings are what a reader needs besides its Spec.
+type Surroundings struct {
+	Now func() time.Time
+	// Transport carries HTTP requests, or is nil for the usual one.
+	Transport http.RoundTripper
+}
+
+func (s Spec) formatOptions(around Surroundings) format.Options {
+	return format.Options{Source: s.Name, WithJunk: s.WithJunk, Zone: around.Now().Location()}
+}
+
+// A Step is one advance in a read. Any of its fields may be set, and all are stored in one transaction.
+type Step struct {
+	Part *format.Part
+	// Cursor covers this step and all before it.
+	Cursor json.RawMessage
+	// Whole says that this read has given every event that the calendar has, so the others were deleted.
+	Whole bool
+	// Moved is the address at which the source now is, for good.
+	Moved string
+}
+
+// A Reader reads one source.
+type Reader interface {
+	// Read yields what is new since the cursor, which is nil at first, until yield returns false.
+	Read(ctx context.Context, cursor json.RawMessage, yield func(Step) bool) error
+	// Test reaches the source and says in a line what is there.
+	Test(ctx context.Context) (string, error)
+}
+
+// A Watcher is a Reader that can say when there may be something new.
+type Watcher interface {
+	// Watch calls changed once it is watching, and then on each change, until ctx ends or it fails.
+	Watch(ctx context.Context, changed func()) error
+}
+
+// A Delay is a failure after which the server asked not to be tried for a time, or ever.
+type Delay struct {
+	error
+	For  time.Duration
+	Gone bool
+}
+
+func (d Delay) Unwrap() error { return d.error }
+
+// A kindOfSource checks a Spec, puts its location in a lasting form, and opens a Reader. Neither touches the network.
+type kindOfSource struct {
+	settle func(Spec) (Spec, error)
+	open   func(Spec, Surroundings) Reader
+}
+
+func kindOf(k Kind) (kindOfSource, error) {
+	switch k {
+	case IMAP:
+		return kindOfSource{settleIMAP, openIMAP}, nil
+	case Maildir, Mbox, Folder:
+		return kindOfSource{settleFiles, openFiles}, nil
+	case Feed:
+		return kindOfSource{settleFeed, openFeed}, nil
+	case Calendar:
+		return kindOfSource{settleCalendar, openCalendar}, nil
+	case Git:
+		return kindOfSource{settleGit, openGit}, nil
+	}
+	return kindOfSource{}, fault.Invalid(fmt.Sprintf("%q is not a kind of source", k), "use one of "+strings.Join(Kinds, ", "))
+}
+
+// Settle checks a Spec as it was typed, and returns the form to store. It gives one with no name a likely name.
+func Settle(s Spec) (Spec, error) {
+	k, err := kindOf(s.Kind)
+	if err = cmp.Or(err, s.CheckReach()); err != nil {
+		return s, err
+	}
+	return k.settle(s)
+}
+
+// Open returns the Reader for a settled Spec.
+func Open(s Spec, around Surroundings) (Reader, error) {
+	k, err := kindOf(s.Kind)
+	if err = cmp.Or(err, s.CheckReach()); err != nil {
+		return nil, err
+	}
+	return k.open(s, around), nil
+}

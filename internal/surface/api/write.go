@@ -1,0 +1,134 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"reflect"
+	"slices"
+
+	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/when"
+)
+
+// Covering lets an answer say what its giver had in view.
+type Covering struct {
+	Covers []string `json:"covers,omitempty" doc:"From the alert that was read. Only these reasons are answered; by default, those of the alert that is open now"`
+}
+
+func (c Covering) view() *app.InView {
+	if c.Covers == nil {
+		return nil
+	}
+	return app.Seeing(c.Covers...)
+}
+
+type holding struct {
+	Kind string `json:"kind" doc:"Such as belief, decision or question"`
+	Key  string `json:"key,omitempty" doc:"A known key revises its entry, keeping the fields not given"`
+	mind.Draft
+	Reason string `json:"reason,omitempty"`
+	Base   int    `json:"base,omitempty" doc:"The revision that was read; if there is a newer one, the answer is 409"`
+	Covering
+}
+
+// schema leaves out the fields that hold refuses.
+func (holding) schema(named schemas) object {
+	return named.refer(reflect.TypeFor[holding](), "if_changed", "if_lacks", "dir", "project")
+}
+
+func (r request) hold(ctx context.Context, in holding) (changed app.Changed, err error) {
+	if in.IfChanged != nil || in.IfLacks != nil || in.Dir != nil || in.Project != nil {
+		return changed, fault.Refused("if_changed, if_lacks, dir and project name the server's files", "set them with the command line on that machine")
+	}
+	h := app.Holding{Key: in.Key, Draft: in.Draft, Reason: in.Reason, Base: in.Base, InView: in.view()}
+	if in.Kind == "" {
+		return changed, fault.Missing("the entry has no kind", "give one, such as belief, decision or question", "kind")
+	}
+	if h.Kind, err = mind.ParseKind(in.Kind); err != nil {
+		return changed, err
+	}
+	changed, err = r.app.Hold(ctx, h)
+	return changed, err
+}
+
+type response struct {
+	Key     string      `json:"key"`
+	Action  mind.Action `json:"action" enum:"keep,snooze,dismiss,retire,settle,answer,pursue"`
+	Reason  string      `json:"reason,omitempty"`
+	Base    int         `json:"base,omitempty" doc:"The revision that was read; if there is a newer one, the answer is 409"`
+	Until   string      `json:"until,omitempty" doc:"For snooze: a date, or a length such as 3d; a week by default"`
+	Outcome *bool       `json:"outcome,omitempty" doc:"For settle: whether it turned out right"`
+	Answer  string      `json:"answer,omitempty" doc:"For answer"`
+	Covering
+}
+
+type responded struct {
+	app.Changed
+	Counterfactuals []string `json:"counterfactuals,omitempty"`
+}
+
+func (r request) respond(ctx context.Context, in response) (_ responded, err error) {
+	wanted := app.Response{Action: in.Action, Key: in.Key, Reason: in.Reason, Base: in.Base, Answer: in.Answer, InView: in.view()}
+	switch in.Action {
+	case mind.Keep, mind.Dismiss, mind.Retire, mind.Answer, mind.Pursue:
+	case mind.Snooze:
+		wanted.Until, err = when.Start(cmp.Or(in.Until, "7d"), r.app.Now(), when.Future)
+	case mind.Settle:
+		if in.Outcome == nil {
+			return responded{}, fault.Missing("settling needs an outcome", "give true or false", "outcome")
+		}
+		wanted.Outcome = *in.Outcome
+	default:
+		err = fault.Invalid("the action is not a response", "use keep, snooze, dismiss, retire, settle, answer or pursue")
+	}
+	if err != nil {
+		return responded{}, err
+	}
+	changed, err := r.app.Respond(ctx, wanted)
+	if err != nil {
+		return responded{}, err
+	}
+	return responded{changed, changed.Counterfactuals()}, nil
+}
+
+type acceptance struct {
+	Key      string `json:"key"`
+	Proposal string `json:"proposal,omitempty" doc:"Its id, if several are open"`
+	Covering
+}
+
+func (r request) accept(ctx context.Context, in acceptance) (app.Changed, error) {
+	return r.app.Accept(ctx, in.Key, in.Proposal, in.view())
+}
+
+type judgement struct {
+	Key    string     `json:"key"`
+	Item   itemID     `json:"item"`
+	Label  mind.Label `json:"label" enum:"supported,challenged,unrelated"`
+	Quote  string     `json:"quote,omitempty" doc:"The item's exact words; by default the passage that was found"`
+	Reason string     `json:"reason,omitempty"`
+}
+
+// An itemID is an item's id, or its external id.
+type itemID string
+
+func (id *itemID) UnmarshalJSON(raw []byte) error {
+	if raw[0] == '"' {
+		return json.Unmarshal(raw, (*string)(id))
+	}
+	return json.Unmarshal(raw, (*json.Number)(id))
+}
+
+func (itemID) schema(schemas) object {
+	return object{"oneOf": []object{{"type": "integer"}, {"type": "string"}}}
+}
+
+func (r request) judge(ctx context.Context, in judgement) (mind.Evidence, error) {
+	if !slices.Contains([]mind.Label{mind.Supported, mind.Challenged, mind.Unrelated}, in.Label) {
+		return mind.Evidence{}, fault.Invalid("the label is not a judgement", "use challenged, supported or unrelated")
+	}
+	return r.app.Judge(ctx, app.Judgement{Key: in.Key, Item: string(in.Item), Label: in.Label, Quote: in.Quote, Reason: in.Reason})
+}

@@ -1,0 +1,169 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/core/display"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+)
+
+func (c *cli) distill() *cobra.Command {
+	var model, show string
+	var rejections bool
+	cmd := &cobra.Command{
+		Use: "distill [ITEM...]", Short: "Have a model read what is waiting, and keep what a second call bears out",
+		Long: "Send items to a model with the entries that they could bear on. It judges those and proposes\n" +
+			"new ones, each with a quote that code checks and a second call tests. Your own entries are\n" +
+			"challenged, never changed. With no item, it takes those that are queued or tripped a rule, and\n" +
+			"then has the model judge the related passages, many in a call. If the model fails, the work\n" +
+			"stays queued and the exit status is 1.",
+		Example: examples("distill", "distill 12 15 --model sonnet", "distill --show 12", "distill --rejections"),
+		Args: func(cmd *cobra.Command, items []string) error {
+			if len(items) > 0 && (rejections || cmd.Flags().Changed("show")) {
+				return errors.New("--show and --rejections read the records, and take no further items")
+			}
+			if rejections && cmd.Flags().Changed("show") {
+				return errors.New("--show already has the item's rejections, so leave out --rejections")
+			}
+			return nil
+		},
+	}
+	cmd.RunE = c.withMind(func(ctx context.Context, a *app.App, items []string) error {
+		switch {
+		case rejections:
+			return c.showRejections(ctx, a)
+		case cmd.Flags().Changed("show"):
+			return c.showDistillation(ctx, a, show)
+		}
+		return c.distillWaiting(ctx, a, items, model)
+	})
+	cmd.Flags().StringVar(&model, "model", "", "the `name` of the model, in place of the configured one")
+	cmd.Flags().StringVar(&show, "show", "", "show what a model made of this `item`, and call none")
+	cmd.Flags().BoolVar(&rejections, "rejections", false, "list the claims that were turned down, and call no model")
+	return cmd
+}
+
+func (c *cli) distillWaiting(ctx context.Context, a *app.App, items []string, model string) error {
+	before, err := a.Distillations(ctx, 1)
+	if err != nil {
+		return err
+	}
+	if _, err := a.QueueDistillation(ctx, items, model); err != nil {
+		return err
+	}
+	progress, finish := c.distillProgress()
+	worked, err := a.Work(ctx, app.Shift{Progress: progress})
+	var noticed *app.Noticed
+	if err == nil && len(items) == 0 {
+		noticed, err = judgeByModel(ctx, a.Distilling(model), &worked)
+	}
+	if finish(); err != nil {
+		return err
+	}
+	records, err := newDistillations(ctx, a, before, worked.Done, items)
+	if err != nil {
+		return err
+	}
+	for _, failure := range worked.Errors {
+		c.warn(failure)
+	}
+	err = c.result(struct {
+		app.Worked
+		Distillations []app.Distillation `json:"distillations"`
+		Noticed       *app.Noticed       `json:"noticed,omitempty"`
+	}{worked, records, noticed}, func(p *page) {
+		for _, d := range records {
+			p.distillation(d, a.Now())
+			p.gap()
+		}
+		if judged := p.judgedByModel(noticed, a.Now()); !judged || worked.Done+worked.Waiting+worked.Parked > 0 {
+			p.distillTotals(worked, records)
+		}
+	})
+	if err == nil && len(worked.Errors) > 0 {
+		return errReported
+	}
+	return err
+}
+
+// newDistillations returns the records of the named items, then those of any others made since before.
+func newDistillations(ctx context.Context, a *app.App, before []app.Distillation, done int, items []string) ([]app.Distillation, error) {
+	records, listed := []app.Distillation{}, map[int64]bool{}
+	add := func(d app.Distillation) {
+		if !listed[d.Item] {
+			records, listed[d.Item] = append(records, d), true
+		}
+	}
+	for _, ref := range items {
+		if d, err := a.Distillation(ctx, ref); err == nil {
+			add(d)
+		} else if fault.CodeOf(err) != fault.CodeNotFound {
+			return nil, err
+		}
+	}
+	latest, err := a.Distillations(ctx, done)
+	for _, d := range latest {
+		if len(before) > 0 && d.Item == before[0].Item && d.Version == before[0].Version {
+			break
+		}
+		add(d)
+	}
+	return records, err
+}
+
+func (c *cli) distillProgress() (update func(app.Worked), finish func()) {
+	if _, ok := terminal(c.stderr); !ok {
+		return nil, func() {}
+	}
+	const wipe = "\r\x1b[K"
+	fmt.Fprint(c.stderr, "Reading...")
+	return func(w app.Worked) { fmt.Fprintf(c.stderr, "%sReading: %d done, %d waiting", wipe, w.Done, w.Waiting) },
+		func() { fmt.Fprint(c.stderr, wipe) }
+}
+
+func (p *page) distillTotals(w app.Worked, records []app.Distillation) {
+	if w.Done+w.Waiting+w.Parked == 0 {
+		p.line("Nothing is waiting for a model.")
+		return
+	}
+	p.line("%s done, %d waiting, %d parked.", display.Count(w.Done, "job"), w.Waiting, w.Parked)
+	for _, d := range records {
+		if len(d.Rejections) > 0 {
+			p.next("mindful-harness distill --rejections")
+			return
+		}
+	}
+}
+
+func (c *cli) showDistillation(ctx context.Context, a *app.App, ref string) error {
+	d, err := a.Distillation(ctx, ref)
+	if err != nil {
+		return err
+	}
+	return c.result(d, func(p *page) {
+		p.distillation(d, a.Now())
+		p.rejections(d.Rejections)
+	})
+}
+
+func (c *cli) showRejections(ctx context.Context, a *app.App) error {
+	records, err := a.Rejections(ctx)
+	if err != nil {
+		return err
+	}
+	return c.result(map[string]any{"distillations": records}, func(p *page) {
+		for _, d := range records {
+			p.gap()
+			p.distilledItem(d)
+			p.rejections(d.Rejections)
+		}
+		if len(records) == 0 {
+			p.line("No claim has been rejected.")
+		}
+	})
+}

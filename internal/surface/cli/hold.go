@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+)
+
+const revising = "\n\nRepeating the command on a key revises the entry, and keeps the fields you do not give."
+
+func (c *cli) holdCommands() []*cobra.Command {
+	conditional := func(f *draftFlags) {
+		f.list(&f.draft.Alternatives, "alt", "another `reading` of the same evidence; give two or more")
+		f.claim()
+	}
+	return []*cobra.Command{
+		c.holder(mind.Belief, conditional, &cobra.Command{
+			Use: "believe KEY VALUE", Short: "Hold a belief, beside two or more alternatives",
+			Long: "Hold a belief beside two or more alternatives, and watch for what cuts against it." + revising,
+			Example: examples(
+				"believe runway '14 months of runway' --alt '11 months' --alt '18 months' --revise-if 'burn over 90k'",
+				"believe renewal 'Larkspur renews' --alt 'fewer seats' --alt leaves --if-mentions cancel --from larkspur.example",
+				"believe runway --confidence 0.4 --because 'November was expensive'"),
+		}),
+		c.holder(mind.Knowledge, conditional, &cobra.Command{
+			Use: "know KEY VALUE", Short: "Hold a factual claim, with its source",
+			Long:    "Hold a factual claim with its source. It needs alternatives too, but ages more slowly than a belief." + revising,
+			Example: examples("know go-version 'We build with Go 1.26' --alt 'Go 1.25' --alt 'Go 1.27' --if-lacks 'go.mod:go 1.26' --project"),
+		}),
+		c.holder(mind.Decision, func(f *draftFlags) {
+			f.list(&f.draft.Alternatives, "over", "an `option` that you rejected; give two or more")
+			f.text(&f.draft.Next, "next", "the `step` after this one")
+			f.claim()
+		}, &cobra.Command{
+			Use: "decide KEY CHOICE", Short: "Record a decision, with what would reverse it",
+			Long:    "Record a decision. It needs two rejected options, a trigger or tripwire, and the step after it." + revising,
+			Example: examples("decide payments 'Use Paybridge' --over Coinlane --over 'build in-house' --if-number 'fee > 2.5%' --next 'sign the order form'"),
+		}),
+		c.holder(mind.Question, func(f *draftFlags) {
+			f.text(&f.draft.RoutedTo, "routed-to", "`who` should answer: firehose (watch what arrives; the default), hands or human")
+			f.tripwires()
+		}, &cobra.Command{
+			Use: "ask TEXT", Short: "Hold an open question",
+			Example: examples("ask 'Why are Tuesdays so quiet?'", "ask 'Do I want to raise money?' --routed-to human"),
+		}),
+		c.holder(mind.Interest, nil, &cobra.Command{
+			Use: "notice TEXT", Short: "Note something odd; it fades unless you notice it again",
+			Example: examples("notice 'Support tickets fell while sign-ups rose'"),
+		}),
+		c.holder(mind.Curiosity, nil, &cobra.Command{
+			Use: "wonder TEXT", Short: "Note something to follow up",
+			Example: examples("wonder 'How do market stalls take orders?'"),
+		}),
+		c.holder(mind.Opportunity, func(f *draftFlags) {
+			f.text(&f.draft.Enables, "enables", "`text` that says what it would make possible")
+		}, &cobra.Command{
+			Use: "opportunity TEXT", Short: "Note an opening, and what it enables",
+			Example: examples("opportunity 'The mill has an ordering API' --enables 'automatic restocking'"),
+		}),
+		c.holder(mind.Idea, func(f *draftFlags) {
+			f.list(&f.draft.Connects, "connects", "a `thing` that it links; give two or more")
+		}, &cobra.Command{
+			Use: "idea TEXT", Short: "Note a link between two or more things",
+			Example: examples("idea 'Sell oven slots like seats' --connects airlines --connects 'baking schedules'"),
+		}),
+	}
+}
+
+// holder completes the command that makes or revises one kind of entry.
+func (c *cli) holder(kind mind.Kind, addFlags func(*draftFlags), cmd *cobra.Command) *cobra.Command {
+	holding := app.Holding{Kind: kind}
+	var suggested bool
+	var model string
+	flags := &draftFlags{set: cmd.Flags(), clear: map[string]func(){}}
+	cmd.Flags().SortFlags = false
+	if addFlags != nil {
+		addFlags(flags)
+	}
+	flags.common()
+	cmd.Flags().StringVar(&holding.Reason, "because", "", "the `reason` for this revision")
+	if cmd.Args = takes(1, 2); !kind.Confident() {
+		cmd.Args = takes(1, 1)
+		cmd.Flags().StringVar(&holding.Key, "key", "", "a `key` of your own, in place of a generated one")
+	} else {
+		cmd.Flags().BoolVar(&suggested, "suggest", false, "have a model propose alternatives, cues and tripwires")
+		cmd.Flags().StringVar(&model, "model", "", "the `model` for --suggest")
+	}
+	cmd.RunE = c.withMind(func(ctx context.Context, a *app.App, args []string) (err error) {
+		if c.caller == nil {
+			debug.SetGCPercent(200) // the process ends too soon for a collection to pay
+		}
+		if holding.Draft, err = flags.build(a.Now()); err != nil {
+			return err
+		}
+		if kind.Confident() {
+			holding.Key, args = args[0], args[1:]
+		}
+		if len(args) > 0 {
+			holding.Draft.Value = &args[0]
+		}
+		if suggested {
+			return c.holdSuggested(ctx, a, cmd.Name(), holding, model)
+		}
+		return c.holdAndPrint(ctx, a, holding)
+	})
+	return cmd
+}
+
+func (c *cli) holdAndPrint(ctx context.Context, a *app.App, h app.Holding) error {
+	finish := func() {}
+	if h.Kind.Confident() {
+		ctx = c.offerModels(ctx, a)
+		h.Progress, finish = c.judgingProgress()
+	}
+	changed, err := c.hold(ctx, a, h)
+	finish()
+	if h.Draft.Value == nil && slices.Contains(fault.MissingFrom(err), "value") {
+		return fault.Invalid(fmt.Sprintf("no entry has the key %q", h.Key), "to make one, give a short key and then the text")
+	}
+	if err != nil {
+		return err
+	}
+	return c.result(changed, func(p *page) {
+		p.held(changed, a.Now())
+		p.adages(changed.Adages)
+	})
+}

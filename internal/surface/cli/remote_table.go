@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+)
+
+// A place says where a command runs when the Mind is on a server. A command or
+// a flag that the table does not name runs nowhere.
+type place struct {
+	local   bool
+	refused string // why it cannot run at all
+
+	onServer bool
+	needs    app.Role // the least; app has the last word
+	flags    string   // those that the server takes
+	kept     string   // those for the client's half, which are not sent
+}
+
+func places() map[string]place {
+	const (
+		entry     = "rests-on stakes drop because "
+		tripwires = "if-mentions if-number from if-event expect-from by cue review-by "
+		claim     = entry + tripwires + "confidence framing revise-if cite suggest "
+		ownFiles  = "it works on the server's own files"
+		ownWork   = "it needs the Mind's own file or database"
+	)
+	as := func(role app.Role, flags string) place { return place{onServer: true, needs: role, flags: flags} }
+	table := map[string]place{
+		"believe": as(app.Agent, claim+"alt"), "know": as(app.Agent, claim+"alt"), "decide": as(app.Agent, claim+"over next"),
+		"ask": as(app.Agent, entry+tripwires+"key routed-to"), "opportunity": as(app.Agent, entry+"key enables"),
+		"idea": as(app.Agent, entry+"key connects"), "judge": as(app.Agent, "supports challenges unrelated quote because"),
+		"act": as(app.Agent, "context approve"), "ingest": as(app.Agent, "source content from-stdin with-llm with-junk"),
+
+		"brief": as(app.Reader, "as-of format since"), "list": as(app.Reader, "as-of open"), "why": as(app.Reader, "as-of all"),
+		"items": as(app.Reader, "as-of limit offset source"), "recall": as(app.Reader, "as-of limit"), "categories": as(app.Reader, "all"),
+		"show": {onServer: true, needs: app.Reader, flags: "as-of title", kept: "output open"},
+
+		"snooze": as(app.Member, "because until for all"), "settle": as(app.Member, "because true false"),
+		"challenge": as(app.Member, "no-model"), "investigate": as(app.Member, "no-model"), "hands": as(app.Member, "limit"),
+		"distill": as(app.Member, "show rejections"), "usage": as(app.Member, "days"), "sync": as(app.Member, "with-llm"),
+		"source add": as(app.Member, "name since every with-junk"),
+
+		"forget": as(app.Admin, "sender from yes"), "reset": as(app.Admin, "yes"), "jobs cancel": as(app.Admin, "all"),
+		"agents allow": as(app.Admin, "all"), "agents deny": as(app.Admin, "all"), "token create": as(app.Admin, "role"),
+		"export": {onServer: true, needs: app.Admin, flags: "format", kept: "output"},
+	}
+	add := func(p place, names string) {
+		for name := range strings.SplitSeq(names, ", ") {
+			table[name] = p
+		}
+	}
+	add(as(app.Reader, "as-of"), "status, alerts, alarms, drift, vitals")
+	add(as(app.Reader, ""), "adage, review, doctor")
+	add(as(app.Agent, entry+"key"), "notice, wonder")
+	add(as(app.Member, "because all"), "keep, dismiss")
+	add(as(app.Member, "because"), "retire, answer, pursue")
+	add(as(app.Member, ""), "accept, undo, agents, jobs, source, source list, source test, source pause, source resume, source remove")
+	add(as(app.Admin, ""), "config, jobs retry, token, token list, token revoke")
+	add(place{local: true}, "import, mcp") // each has a route of its own
+	add(place{local: true}, "demo, meaning, vibe, pulse, setup, version, hook, statusline, help, completion, service status, service uninstall")
+	add(place{local: true}, cobra.ShellCompRequestCmd)
+	add(place{refused: ownWork}, "serve, worker, service, minds")
+	add(place{refused: ownFiles}, "backup, check")
+	add(place{refused: "channels use the server's own commands and passwords"}, "notify")
+	return table
+}
+
+// refusedFlags says why no server takes each of these.
+func refusedFlags() map[string]string {
+	const files, login = "a server cannot see this machine's files", "only the server's operator can add a source that logs in or reads files"
+	return map[string]string{
+		"if-changed": files, "if-lacks": files, "project": files, "model": "the server's operator chooses the models",
+		"user": login, "password-env": login, "password-command": login, "oauth": login, "ca-file": login, "mailbox": login, "ignore": login,
+		"state": "the token says which Mind", "mind": "the token says which Mind",
+	}
+}
+
+func nameOf(cmd *cobra.Command) string {
+	return strings.TrimPrefix(cmd.CommandPath(), cmd.Root().Name()+" ")
+}
+
+// placeOf lets a subcommand stay local or be refused with its parent, but never go to the server with it.
+func placeOf(cmd *cobra.Command) place {
+	table := places()
+	if p, ok := table[nameOf(cmd)]; ok {
+		return p
+	}
+	parent, _, _ := strings.Cut(nameOf(cmd), " ")
+	return place{local: table[parent].local, refused: table[parent].refused}
+}
+
+func (p place) check(cmd *cobra.Command) error {
+	if p.onServer {
+		return nil
+	}
+	return fault.Invalid("`"+nameOf(cmd)+"` does not run through a server: "+cmp.Or(p.refused, "it is for the machine that you work on"),
+		"its operator can run it there, with the Mind's own --state")
+}
+
+func (p place) keeps(flag string) bool {
+	return flag == "state" || flag == "mind" || slices.Contains(strings.Fields(p.kept), flag)
+}
+
+func (p place) checkFlag(flag string) error {
+	if flag == "json" || slices.Contains(strings.Fields(p.flags), flag) {
+		return nil
+	}
+	return fault.Invalid("--"+flag+" does not work through a server: "+cmp.Or(refusedFlags()[flag], "it is for the machine that you work on"), "leave it out")
+}

@@ -1,0 +1,168 @@
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/when"
+)
+
+type common struct {
+	RestsOn []string `json:"rests_on,omitempty" jsonschema:"Keys of entries it depends on"`
+	Project *bool    `json:"project,omitempty" jsonschema:"False if it holds beyond this repository"`
+	Reason  string   `json:"reason,omitempty" jsonschema:"Why it changes"`
+}
+
+type claim struct {
+	Key          string        `json:"key" jsonschema:"Short name. A known key revises its entry, keeping fields not given"`
+	Value        *string       `json:"value,omitempty"`
+	Alternatives []string      `json:"alternatives,omitempty"`
+	Confidence   *float64      `json:"confidence,omitempty" jsonschema:"0 to 1"`
+	Framing      *string       `json:"framing,omitempty"`
+	ReviseIf     []string      `json:"revise_if,omitempty" jsonschema:"What would change it"`
+	IfChanged    []string      `json:"if_changed,omitempty" jsonschema:"Globs of project files"`
+	IfLacks      []string      `json:"if_lacks,omitempty" jsonschema:"FILE:TEXT, like go.mod:go 1.22"`
+	IfMentions   []string      `json:"if_mentions,omitempty" jsonschema:"Phrases"`
+	IfNumber     []string      `json:"if_number,omitempty" jsonschema:"Like fee > 2.5%"`
+	IfEvent      []string      `json:"if_event,omitempty" jsonschema:"Calendar titles"`
+	From         []string      `json:"from,omitempty" jsonschema:"Senders for if_mentions, if_number"`
+	Expects      []expectation `json:"expects,omitempty" jsonschema:"Mail due by a date"`
+	Cues         []string      `json:"cues,omitempty"`
+	Cites        []string      `json:"cites,omitempty"`
+	ReviewBy     *string       `json:"review_by,omitempty"`
+	common
+}
+
+type expectation struct {
+	Party string `json:"party"`
+	By    string `json:"by"`
+}
+
+type believeArgs struct {
+	claim
+	Kind string `json:"kind,omitempty" jsonschema:"belief (default) or knowledge"`
+}
+
+type decideArgs struct {
+	claim
+	Rejected []string `json:"rejected,omitempty" jsonschema:"Same as alternatives"`
+	Next     *string  `json:"next,omitempty" jsonschema:"The step after this one"`
+}
+
+type noteArgs struct {
+	Kind     string   `json:"kind" jsonschema:"question, interest (an anomaly), curiosity, opportunity or idea"`
+	Value    *string  `json:"value"`
+	Key      string   `json:"key,omitempty"`
+	RoutedTo *string  `json:"routed_to,omitempty" jsonschema:"Question: firehose (default), hands or human"`
+	Enables  *string  `json:"enables,omitempty" jsonschema:"Needed by an opportunity"`
+	Connects []string `json:"connects,omitempty" jsonschema:"An idea needs 2 or more"`
+	common
+}
+
+func (m *mindTools) addHolding() {
+	addTool(m, "mind_believe", adds(false), "Record or revise an assumption. A new one needs a value and 2 or more alternatives (other readings). "+
+		"The if_ tripwires put it in doubt when they fire. A change to the person's entry becomes a proposal unless they confirm it.", call.believe)
+	addTool(m, "mind_decide", adds(false), "Record or revise a decision. A new one needs value (the choice), 2 or more alternatives "+
+		"(rejected options), revise_if or a tripwire, and next.", call.decide)
+	addTool(m, "mind_note", adds(false), "Note something that is not yet a belief.", call.note)
+}
+
+func (c call) believe(ctx context.Context, in believeArgs) (any, error) {
+	kind := mind.Belief
+	if in.Kind != "" {
+		if kind, _ = mind.ParseKind(in.Kind); !kind.Conditional() {
+			return nil, fault.Invalid("kind is neither belief nor knowledge", "use one of those, or else mind_decide or mind_note")
+		}
+	} else if held, err := c.app.KindOf(ctx, in.Key); err == nil && held == mind.Knowledge {
+		kind = held // a revision keeps what it does not give
+	}
+	return c.holdClaim(ctx, kind, in.claim, nil)
+}
+
+func (c call) decide(ctx context.Context, in decideArgs) (any, error) {
+	if in.Rejected != nil {
+		in.Alternatives = slices.Concat(in.Alternatives, in.Rejected)
+	}
+	return c.holdClaim(ctx, mind.Decision, in.claim, in.Next)
+}
+
+func (c call) note(ctx context.Context, in noteArgs) (any, error) {
+	kind, err := mind.ParseKind(in.Kind)
+	if err != nil || kind.Confident() {
+		return nil, fault.Invalid("kind is not a kind of note",
+			"use question, interest, curiosity, opportunity or idea, or else mind_believe or mind_decide")
+	}
+	return c.hold(ctx, kind, in.Key, in.common, mind.Draft{Value: in.Value, RoutedTo: in.RoutedTo, Enables: in.Enables, Connects: in.Connects})
+}
+
+func (c call) holdClaim(ctx context.Context, kind mind.Kind, in claim, next *string) (_ any, err error) {
+	d := mind.Draft{
+		Value: in.Value, Alternatives: in.Alternatives, Confidence: in.Confidence, Framing: in.Framing, ReviseIf: in.ReviseIf,
+		Next: next, Cites: in.Cites, Cues: in.Cues, From: in.From, IfMentions: in.IfMentions, IfNumber: in.IfNumber,
+		IfEvent: in.IfEvent, IfChanged: in.IfChanged, IfLacks: in.IfLacks,
+	}
+	if in.ReviewBy != nil {
+		if d.ReviewBy = new(time.Time); *in.ReviewBy != "" {
+			if *d.ReviewBy, err = when.Start(*in.ReviewBy, c.app.Now(), when.Future); err != nil {
+				return nil, fmt.Errorf("review_by: %w", err)
+			}
+		}
+	}
+	if in.Expects != nil {
+		d.Expects = make([]mind.Expectation, len(in.Expects))
+	}
+	for i, expected := range in.Expects {
+		d.Expects[i].Party = expected.Party
+		if d.Expects[i].By, err = when.End(expected.By, c.app.Now(), when.Future); err != nil {
+			return nil, fmt.Errorf("expects: %w", err)
+		}
+	}
+	return c.hold(ctx, kind, in.Key, in.common, d)
+}
+
+type held struct {
+	Action mind.Action `json:"action"`
+	line
+	Tripwires      []string  `json:"tripwires,omitempty"`
+	NeedsJudgement []string  `json:"needs_judgement,omitempty"`
+	Flagged        []string  `json:"flagged,omitempty"`
+	Warnings       []string  `json:"warnings,omitempty"`
+	Evidence       []finding `json:"evidence,omitempty"`
+	Answered       []string  `json:"answered,omitempty"`
+	More           int       `json:"more_evidence,omitempty"`
+	notice
+}
+
+const evidenceWithChange = 3
+
+func (c call) hold(ctx context.Context, kind mind.Kind, key string, in common, d mind.Draft) (any, error) {
+	d.RestsOn = in.RestsOn
+	h, err := c.app.Place(ctx, app.Holding{Kind: kind, Key: key, Draft: d, Reason: in.Reason}, c.Folder, in.Project)
+	if err != nil {
+		return nil, err
+	}
+	changed, err := c.app.Hold(ctx, h)
+	if errors.Is(err, app.ErrNeedsPerson) {
+		return c.propose(ctx, h)
+	}
+	if err != nil {
+		return nil, err
+	}
+	reply := held{
+		Action: changed.Action, line: lineOf(changed.Entry), Tripwires: shortened(changed.Tripwires),
+		NeedsJudgement: shortened(changed.NeedsJudgement), Flagged: shortened(changed.Flagged), Warnings: shortened(changed.Warnings),
+	}
+	reply.Evidence = first(evidenceWithChange, each(changed.Evidence, reply.tell))
+	reply.Answered = shortened(each(changed.Answered, func(r mind.Reason) string { return r.Why }))
+	reply.More = len(changed.Evidence) - len(reply.Evidence)
+	if len(changed.Evidence) > 0 && changed.Evidence[0].Label.Doubts() {
+		reply.Alert = mind.AlertKind(changed.Evidence[0].Label)
+	}
+	return reply, nil
+}

@@ -1,0 +1,193 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/validate"
+)
+
+// An entryForm is the form that adds or revises an entry, as it stands.
+type entryForm struct {
+	Kind   mind.Kind
+	Words  kindWording
+	Kinds  []kindTab
+	Groups []*formGroup
+	Base   int      // the revision that was read, or app.OnlyNew
+	Entry  *app.Why // nil for a new one
+
+	Problem  string // one that belongs to no field
+	Taken    string // the key that a new entry cannot have
+	Conflict *formConflict
+	Preview  app.Preview
+	Untried  bool // there is no preview yet
+
+	held map[string]string // by field, what the entry has now
+}
+
+type kindTab struct {
+	Kind    mind.Kind
+	Name    string
+	Current bool
+}
+
+// A formConflict is what was changed elsewhere while the form was open.
+type formConflict struct {
+	Revisions []app.Revision
+	Changes   []formChange
+}
+
+type formChange struct {
+	Label, Now string
+	Clashes    bool // with something typed here
+}
+
+func (f *entryForm) fields(yield func(*formField) bool) {
+	for _, group := range f.Groups {
+		for _, field := range group.Fields {
+			if !yield(field) {
+				return
+			}
+		}
+	}
+}
+
+// field returns a field by name, or a blank one if this form has none.
+func (f *entryForm) field(name string) *formField {
+	for field := range f.fields {
+		if field.Name == name {
+			return field
+		}
+	}
+	return &formField{}
+}
+
+// fill shows what is held, and over it what was typed.
+func (f *entryForm) fill(typed url.Values) {
+	for field := range f.fields {
+		field.Value = f.held[field.Name]
+		field.Read = cmp.Or(typed.Get("read_"+field.Name), field.digest(field.Value))
+		if typed.Has(field.Name) {
+			field.Value = strings.ReplaceAll(typed.Get(field.Name), "\r\n", "\n")
+		}
+	}
+}
+
+// Faulty returns the fields that have a problem.
+func (f *entryForm) Faulty() []*formField {
+	return slices.DeleteFunc(slices.Collect(f.fields), func(field *formField) bool { return field.Problem == "" })
+}
+
+// arrange opens the folds that hold something, and offers a stored choice that is not a usual one.
+func (f *entryForm) arrange() {
+	for _, group := range f.Groups {
+		for _, field := range group.Fields {
+			group.Open = group.Open || field.Value != "" || field.Problem != ""
+			if field.Choices != nil && field.Value != "" && !slices.ContainsFunc(field.Choices, func(c formChoice) bool { return c.Value == field.Value }) {
+				field.Choices = append(field.Choices, formChoice{field.Value, field.Value})
+			}
+		}
+	}
+}
+
+// merge takes in what was changed elsewhere, except where something else was typed here.
+func (f *entryForm) merge() {
+	f.Conflict = &formConflict{Revisions: slices.DeleteFunc(slices.Clone(f.Entry.Revisions), func(r app.Revision) bool { return r.Revision <= f.Base })}
+	f.Base = f.Entry.Revision
+	for field := range f.fields {
+		now := f.held[field.Name]
+		if theirs, ours := field.digest(now), field.digest(field.Value); theirs != field.Read {
+			f.Conflict.Changes = append(f.Conflict.Changes, formChange{field.Label, now, ours != field.Read && ours != theirs})
+			if ours == field.Read {
+				field.Value = now
+			}
+			field.Read = theirs
+		}
+	}
+}
+
+// explain puts a refusal beside the fields that can mend it.
+func (f *entryForm) explain(err error) {
+	for _, name := range fault.MissingFrom(err) {
+		f.explainMissing(name, err)
+	}
+	if fault.MissingFrom(err) == nil {
+		f.blamed(err).Problem = formSentence(err)
+	}
+	if len(f.Faulty()) == 0 {
+		f.Problem = formSentence(err)
+	}
+}
+
+func (f *entryForm) explainMissing(name string, err error) {
+	switch name {
+	case "alternatives", "rejected":
+		field, what := f.field("alternatives"), "alternatives"
+		if name == "rejected" {
+			what = "options that you passed over"
+		}
+		n := len(validate.Distinct(typedLines(field.Value), f.field("value").Value))
+		field.Problem = fmt.Sprintf("Give at least two %s, one on each line; this has %d. Repeats and copies of your own answer do not count.", what, n)
+	case "revise_if":
+		f.field("if_number").Problem = "Say what would reverse this: a number here, or a phrase or your own words below."
+	case "next":
+		f.field(name).Problem = "Say what the step after this one is."
+	default:
+		f.field(name).Problem = formSentence(err)
+	}
+}
+
+// blamed finds the field that a refusal speaks of.
+func (f *entryForm) blamed(err error) *formField {
+	cause := err.Error()
+	for _, name := range []string{"if_number", "if_mentions", "if_event", "stakes"} {
+		for _, line := range typedLines(f.field(name).Value) {
+			if strings.HasPrefix(cause, strconv.Quote(line)+" ") && !strings.Contains(cause, " cannot rest on ") {
+				return f.field(name)
+			}
+		}
+	}
+	switch {
+	case strings.HasPrefix(cause, "the key "):
+		return f.field("key")
+	case strings.HasPrefix(cause, "a sender "):
+		return f.field("from")
+	case strings.HasPrefix(cause, "resting ") || strings.Contains(cause, " cannot rest on "):
+		return f.field("rests_on")
+	}
+	return &formField{}
+}
+
+// formSentence writes a fault as one or two sentences.
+func formSentence(err error) string {
+	parts := []string{err.Error()}
+	if known, ok := errors.AsType[*fault.Error](err); ok && known.Remedy != "" && known.Error() == parts[0] {
+		parts = []string{known.Cause, known.Remedy}
+	}
+	for i, part := range parts {
+		first, size := utf8.DecodeRuneInString(part)
+		parts[i] = string(unicode.ToUpper(first)) + strings.TrimSuffix(part[size:], ".") + "."
+	}
+	return strings.Join(parts, " ")
+}
+
+// Alert is the entry's open alert, which the form shows so that a change of mind can answer it.
+func (f *entryForm) Alert() *card {
+	if f.Entry == nil || f.Entry.OpenAlert == nil {
+		return nil
+	}
+	return &card{Case: app.Case{Why: *f.Entry}}
+}
+
+// Watchable reports whether the form has tripwires to preview.
+func (f *entryForm) Watchable() bool { return f.field("if_number").Name != "" }

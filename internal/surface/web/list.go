@@ -1,0 +1,71 @@
+package web
+
+import (
+	"net/http"
+	"strconv"
+
+	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+)
+
+const (
+	entriesAtAGlance = 5 // of each kind
+	rowsPerPage      = 25
+)
+
+type mindView struct {
+	Kind    mind.Kind // empty for all
+	Closed  bool      // closed entries are shown too
+	Total   int
+	Shelves []mindShelf
+	Pages   listPages
+}
+
+type mindShelf struct {
+	Kind    mind.Kind
+	Words   kindWording
+	Entries []app.Entry
+	Total   int
+}
+
+// listPages has page numbers, from 1. One that is 0 does not exist.
+type listPages struct{ This, Previous, Next int }
+
+func pagesOf(r *http.Request) listPages {
+	const last = 1 << 20 // so that no offset overflows
+	n, _ := strconv.Atoi(r.URL.Query().Get("page"))
+	n = min(max(n, 1), last)
+	return listPages{This: n, Previous: n - 1}
+}
+
+func (p listPages) offset() int { return (p.This - 1) * rowsPerPage }
+
+func (s *server) mindPage(w http.ResponseWriter, r *http.Request) {
+	view := mindView{Closed: r.URL.Query().Get("closed") == "true", Pages: pagesOf(r)}
+	var err error
+	if name := r.URL.Query().Get("kind"); name != "" {
+		if view.Kind, err = mind.ParseKind(name); err != nil {
+			s.fail(w, r, err)
+			return
+		}
+	}
+	for _, kind := range mind.Kinds {
+		offset, limit := 0, 0
+		switch view.Kind {
+		case "":
+			limit = entriesAtAGlance
+		case kind:
+			offset, limit = view.Pages.offset(), rowsPerPage
+		}
+		shelf := mindShelf{Kind: kind, Words: wordingOfKind(kind)}
+		if shelf.Entries, shelf.Total, err = mine(r.Context()).Browse(r.Context(), app.Filter{Kind: kind, OpenOnly: !view.Closed}, offset, limit); err != nil {
+			s.fail(w, r, err)
+			return
+		}
+		if kind == view.Kind && offset+limit < shelf.Total {
+			view.Pages.Next = view.Pages.This + 1
+		}
+		view.Shelves, view.Total = append(view.Shelves, shelf), view.Total+shelf.Total
+	}
+	s.render(w, r, http.StatusOK, "list.html", "Mind", view)
+}
