@@ -2,9 +2,13 @@ package app
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
+	"strings"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/input/format"
 )
@@ -90,5 +94,109 @@ func (a *App) IngestText(ctx context.Context, source string, text io.Reader) (In
 	}
 	return a.runIngest(ctx, nil, func(yield func(work) bool) {
 		yield(work{parse: func() format.Result { return read }})
+	})
+}
+
+// IngestParsed stores items that another machine has read from its files, as
+// Ingest would have. whole says that they are all of the input.
+func (a *App) IngestParsed(ctx context.Context, items []item.Item, whole bool) (Ingested, error) {
+	if err := a.needs(Member, "ingest files"); err != nil { // an identity can name anybody's item
+		return Ingested{}, err
+	}
+	for i, it := range items {
+		if problem := unfit(it); problem != "" {
+			return Ingested{}, fault.Invalid(fmt.Sprintf("nothing was stored: item %d %s", i+1, problem), "send items as `ingest` reads them")
+		}
+	}
+	fed := *a
+	fed.streaming = !whole
+	return fed.runIngest(ctx, nil, func(yield func(work) bool) {
+		for _, it := range items {
+			it.ID, it.Version, it.Distinction = 0, 0, nil // the store gives these
+			if !yield(work{size: len(it.Text), parse: func() format.Result { return format.Result{Items: []item.Item{it}} }}) {
+				return
+			}
+		}
+	})
+}
+
+func unfit(it item.Item) string {
+	const longestHash = 200
+	texts := []string{it.Identity, it.Digest, it.ExternalID, it.Source, it.Location, it.Link, it.Title, it.Author, it.Thread, it.Text, it.Via}
+	for _, attached := range it.Attachments {
+		texts = append(texts, attached.Name, attached.Text)
+	}
+	switch {
+	case it.Identity == "" || it.Digest == "" || it.Source == "":
+		return "needs an identity, a digest and a source"
+	case max(len(it.Identity), len(it.Digest)) > longestHash:
+		return "has an identity or a digest that is no short hash"
+	case slices.ContainsFunc(texts, func(s string) bool { return strings.ContainsRune(s, 0) }):
+		return "has a NUL character"
+	}
+	return ""
+}
+
+// A Receipt is what batches have stored, with what the report needs beyond its JSON.
+type Receipt struct {
+	Ingested
+	Events []int64 `json:"events,omitempty"` // the items in Tripped that are calendar events
+}
+
+// ReceiptFor returns the receipt for one batch.
+func ReceiptFor(stored Ingested) Receipt {
+	r := Receipt{Ingested: stored}
+	for _, ev := range stored.Tripped {
+		if ev.OfEvent {
+			r.Events = append(r.Events, ev.Item)
+		}
+	}
+	return r
+}
+
+// Include counts in a later batch.
+func (r *Receipt) Include(later Receipt) {
+	later.Tripped = slices.DeleteFunc(later.Tripped, func(ev mind.Evidence) bool {
+		return slices.ContainsFunc(r.Tripped, func(told mind.Evidence) bool { return told.Key == ev.Key })
+	})
+	r.Add(later.Ingested)
+	r.Events, r.Queued = append(r.Events, later.Events...), r.Queued+later.Queued
+	if later.LastItem != 0 {
+		r.LastItem = later.LastItem
+	}
+}
+
+// Stored returns what one ingest of all the batches would have.
+func (r Receipt) Stored() Ingested {
+	for i, ev := range r.Tripped {
+		r.Tripped[i].OfEvent = slices.Contains(r.Events, ev.Item)
+	}
+	return r.Ingested
+}
+
+// IngestLines stores the JSON Lines that a program has sent, as Ingest does a file of them.
+func (a *App) IngestLines(ctx context.Context, lines []byte) (Ingested, error) {
+	if err := a.needs(Agent, "add items"); err != nil {
+		return Ingested{}, err
+	}
+	options := format.Options{Zone: a.now().Location()}
+	if a.origin.Kind == mind.Agent {
+		options.Rename = a.sourceFor // before identities are made, so that it cannot replace another's item
+	}
+	fed := *a
+	fed.streaming = true
+	return fed.runIngest(ctx, nil, func(yield func(work) bool) {
+		for part := range format.Bytes("body.jsonl", lines, options) {
+			parse := func() format.Result {
+				result := part.Parse()
+				for i := range result.Items {
+					result.Items[i].Location = "" // no file holds it
+				}
+				return result
+			}
+			if !yield(work{parse: parse, size: part.Size}) {
+				return
+			}
+		}
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/legacy"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
@@ -121,5 +122,27 @@ func TestAMindJSONMayStartWithAnyOfItsFields(t *testing.T) {
 		if got, err := openMind(t).Import(t.Context(), strings.NewReader(file)); err != nil || got.Format != FormatLegacy {
 			t.Errorf("%s: %v", first, err)
 		}
+	}
+}
+
+func TestIdenticalEntriesGetKeysInTurn(t *testing.T) {
+	same := mind.Entry{Kind: mind.Question}
+	same.Value = "Who signs?"
+	entries := make([]mind.Entry, 2000)
+	for i := range entries {
+		entries[i] = same
+	}
+	giveFreeKeys(entries, []mind.Entry{{Key: legacy.Key(same, 0)}})
+	for i, e := range entries[:20] {
+		if want := legacy.Key(same, i+1); e.Key != want {
+			t.Errorf("entry %d has key %q, want %q", i, e.Key, want)
+		}
+	}
+	keys := map[string]bool{}
+	for _, e := range entries {
+		keys[e.Key] = true
+	}
+	if len(keys) != len(entries) {
+		t.Errorf("%d keys for %d entries", len(keys), len(entries))
 	}
 }

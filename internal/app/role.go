@@ -2,12 +2,15 @@ package app
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/model/llm"
+	"github.com/mindful-harness/mindful-harness/internal/store"
 	"github.com/mindful-harness/mindful-harness/internal/system/config"
 )
 
@@ -103,4 +106,120 @@ func (a *App) maySet(key string) error {
 		return a.needsPerson(Operator, "change "+key)
 	}
 	return a.needsPerson(Admin, "change a setting")
+}
+
+// A holder is told how model work failed, but not the details, which name the
+// operator's hosts and files. What is stored keeps them for the operator.
+
+// causeTold returns the text of a failure as this caller may see it.
+func (a *App) causeTold(cause string) string {
+	if a.holder == nil {
+		return cause
+	}
+	told, changed := llm.Gist(cause)
+	if !changed {
+		told, changed = a.store.Unplaced(cause)
+	}
+	if changed {
+		told += "; " + fault.TellOperator
+	}
+	return told
+}
+
+// failureTold is causeTold for an error, which keeps its kind.
+func (a *App) failureTold(err error) error {
+	failed, ok := errors.AsType[*llm.Error](err)
+	if !ok || a.holder == nil {
+		return err
+	}
+	told := llm.Fail(failed.Kind, "")
+	told.Remedy = fault.TellOperator
+	return told
+}
+
+// A file tripwire tells what a file holds, and any process of the operator's
+// may test it later, so no holder may store one, even as a proposal or as history.
+
+func watchesFiles(e *mind.Entry) bool { return e != nil && len(e.IfChanged)+len(e.IfLacks) > 0 }
+
+func (a *App) mayWatchFiles() error {
+	return a.needs(Operator, "set file tripwires, which read the server's files")
+}
+
+// mayDraft refuses a holder's draft that names a file or a folder.
+func (a *App) mayDraft(d *mind.Draft) error {
+	if d == nil || len(d.IfChanged)+len(d.IfLacks) == 0 && (d.Dir == nil || *d.Dir == "") {
+		return nil
+	}
+	return a.mayWatchFiles()
+}
+
+// mayApply leaves an entry with file tripwires to the operator, since to confirm
+// one is to read its files. A snooze or a Hand's examination confirms nothing.
+func (a *App) mayApply(before *mind.Entry, r mind.Revision) error {
+	switch {
+	case r.Action == mind.Snooze || r.Action == mind.Examine:
+		return nil
+	case watchesFiles(before) && before.Status != mind.Undone:
+		return a.needs(Operator, "change an entry that watches the server's files")
+	case watchesFiles(&r.Entry):
+		return a.mayWatchFiles()
+	}
+	return nil
+}
+
+// mayImport refuses a holder's imported entry that names a file or a folder.
+func (a *App) mayImport(e mind.Entry) error {
+	if !watchesFiles(&e) && e.Dir == "" {
+		return nil
+	}
+	return a.needs(Operator, "import entries with file tripwires, which read the server's files")
+}
+
+// reachable returns the folder that a caller works in. A holder works in none of the server's.
+func (a *App) reachable(folder string) string {
+	if a.holder != nil {
+		return ""
+	}
+	return folder
+}
+
+// clear empties the Mind. A holder's reset spares what is the operator's: model settings,
+// the calls that count towards the caps, channels, and their sources with their places.
+func (a *App) clear(tx *store.Tx) error {
+	if a.holder == nil {
+		return clearMind(tx)
+	}
+	settings, settingsErr := tx.Settings()
+	channels, channelsErr := channelShelf.All(tx)
+	sources, sourcesErr := sourceShelf.All(tx)
+	if err := cmp.Or(settingsErr, channelsErr, sourcesErr); err != nil {
+		return err
+	}
+	var restore []func(*store.Tx) error
+	for key, value := range settings {
+		if config.GovernsModels(key) {
+			restore = append(restore, func(tx *store.Tx) error { return tx.SetSetting(key, value) })
+		}
+	}
+	for _, c := range channels {
+		restore = append(restore, c.put)
+	}
+	for _, s := range without(sources, func(s storedSource) bool { return s.PublicOnly }) {
+		id := strings.ToLower(s.Name)
+		cursor, err := cursorShelf.Get(tx, id)
+		if err != nil {
+			return err
+		}
+		if restore = append(restore, s.put); cursor != nil {
+			restore = append(restore, func(tx *store.Tx) error { return cursorShelf.Put(tx, store.Tag{ID: id}, *cursor) })
+		}
+	}
+	err := clearMind(tx, "calls", "call_tallies")
+	for _, put := range restore {
+		if err == nil {
+			err = put(tx)
+		}
+	}
+	return err
 }

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
@@ -160,4 +161,89 @@ func answerTo(ev mind.Evidence, e mind.Entry, history []mind.Revision) mind.Acti
 		}
 	}
 	return ""
+}
+
+// An Edit is one thing that a revision changed beside the wording and the confidence, in words.
+type Edit struct{ What, Text string }
+
+func editsBetween(was, is Entry) (edits []Edit) {
+	list := func(added, removed string, before, after []string) {
+		for _, text := range without(after, func(s string) bool { return slices.Contains(before, s) }) {
+			edits = append(edits, Edit{added, text})
+		}
+		for _, text := range without(before, func(s string) bool { return slices.Contains(after, s) }) {
+			edits = append(edits, Edit{removed, text})
+		}
+	}
+	field := func(name, before, after string) {
+		if after == "" && before != "" {
+			edits = append(edits, Edit{name + " removed", before})
+		} else if after != before {
+			edits = append(edits, Edit{name, after})
+		}
+	}
+	list("New alternative", "No longer an alternative", was.Alternatives, is.Alternatives)
+	list("New tripwire", "No longer a tripwire", was.Tripwires, is.Tripwires)
+	list("New trigger", "No longer a trigger", was.NeedsJudgement(), is.NeedsJudgement())
+	list("Now looks for", "No longer looks for", was.Cues, is.Cues)
+	list("Now cites", "No longer cites", was.Cites, is.Cites)
+	list("Now rests on", "No longer rests on", was.RestsOn, is.RestsOn)
+	list("Now connects", "No longer connects", was.Connects, is.Connects)
+	field("Framing", was.Framing, is.Framing)
+	field("Next step", was.Next, is.Next)
+	field("Enables", was.Enables, is.Enables)
+	field("Route", was.RoutedTo, is.RoutedTo)
+	field("Project", was.Project, is.Project)
+	field("Stakes", strings.Join(was.Stakes, ", "), strings.Join(is.Stakes, ", "))
+	field("Review date", dayOf(was.ReviewBy), dayOf(is.ReviewBy))
+	return edits
+}
+
+func dayOf(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.Format("2 Jan 2006")
+}
+
+// A Case is an entry explained, with the entries that its explanation names by key.
+type Case struct {
+	Why
+	Cause        string  // of a dependency alert: what the entry that moved says
+	Above, Below []Entry // the nearest that rest on it, and the first that it rests on
+}
+
+// Cases explains several entries from one snapshot, with up to neighbours entries
+// on either side of each. It leaves out a key that has no entry.
+func (a *App) Cases(ctx context.Context, keys []string, neighbours int) ([]Case, error) {
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	return survey(ctx, a, func(tx *store.Tx, s mind.State) (cases []Case, err error) {
+		for _, key := range keys {
+			if _, ok := s.Entry(key); !ok {
+				continue
+			}
+			var c Case
+			if c.Why, err = a.whyInFull(tx, s, key); err != nil {
+				return nil, err
+			}
+			if c.OpenAlert != nil && c.OpenAlert.Cause != "" {
+				cause, _ := s.Entry(c.OpenAlert.Cause)
+				c.Cause = cause.Value
+			}
+			c.Above, c.Below = viewsAt(s, c.Resting, neighbours), viewsAt(s, c.RestsOn, neighbours)
+			cases = append(cases, c)
+		}
+		return cases, nil
+	})
+}
+
+func viewsAt(s mind.State, keys []string, most int) (views []Entry) {
+	for _, key := range keys[:min(most, len(keys))] {
+		if e, ok := s.Entry(key); ok {
+			views = append(views, viewIn(s, e))
+		}
+	}
+	return views
 }

@@ -2,11 +2,14 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"slices"
 
 	codes "modernc.org/sqlite/lib"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
 // tables lists every table that has a mind_id, except tokens: who may reach a Mind outlasts what is in it.
@@ -61,4 +64,84 @@ func (s *Store) unscrubbed(err error) error {
 	}
 	return s.told(fault.Failed("the text is deleted, but copies remain in "+s.path+", which cannot be rewritten: its disk is full, over a limit or failing",
 		"free up to twice the store's size, and run this again"))
+}
+
+// ItemsWithExternalID returns the ids of the items that carry it. It scans.
+func (t *Tx) ItemsWithExternalID(id string) ([]int64, error) {
+	return list(t, column[int64], "SELECT id FROM items WHERE mind_id = $1 AND external_id = $2 ORDER BY id", id)
+}
+
+// ItemsByAuthor returns the ids of the items that each author wrote, in any version. It scans.
+func (t *Tx) ItemsByAuthor() (ids map[string][]int64, err error) {
+	ids = map[string][]int64{}
+	note := func(it item.Item) error {
+		ids[it.Author] = append(ids[it.Author], it.ID)
+		return nil
+	}
+	err = each(t, func(rows *sql.Rows) (it item.Item, err error) {
+		err = rows.Scan(&it.ID, &it.Author)
+		return it, err
+	}, note, "SELECT id, author FROM items WHERE mind_id = $1 ORDER BY id")
+	if err != nil {
+		return nil, err
+	}
+	err = each(t, func(rows *sql.Rows) (it item.Item, err error) {
+		var body sql.RawBytes
+		if err = rows.Scan(&body); err == nil {
+			err = decode(body, &it)
+		}
+		return it, err
+	}, note, "SELECT body FROM item_versions WHERE mind_id = $1 ORDER BY id, version")
+	return ids, err
+}
+
+// ForgetItem deletes an item with its versions, evidence, records and jobs.
+func (t *Tx) ForgetItem(id int64) error {
+	if err := t.deleteFrom("item", id, "evidence", "records", "jobs"); err != nil {
+		return err
+	}
+	if err := t.hushJobs(); err != nil {
+		return err
+	}
+	return t.RemoveItem(id)
+}
+
+// hushJobs blanks the cause of every job's failure, since it may quote a model
+// that was shown what is being forgotten.
+func (t *Tx) hushJobs() error {
+	if t.hushed {
+		return nil
+	}
+	t.hushed = true
+	return t.exec("UPDATE jobs SET cause = '' WHERE mind_id = $1 AND cause <> ''")
+}
+
+// RewriteHistory replaces an entry's revisions. With none, all trace of the entry goes.
+func (t *Tx) RewriteHistory(key string, history []mind.Revision) error {
+	if err := t.hushJobs(); err != nil {
+		return err
+	}
+	if len(history) == 0 {
+		if err := t.exec("UPDATE jobs SET why = '' WHERE mind_id = $1 AND replace(why, $2, '') <> why", key); err != nil {
+			return err
+		}
+		return t.deleteFrom("key", key, "revisions", "entries", "evidence", "verdicts", "records")
+	}
+	err := t.deleteFrom("key", key, "revisions")
+	for _, r := range history {
+		if err == nil {
+			err = t.RestoreRevision(r)
+		}
+	}
+	return err
+}
+
+func (t *Tx) deleteFrom(field string, value any, tables ...string) error {
+	t.counters.Rewrites++
+	for _, table := range tables {
+		if err := t.exec("DELETE FROM "+table+" WHERE mind_id = $1 AND "+field+" = $2", value); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -4,16 +4,26 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"io/fs"
 	"net"
 	"net/url"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
+	"testing/fstest"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/lock"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/system/private"
 )
 
 const (
@@ -140,4 +150,213 @@ func Shown(state string) string {
 		return "postgres://…"
 	}
 	return shownAddress(config)
+}
+
+// A cachedStatement is prepared by pgx, once for each connection.
+type cachedStatement struct {
+	tx    *sql.Tx
+	query string
+}
+
+func (c cachedStatement) ExecContext(ctx context.Context, args ...any) (sql.Result, error) {
+	return c.tx.ExecContext(ctx, c.query, args...)
+}
+
+func (c cachedStatement) QueryContext(ctx context.Context, args ...any) (*sql.Rows, error) {
+	return c.tx.QueryContext(ctx, c.query, args...)
+}
+
+func (c cachedStatement) QueryRowContext(ctx context.Context, args ...any) *sql.Row {
+	return c.tx.QueryRowContext(ctx, c.query, args...)
+}
+
+// turns queue a process's writers by Mind before they take a connection, so
+// that those who wait for one Mind cannot use up the pool.
+type turns struct{ byMind sync.Map }
+
+type turn struct {
+	taken   chan struct{}
+	waiting atomic.Int32
+	holder  atomic.Pointer[Tx]
+}
+
+func (s *Store) turn() *turn {
+	known, ok := s.turns.byMind.Load(s.mind)
+	if !ok {
+		known, _ = s.turns.byMind.LoadOrStore(s.mind, &turn{taken: make(chan struct{}, 1)})
+	}
+	return known.(*turn)
+}
+
+func (s *Store) writePostgres(ctx context.Context, now time.Time, do func(*Tx) error) error {
+	turn := s.turn()
+	turn.waiting.Add(1)
+	select {
+	case turn.taken <- struct{}{}:
+		turn.waiting.Add(-1)
+	case <-ctx.Done():
+		turn.waiting.Add(-1)
+		return ctx.Err()
+	}
+	defer func() { <-turn.taken }()
+	// Once the Mind's row is locked, each statement must see what the last writer left.
+	tx, err := s.db.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
+	if err != nil {
+		return s.explain(err)
+	}
+	return s.explain(s.run(ctx, tx, now, true, func(t *Tx) error {
+		turn.holder.Store(t)
+		defer turn.holder.Store(nil)
+		return do(t)
+	}))
+}
+
+// contendedPostgres asks on the writer's own connection, since the pool may have no other.
+func (s *Store) contendedPostgres() bool {
+	turn := s.turn()
+	waited := turn.waiting.Load() > 0
+	if t := turn.holder.Load(); t != nil && !waited {
+		const query = "SELECT EXISTS (SELECT 1 FROM pg_locks WHERE NOT granted AND transactionid = pg_current_xact_id()::xid)"
+		_ = t.tx.QueryRowContext(t.ctx, query).Scan(&waited) // the writer's next statement meets any error
+	}
+	return waited
+}
+
+// Every index starts with mind_id. If the planner believes that a Mind has one
+// row, all of them look as good, and it may read the whole Mind for each look-up.
+// It believes that of a new table, and of a Mind that is newer than its statistics.
+
+// planned returns a configuration under which one plan, by index, serves every Mind.
+func planned(config *pgx.ConnConfig) pgx.ConnConfig {
+	ours := config.Copy()
+	for name, value := range map[string]string{
+		"plan_cache_mode": "force_generic_plan", "enable_seqscan": "off", "enable_hashjoin": "off", "enable_mergejoin": "off",
+		"random_page_cost": "1.1", "jit": "off",
+	} {
+		ours.RuntimeParams[name] = cmp.Or(ours.RuntimeParams[name], value)
+	}
+	return *ours
+}
+
+// firstStatistics shows the planner a typical Mind, in the transaction that
+// makes the tables, and empties them again. Real statistics replace these.
+const firstStatistics = `
+-- +goose StatementBegin
+DO $$
+DECLARE t RECORD;
+BEGIN
+	FOR t IN SELECT table_name AS name, string_agg(CASE
+			WHEN column_name IN ('mind_id', 'kind', 'status') THEN '0'
+			WHEN column_name IN ('label', 'state') THEN 'n % 5'
+			WHEN column_name = 'key' AND table_name = 'evidence' THEN '0'
+			WHEN data_type = 'boolean' THEN 'n = 1'
+			WHEN data_type = 'text' THEN 'n || ' || quote_literal(column_name)
+			ELSE 'n' END, ', ' ORDER BY ordinal_position) AS sample
+		FROM information_schema.columns WHERE table_schema = current_schema GROUP BY 1
+		HAVING bool_or(column_name = 'mind_id')
+	LOOP
+		EXECUTE format('INSERT INTO %1$I SELECT %2$s FROM generate_series(1, 20) n; ANALYZE %1$I; DELETE FROM %1$I', t.name, t.sample);
+	END LOOP;
+END $$;
+-- +goose StatementEnd
+`
+
+const undefinedTable = "42P01"
+
+func sqlState(err error) string {
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return e.Code
+	}
+	return ""
+}
+
+func (s *Store) explainPostgres(err error) error {
+	if _, known := errors.AsType[*fault.Error](err); known || err == nil || errors.Is(err, context.Canceled) {
+		return err
+	}
+	refusal, _ := errors.AsType[*pgconn.PgError](err)
+	connecting, _ := errors.AsType[*pgconn.ConnectError](err)
+	switch code := sqlState(err); {
+	case code == "28P01" || code == "28000":
+		return fault.Failed(s.path+" refused the login: "+refusal.Message, "check the user and the password, in the address, PGPASSWORD or ~/.pgpass")
+	case code == "3D000":
+		return fault.Failed("there is no database at "+s.path, "make it with createdb, or name another")
+	case code == "42501" || code == "3F000": // the second is for a schema that the user cannot see
+		return fault.Failed("the user of "+s.path+" lacks a right: "+refusal.Message,
+			"grant that user CREATE on the database, or make them the owner of a schema named "+schema)
+	case code == "53100":
+		return fault.Failed("the disk that holds "+s.path+" is full, so this change was not stored", "free some space and run it again")
+	case code == "53300":
+		return fault.Failed(s.path+" has no connection to spare", "raise its max_connections, or lower "+poolParameter+" in the address")
+	case code == "55P03":
+		return fault.Failed("the Mind at "+s.path+" is locked by another process", "wait for that to finish, and try again")
+	case code == "25006":
+		return fault.Failed(s.path+" is read-only", "name the primary server")
+	case strings.HasPrefix(code, "XX") || errors.Is(err, errUnreadable):
+		return fault.Failed(s.path+" is corrupt, and has been left as it is", "restore it from a backup")
+	case connecting != nil:
+		lines := strings.Split(connecting.Unwrap().Error(), "\n") // one for each way that was tried
+		return fault.Failed("cannot reach PostgreSQL at "+s.path+": "+strings.TrimSpace(lines[len(lines)-1]), "check that it is running, and the address")
+	case strings.HasPrefix(code, "57P") || errors.Is(err, driver.ErrBadConn) || errors.Is(err, errLost):
+		return fault.Failed("the connection to PostgreSQL at "+s.path+" was lost", "check that it is running, and try again")
+	}
+	return private.Explain(err)
+}
+
+// migrationLock is our own, so that another user of goose in the database does not hold us up.
+const migrationLock = 0x6d696e6466756c
+
+// migratePostgres is safe when many processes start at once.
+func (s *Store) migratePostgres(ctx context.Context) (err error) {
+	locker, err := lock.NewPostgresSessionLocker(lock.WithLockID(migrationLock), lock.WithLockTimeout(1, 600), lock.WithUnlockTimeout(1, 1))
+	if err != nil {
+		return err
+	}
+	conn, err := s.db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if err := locker.SessionLock(ctx, conn); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, locker.SessionUnlock(context.WithoutCancel(ctx), conn)) }()
+	if version, err := s.version(ctx, s.db); err != nil || version == SchemaVersion() {
+		return err
+	}
+	if err := createSchema(ctx, conn); err != nil {
+		return err
+	}
+	// The queue comes first, so that a database of the latest version is complete.
+	if err := s.migrateQueue(ctx); err != nil {
+		return err
+	}
+	files, err := postgresMigrations()
+	if err != nil {
+		return err
+	}
+	return applyMigrations(ctx, goose.DialectPostgres, s.db, files)
+}
+
+// createSchema looks first, since IF NOT EXISTS needs the right to create even when it does nothing.
+func createSchema(ctx context.Context, conn *sql.Conn) error {
+	var exists bool
+	err := conn.QueryRowContext(ctx, "SELECT to_regnamespace($1) IS NOT NULL", schema).Scan(&exists)
+	if err == nil && !exists {
+		_, err = conn.ExecContext(ctx, "CREATE SCHEMA "+schema)
+	}
+	return err
+}
+
+func postgresMigrations() (fs.FS, error) {
+	names, err := migrations.ReadDir("migrations")
+	files := fstest.MapFS{}
+	for _, name := range names {
+		text, err := migrations.ReadFile("migrations/" + name.Name())
+		if err != nil {
+			return nil, err
+		}
+		files[name.Name()] = &fstest.MapFile{Data: []byte(postgresMigration(string(text)))}
+	}
+	return files, err
 }

@@ -3,8 +3,12 @@ package calendar
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/core/display"
 )
 
 // A Wall is what a clock on the wall shows, as seconds since it showed 1970.
@@ -167,4 +171,107 @@ func (s Slot) wall(other Slot) Wall {
 		return wallOf(other.Begins(zone).In(zone))
 	}
 	return other.Start
+}
+
+// An Occurrence is one time that an event takes place.
+type Occurrence struct {
+	Title      string // if not that of the series
+	Start, End time.Time
+	AllDay     bool
+}
+
+// Between returns, in order, the occurrences that overlap a period, in the zone of from.
+func (e *Event) Between(from, to time.Time) []Occurrence {
+	if e.Cancelled {
+		return nil
+	}
+	var found []Occurrence
+	zone := from.Location()
+	add := func(x Exception) {
+		start, end := x.Slot.Begins(zone).In(zone), x.Slot.ends(zone).In(zone)
+		if !x.Cancelled && start.Before(to) && (end.After(from) || start.Equal(from)) {
+			found = append(found, Occurrence{x.Title, start, end, x.Slot.AllDay})
+		}
+	}
+	// Each onward exception rules the series up to the next one.
+	reigns := []Exception{{Of: e.Start, Slot: e.Slot}}
+	for _, x := range e.Exceptions {
+		if add(x); x.Onward {
+			reigns = append(reigns, x)
+		}
+	}
+	low, high := wallOf(from), wallOf(to)
+	for _, x := range reigns {
+		shift := x.Slot.Start - x.Of
+		low, high = min(low, wallOf(from)-shift-Wall(x.Slot.Seconds)), max(high, wallOf(to)-shift)
+	}
+	for _, start := range e.starts(low-2*day, high+2*day) {
+		for len(reigns) > 1 && reigns[1].Of <= start {
+			reigns = reigns[1:]
+		}
+		if _, excepted := e.exception(start); !excepted {
+			x := reigns[0]
+			x.Slot.Start += start - x.Of
+			add(x)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b Occurrence) int { return a.Start.Compare(b.Start) })
+	return found
+}
+
+const titleLength = 120
+
+func (s Slot) String() string {
+	if s.AllDay {
+		return s.Start.utc().Format("Mon 2 Jan 2006")
+	}
+	return s.Start.utc().Format("Mon 2 Jan 2006 15:04")
+}
+
+func (s Slot) withZone(named bool) string {
+	switch {
+	case s.Zone == "" || !named && s.Zone != "UTC":
+		return s.String()
+	case isRule(s.Zone):
+		return s.String() + s.Begins(nil).Format(" -07:00")
+	}
+	return s.String() + " " + s.Zone
+}
+
+// Line says the change in the words that Describe uses.
+func (c Change) Line(title string) string {
+	title = cmp.Or(c.Title, title, "an event")
+	title = display.Short(title[:min(len(title), 8*titleLength)], titleLength)
+	line := "Cancelled: " + title + ", " + c.From.withZone(false)
+	if c.To != nil {
+		named := c.From.Zone != c.To.Zone
+		line = "Moved: " + title + ", from " + c.From.withZone(named) + " to " + c.To.withZone(named)
+	}
+	if c.UpTo != nil {
+		line += ", and later ones"
+	}
+	if c.Repeat > 0 {
+		line += fmt.Sprintf(" (%d times now)", c.Repeat+1)
+	}
+	return line
+}
+
+// Describe says when the event is and how it has changed, in lines of which none is blank.
+func (e *Event) Describe(title string) string {
+	when := "When: " + e.withZone(true)
+	for part := range strings.SplitSeq(e.Rule, ";") {
+		if frequency, ok := strings.CutPrefix(part, "FREQ="); ok && !strings.Contains(e.Rule, "INTERVAL=") {
+			when += ", repeating " + strings.ToLower(frequency)
+		} else if ok {
+			when += ", repeating"
+		}
+	}
+	if e.Until != nil {
+		when += " until " + e.Until.utc().Format("2 Jan 2006")
+	}
+	lines := []string{when}
+	for _, c := range e.Changes() {
+		lines = append(lines, c.Line(title))
+	}
+	return strings.Join(lines, "\n")
 }

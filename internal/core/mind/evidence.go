@@ -5,6 +5,10 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/text"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch"
 )
 
 // A Label says how far a piece of evidence can be trusted to bear on an entry.
@@ -155,4 +159,88 @@ func BestStories(related []Evidence, most int) []Evidence {
 		}
 	}
 	return best
+}
+
+// AsEvidence turns what the watch found in an item into evidence.
+func AsEvidence(findings []watch.Finding, it item.Item) []Evidence {
+	evidence := make([]Evidence, len(findings))
+	for i, f := range findings {
+		// The clone lets go of the item's whole text.
+		ev := Evidence{
+			Key: f.Key, Label: Related, Quote: strings.Clone(f.Quote), Story: watch.Story(f.Quote),
+			Rule: f.Rule, Score: f.Score, Differs: f.Differs,
+		}.In(it)
+		if f.Tripped {
+			ev.Label, ev.Story = Tripped, ev.tripStory(0)
+		} else if ev.Arrival() {
+			ev.Story = f.Rule
+		}
+		evidence[i] = ev
+	}
+	return evidence
+}
+
+// In returns the evidence with the particulars of the item that it quotes.
+func (ev Evidence) In(it item.Item) Evidence {
+	ev.Item, ev.ExternalID, ev.Source, ev.Title, ev.Author, ev.Time = it.ID, it.ExternalID, it.Source, it.Title, it.Author, it.Time
+	ev.OfEvent, ev.Revised = it.Event != nil, it.Version > 1
+	return ev
+}
+
+// Outdated returns what the watch once found in items, no longer finds, and need not remember.
+// A trip waits for its answer whatever becomes of its item, unless a person removes its rule.
+func Outdated(e Entry, stored, found []Evidence) []Evidence {
+	current := map[[2]string]bool{}
+	for _, ev := range found {
+		current[[2]string{string(ev.Label), ev.Story}] = true
+	}
+	rules := e.ruleNames()
+	return slices.DeleteFunc(slices.Clone(stored), func(ev Evidence) bool {
+		if ev.Label == Tripped {
+			return ev.Item == 0 || rules[ev.Rule] || e.Seen.Covers(ev) || !e.Personal()
+		}
+		return ev.Label.Judged() || current[[2]string{string(ev.Label), ev.Story}]
+	})
+}
+
+func (c Content) ruleNames() map[string]bool {
+	names := map[string]bool{}
+	for _, rule := range c.Tripwires() {
+		names[rule.String()] = true
+	}
+	return names
+}
+
+const (
+	// A subject line stands for one event for this long. "Your invoice" comes again with other news.
+	conversationLasts = 21 * day
+	// Of two quotes' words, the share that they have in common if they say the same.
+	sameWords = 0.5
+)
+
+// Retells reports whether a judged passage only tells again what an earlier one for its entry told:
+// in much the same words, or less clearly in the same conversation, and with no new amount or date.
+func (ev Evidence) Retells(earlier Evidence) bool {
+	if ev.When().Sub(earlier.When()).Abs() > 4*conversationLasts {
+		return false
+	}
+	if text.NewFigure(earlier.Quote, ev.Quote) {
+		return false
+	}
+	subject := text.Subject(ev.Title)
+	sameConversation := subject != "" && subject == text.Subject(earlier.Title) && ev.When().Sub(earlier.When()).Abs() <= conversationLasts
+	return sameConversation && ev.Score <= earlier.Score || wordsInCommon(ev.Quote, earlier.Quote) >= sameWords
+}
+
+func wordsInCommon(a, b string) float64 {
+	distinct := func(s ...string) float64 {
+		var terms []string
+		for _, one := range s {
+			terms = append(terms, text.Terms(one)...)
+		}
+		slices.Sort(terms)
+		return float64(len(slices.Compact(terms)))
+	}
+	either := distinct(a, b)
+	return (distinct(a) + distinct(b) - either) / max(either, 1)
 }

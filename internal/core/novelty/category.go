@@ -1,7 +1,9 @@
 package novelty
 
 import (
+	"math/bits"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -117,4 +119,154 @@ func (c *Category) absorb(other *Category) {
 		m.Holds = 0 // its bits stand for the other name
 		c.admit(m)
 	}
+}
+
+const (
+	mostActive   = 12
+	mostInAWeek  = 5
+	mostNameSize = 4 // words
+
+	kinLikeness    = 0.15 // between any two of a category's first members
+	storyLikeness  = 0.75 // from which two items tell one story
+	joinLikeness   = 0.3  // between an item and a category's core
+	mergeLikeness  = 0.3  // between two cores
+	bridgeLikeness = 0.4  // or between an item and each of them
+	fewestShared   = 2    // words that all the first members have
+	leastRarity    = 0.5  // of such a word
+	leastSubject   = 75   // the weight of those words together, in the member that stresses them least
+)
+
+// Group finds the place of a stray that has been compared and then added to the
+// window, among the active categories, which are given oldest first. It returns
+// those that changed: first the one that the item joined or founded, then any
+// that merged into that one.
+func (c Comparison) Group(active []*Category, now time.Time) []*Category {
+	if c.Distinction.Repeat() {
+		return nil
+	}
+	var fitting []*Category
+	for _, category := range active {
+		named := bits.OnesCount8(category.member(&c.sketch.trace).Holds)
+		if named >= fewestShared && c.window.likeness(category.Core, c.sketch.keys()) >= joinLikeness {
+			fitting = append(fitting, category)
+		}
+	}
+	if len(fitting) > 0 {
+		return c.join(fitting[0], fitting[1:])
+	}
+	if !hasRoom(active, now) {
+		return nil
+	}
+	if founded := c.found(c.kin(active, now), now); founded != nil {
+		return []*Category{founded}
+	}
+	return nil
+}
+
+// join also merges the other categories that the item fits, if it shows them to be one subject.
+func (c Comparison) join(home *Category, others []*Category) []*Category {
+	if !home.admit(home.member(&c.sketch.trace)) {
+		return nil
+	}
+	changed := []*Category{home}
+	for _, other := range others {
+		bridged := min(c.window.likeness(home.Core, c.sketch.keys()), c.window.likeness(other.Core, c.sketch.keys()))
+		if bridged >= bridgeLikeness || c.window.likeness(home.Core, other.Core) >= mergeLikeness {
+			home.absorb(other)
+			changed = append(changed, other)
+		}
+	}
+	return changed
+}
+
+func hasRoom(active []*Category, now time.Time) bool {
+	young := 0
+	for _, category := range active {
+		if now.Sub(category.Born) < 7*day {
+			young++
+		}
+	}
+	return len(active) < mostActive && young < mostInAWeek
+}
+
+// kin returns the recent strays of other conversations that resemble the item and are in no category.
+func (c Comparison) kin(active []*Category, now time.Time) (kin []*trace) {
+	placed := func(t *trace) bool {
+		return slices.ContainsFunc(active, func(category *Category) bool {
+			return slices.ContainsFunc(category.Members, func(m Member) bool { return m.Strand.same(t.Strand) })
+		})
+	}
+	for _, n := range c.neighbours {
+		t := &c.window.traces[n.slot]
+		if n.slot >= ringSlots && t.ID != 0 && n.likeness >= kinLikeness && !t.Strand.same(c.sketch.Strand) &&
+			Recent(time.Unix(t.Written, 0), now) && !placed(t) {
+			kin = append(kin, t)
+		}
+	}
+	if len(kin) < fewestMembers-1 || placed(&c.sketch.trace) {
+		return nil
+	}
+	return kin
+}
+
+// found looks for two of kin that share a subject with each other and the item.
+func (c Comparison) found(kin []*trace, now time.Time) *Category {
+	for i, a := range kin {
+		for _, b := range kin[:i] {
+			likeness := c.window.likeness(a.keys(), b.keys())
+			if a.Strand.same(b.Strand) || likeness < kinLikeness || likeness >= storyLikeness {
+				continue
+			}
+			if shared := c.shared(a, b); shared != nil {
+				return newCategory(shared, now, b, a, &c.sketch.trace)
+			}
+		}
+	}
+	return nil
+}
+
+// shared returns the item's uncommon words that a and b have too, each with the
+// least weight that any of the three gives it, or nil if they make no subject.
+func (c Comparison) shared(a, b *trace) (words []word) {
+	var total, greatest float32
+	for _, w := range c.sketch.words {
+		inA, okA := find(a.keys(), w.key)
+		inB, okB := find(b.keys(), w.key)
+		if rarity := c.window.rarity(w.key); okA && okB && rarity >= leastRarity {
+			w.key = min(w.key, inA, inB)
+			words, total = append(words, w), total+w.key.weight()*rarity
+			greatest = max(greatest, w.key.weight())
+		}
+	}
+	// What one sender's messages share may be only a signature, unless it is as prominent as a title.
+	oneSender := a.Signer != 0 && a.Signer == b.Signer && a.Signer == c.sketch.Signer
+	if len(words) < fewestShared || total < leastSubject || oneSender && greatest < titleWeight {
+		return nil
+	}
+	return words
+}
+
+func newCategory(shared []word, now time.Time, founders ...*trace) *Category {
+	c := &Category{Born: now}
+	for _, w := range shared {
+		c.Core = append(c.Core, w.key)
+	}
+	naming := leading(shared, mostNameSize)
+	var name strings.Builder
+	for i, w := range naming {
+		c.Naming = append(c.Naming, w.key)
+		switch {
+		case i == 0:
+		case w.place == naming[i-1].place+1:
+			name.WriteString(" ")
+		default:
+			name.WriteString(", ")
+		}
+		name.WriteString(w.written)
+	}
+	c.Name = name.String()
+	for _, t := range founders {
+		c.admit(c.member(t))
+	}
+	return c
 }

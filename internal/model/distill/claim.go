@@ -5,9 +5,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/core/validate"
+	"github.com/mindful-harness/mindful-harness/internal/model/llm"
 )
 
 // A claim is one thing that the distiller said, in the form in which every check takes it.
@@ -147,4 +151,151 @@ const keySize = 40
 func slug(key string) string {
 	key = strings.Join(wordsOf(strings.ReplaceAll(key, "'", "")), "-")
 	return strings.Trim(strings.ReplaceAll(key[:offsetOf(key, keySize)], "'", ""), "-")
+}
+
+const (
+	mostClaims = 60   // in one reply
+	claimSize  = 4000 // characters, with its quote
+)
+
+// A checked is a reading after code has been through it.
+type checked struct {
+	reading
+	passed   []claim
+	rejected []Rejection
+	faults   []string // those that are worth sending back
+}
+
+func check(r reading, own []string, p part, related []mind.Entry) checked {
+	result := checked{reading: r}
+	if !r.framed() {
+		result.faults = append(result.faults, "framework and blind_spots are required")
+	}
+	theirs := []string{p.title, p.text}
+	for _, e := range related {
+		if e.Origin.Kind != mind.Model {
+			theirs = slices.Concat(theirs, []string{e.Value, e.Framing}, e.Alternatives, e.ReviseIf)
+		}
+	}
+	claims := claimsIn(r, related)
+	for _, c := range first(claims, mostClaims) {
+		reason := c.flaw(own, p)
+		if err := CheckWording(theirs, c.asserts...); reason == "" && err != nil {
+			reason = err.Error()
+			result.faults = append(result.faults, c.label+": "+reason)
+		}
+		if reason != "" {
+			result.rejected = append(result.rejected, c.rejected(AtCheck, reason))
+			continue
+		}
+		c.quote, _ = FindQuote(own, c.quote)
+		result.passed = append(result.passed, c)
+	}
+	if extra := len(claims) - mostClaims; extra > 0 {
+		result.rejected = append(result.rejected, Rejection{
+			Stage: AtCheck, Claim: fmt.Sprintf("%d more claims", extra), Reason: fmt.Sprintf("one reply may make %d", mostClaims),
+		})
+	}
+	return result
+}
+
+// flaw says why a claim cannot stand, whatever its wording.
+func (c claim) flaw(own []string, p part) string {
+	if c.broken != nil {
+		return c.broken.Error()
+	}
+	if utf8.RuneCountInString(c.label+c.quote) > claimSize || len(llm.Data(c.said)) > claimSize*utf8.UTFMax {
+		return fmt.Sprintf("it is longer than %d characters", claimSize)
+	}
+	if err := mind.CheckText(c.label); err != nil {
+		return err.Error()
+	}
+	// A part joins stretches that were apart, and the verifier sees only the part, so both must have it.
+	_, inItem := FindQuote(own, c.quote)
+	_, inPart := FindQuote([]string{p.title, p.text}, c.quote)
+	if !c.quoteless && (!inItem || !inPart) {
+		return "the quote is not in the author's own words"
+	}
+	return ""
+}
+
+// FindQuote looks for a quote in each text however either is wrapped, and returns the text's own bytes.
+func FindQuote(texts []string, quote string) (string, bool) {
+	words := strings.Fields(quote)
+	if len(words) == 0 {
+		return "", false
+	}
+	for _, text := range texts {
+		if found, ok := verbatim(text, words); ok {
+			return found, true
+		}
+	}
+	return "", false
+}
+
+func verbatim(text string, words []string) (string, bool) {
+	for from := 0; ; from++ {
+		start := strings.Index(text[from:], words[0])
+		if start < 0 {
+			return "", false
+		}
+		from += start
+		rest, matched := text[from:], true
+		for _, word := range words {
+			if rest, matched = strings.CutPrefix(strings.TrimLeft(rest, " \t\r\n\u00a0"), word); !matched {
+				break
+			}
+		}
+		if matched {
+			return text[from : len(text)-len(rest)], true
+		}
+	}
+}
+
+const (
+	absolutes = "always never definitely certainly undoubtedly unquestionably indisputably undeniably obviously " +
+		"absolutely inevitably inevitable impossible guaranteed proves"
+	// hedges make an absolute word that follows in the same clause conditional, as in "may never".
+	hedges = "could may might perhaps possibly if whether unless not almost nearly seems says said claims"
+)
+
+// CheckWording refuses text from a model that leaves no room for being wrong, unless
+// it repeats a phrase from theirs, which others wrote. It knows English only.
+func CheckWording(theirs []string, texts ...string) error {
+	for _, text := range texts {
+		for clause := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(".,;:!?\n", r) }) {
+			words := wordsOf(clause)
+			for i, word := range words {
+				if among(word, hedges) || strings.HasSuffix(word, "n't") {
+					break
+				}
+				if among(word, absolutes) && !borrowed(theirs, words, i) {
+					return fault.Invalid(fmt.Sprintf("%q is absolute wording", word), `say "could be" or "so far"`)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func among(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
+
+func wordsOf(s string) []string {
+	s = strings.ReplaceAll(strings.ToLower(s), "’", "'")
+	words := strings.FieldsFunc(s, func(r rune) bool { return r != '\'' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	for i := range words {
+		words[i] = strings.Trim(words[i], "'")
+	}
+	return words
+}
+
+// borrowed reports whether theirs has the word at i beside the same neighbour.
+func borrowed(theirs, words []string, i int) bool {
+	return slices.ContainsFunc(theirs, func(text string) bool {
+		source := " " + strings.Join(wordsOf(text), " ") + " "
+		has := func(from int) bool {
+			return from >= 0 && from+1 < len(words) && strings.Contains(source, " "+words[from]+" "+words[from+1]+" ")
+		}
+		return has(i-1) || has(i)
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -176,4 +177,120 @@ func newID() string {
 	var id [6]byte
 	_, _ = rand.Read(id[:]) // never fails
 	return hex.EncodeToString(id[:])
+}
+
+// Prompted records a person's prompt as activity. If the lock is held, it
+// leaves the prompt's time for the next operation to count.
+func (v *Vibe) Prompted() (Status, error) {
+	status, err := act(v, func(t *turn) (Status, error) {
+		status := t.status()
+		if t.Session.Interactions == 1 {
+			status.BreakNote = t.BreakNote
+		}
+		return status, nil
+	})
+	if !errors.Is(err, errBusy) {
+		return status, err
+	}
+	if err := private.Folder(v.path(missedFolder)); err != nil {
+		return Status{}, err
+	}
+	name := fmt.Sprintf("%d-%s", v.Now().UnixMilli(), newID())
+	if err := os.WriteFile(filepath.Join(v.path(missedFolder), name), nil, private.FileMode); err != nil {
+		return Status{}, private.Explain(err)
+	}
+	return v.Peek()
+}
+
+// missedPrompts lists, oldest first, the empty files that are named for the times of uncounted prompts.
+func (v *Vibe) missedPrompts() []os.DirEntry {
+	missed, _ := os.ReadDir(v.path(missedFolder)) // usually there is no folder
+	return missed
+}
+
+func (t *turn) catchUp(missed []os.DirEntry) error {
+	for _, file := range missed {
+		var millis int64
+		if _, err := fmt.Sscanf(file.Name(), "%d-", &millis); err != nil {
+			continue
+		}
+		at := time.UnixMilli(millis).In(t.now.Location())
+		if at.Before(t.Session.Last) {
+			at = t.Session.Last
+		}
+		if err := t.touch(at); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v *Vibe) clearPrompts(missed []os.DirEntry) {
+	for _, file := range missed {
+		_ = os.Remove(filepath.Join(v.path(missedFolder), file.Name())) // at worst it is counted again
+	}
+}
+
+// A Nudge is a suggestion to the person.
+type Nudge = rhythm.Nudge
+
+// A Check is the working state, with the nudge that is due, if any.
+type Check struct {
+	Status
+	Nudge    *Nudge   `json:"nudge"`
+	Guidance []string `json:"guidance"`
+	Why      Why      `json:"-"`
+}
+
+// Why explains a check.
+type Why struct {
+	Trace     []rhythm.Evaluation `json:"trace"`
+	LastNudge rhythm.Given        `json:"last_nudge,omitzero"` // before this check
+}
+
+// Explained is a check that shows its reasons as JSON too.
+type Explained struct {
+	Check
+	Why
+}
+
+// Explained returns the check with its reasons.
+func (c Check) Explained() Explained { return Explained{c, c.Why} }
+
+// Check counts as activity, and evaluates the rules. A nudge that it returns starts the cooldown.
+func (v *Vibe) Check() (Check, error) {
+	return act(v, func(t *turn) (Check, error) {
+		last := t.LastNudge
+		nudge, trace, err := t.govern()
+		return Check{t.tell(), nudge, t.Mode.Profile().Guidance, Why{trace, last}}, err
+	})
+}
+
+// PushedNudge returns a due nudge, only if nudges.push is on. It is not activity.
+func (v *Vibe) PushedNudge() (*Nudge, error) {
+	if !v.configuration().values.On(rhythm.Push) {
+		return nil, nil
+	}
+	return update(v, func(t *turn) (*Nudge, error) {
+		if !t.running() {
+			return nil, nil
+		}
+		nudge, _, err := t.govern()
+		return nudge, err
+	})
+}
+
+// A traceLine is one evaluation of the rules. Traces have their own file so that the state stays small.
+type traceLine struct {
+	SessionID   string              `json:"session_id,omitempty"`
+	Timestamp   string              `json:"timestamp"`
+	Evaluations []rhythm.Evaluation `json:"evaluations"`
+}
+
+func (t *turn) govern() (*Nudge, []rhythm.Evaluation, error) {
+	if err := t.keepPast(); err != nil {
+		return nil, nil, err
+	}
+	nudge, trace := t.Govern(t.config.rules, t.vibe.facts(), t.now, t.config.values)
+	return nudge, trace, appendLine(t.vibe.path(traceFile), traceLine{t.Session.ID, stamp(t.now), trace})
 }

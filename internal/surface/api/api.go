@@ -2,8 +2,10 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"reflect"
 	"strings"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/secret"
 	"github.com/mindful-harness/mindful-harness/internal/surface/gate"
 )
 
@@ -120,4 +123,53 @@ func (op operation) answer(o Options, r *http.Request) (any, error) {
 		return nil, err
 	}
 	return op.do(r.Context(), request{r, a})
+}
+
+// refuse is the one place where an error becomes a status.
+func refuse(w http.ResponseWriter, err error) {
+	if long, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		gate.RefuseSize(w, long.Limit)
+		return
+	}
+	status := map[fault.Code]int{
+		fault.CodeInvalid: http.StatusBadRequest, fault.CodeRefused: http.StatusForbidden, fault.CodeStale: http.StatusConflict,
+		fault.CodeNotFound: http.StatusNotFound, fault.CodeTooLarge: http.StatusRequestEntityTooLarge,
+	}[fault.CodeOf(err)]
+	cause, remedy := err.Error(), "try again, and run `mindful-harness doctor` if it goes on"
+	if known, ok := errors.AsType[*fault.Error](err); ok && known.Remedy != "" {
+		cause, _, _ = strings.Cut(cause, "; "+known.Remedy) // what wraps a fault belongs to its cause
+		remedy = known.Remedy
+	}
+	gate.Refuse(w, cmp.Or(status, http.StatusInternalServerError), secret.Mask(cause), remedy, fault.MissingFrom(err)...)
+}
+
+// operations lists every route. A route, once released, is kept for ever.
+func operations(document func() any, commands Commands) []operation {
+	const get, post = http.MethodGet, http.MethodPost
+	paged := func(more ...parameter) []parameter { return append(more, offset, limit) }
+	return append([]operation{
+		{get, "/status", app.Reader, "getStatus", "Counts, and the health of the sources", nil, calls((*app.App).Status)},
+		{get, "/brief", app.Reader, "getBrief", "What has changed, and what needs you", []parameter{since}, gives(request.brief)},
+		{get, "/alerts", app.Reader, "listAlerts", "Open alerts, the most pressing first", paged(), gives(request.alerts)},
+		{get, "/alarms", app.Reader, "listAlarms", "What is held with unexamined certainty", paged(), gives(request.alarms)},
+		{get, "/drift", app.Reader, "listDrift", "What is due for review", paged(), gives(request.drift)},
+		{get, "/vitals", app.Reader, "getVitals", "The vital signs and calibration", nil, calls((*app.App).Vitals)},
+		{get, "/entries", app.Reader, "listEntries", "Entries, oldest first", paged(kind, openOnly), gives(request.entries)},
+		{get, "/entries/{key}", app.Reader, "getEntry", "One entry, with its evidence and history", nil, gives(request.why)},
+		{post, "/entries", app.Agent, "holdEntry", "Make an entry, or revise the one with this key", nil, takes(request.hold)},
+		{post, "/responses", app.Member, "respond", "Keep, snooze, dismiss, retire, settle, answer or pursue an entry", nil, takes(request.respond)},
+		{post, "/accept", app.Member, "acceptProposal", "Make the revision that was proposed for an entry", nil, takes(request.accept)},
+		{post, "/judgements", app.Agent, "judge", "Say how an item bears on an entry", nil, takes(request.judge)},
+		{post, "/undo", app.Member, "undo", "Take back the last change", nil, calls((*app.App).Undo)},
+		{get, "/recall", app.Reader, "recall", "Search entries and items, best first", []parameter{query, best}, gives(request.recall)},
+		{get, "/items", app.Reader, "listItems", "Items, the latest first", paged(source), gives(request.items)},
+		{get, "/items/{id}", app.Reader, "getItem", "One item, by its id or its external id", nil, gives(request.item)},
+		{post, "/items", app.Agent, "addItems", "Add one item, an array of them, or JSON Lines", nil, feeds()},
+		{get, "/sources", app.Member, "listSources", "The sources, and their health", paged(), gives(request.sources)},
+		{get, "/openapi.json", app.Reader, "getOpenAPI", "This document", nil, gives(func(request, context.Context) (any, error) { return document(), nil })},
+	}, remoteOperations(commands)...)
+}
+
+func calls[Out any](method func(*app.App, context.Context) (Out, error)) handler {
+	return gives(func(r request, ctx context.Context) (Out, error) { return method(r.app, ctx) })
 }

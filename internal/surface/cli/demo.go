@@ -3,8 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,14 +15,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	samples "github.com/mindful-harness/mindful-harness/examples"
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/brief"
 	"github.com/mindful-harness/mindful-harness/internal/core/display"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/rhythm/vibe"
+	"github.com/mindful-harness/mindful-harness/internal/surface/daemon"
 	"github.com/mindful-harness/mindful-harness/internal/surface/story"
-
-	samples "github.com/mindful-harness/mindful-harness/examples"
 )
 
 // A replay is what the demo saw happen.
@@ -151,4 +154,23 @@ func (p *page) replay(s story.Story, played replay, saved string) {
 	for _, command := range s.Try {
 		p.next(command)
 	}
+}
+
+// showDemo serves a replayed Mind on a free port, with the clock stopped at morning.
+func (c *cli) showDemo(ctx context.Context, state, rhythmFolder string, morning time.Time) error {
+	clock := func() time.Time { return morning }
+	a, err := app.Open(ctx, app.Options{State: state, Actor: mind.Human, Now: clock})
+	if err != nil {
+		return err
+	}
+	options := daemon.Options{Listen: "127.0.0.1:0", Login: true, Log: slog.New(slog.DiscardHandler), Ready: func(s daemon.Started) error {
+		if c.json {
+			return c.serving(s)
+		}
+		_, err := fmt.Fprintf(c.stdout, "Showing an invented Mind at %s until you press Ctrl-C. Your own is not touched.\n", s.URL)
+		c.logIn(s)
+		return err
+	}}
+	options.Mount = c.surfaces(a, vibe.Options{Dir: rhythmFolder, Now: clock}, false)
+	return errors.Join(daemon.Run(ctx, a, options), a.Close())
 }

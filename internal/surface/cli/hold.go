@@ -3,14 +3,22 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
 	"runtime/debug"
 	"slices"
+	"strconv"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/validate"
+	"github.com/mindful-harness/mindful-harness/internal/core/when"
+	"github.com/mindful-harness/mindful-harness/internal/input/filewatch"
 )
 
 const revising = "\n\nRepeating the command on a key revises the entry, and keeps the fields you do not give."
@@ -131,4 +139,148 @@ func (c *cli) holdAndPrint(ctx context.Context, a *app.App, h app.Holding) error
 		p.held(changed, a.Now())
 		p.adages(changed.Adages)
 	})
+}
+
+// draftFlags turns flags into a draft. A flag that is not given leaves its field nil.
+type draftFlags struct {
+	set   *pflag.FlagSet
+	draft mind.Draft
+	// clear has, for each flag that --drop can name, how to empty its field.
+	clear map[string]func()
+
+	confidence, reviewBy *string
+	parties, deadlines   []string
+	drop                 []string
+	project              bool
+}
+
+func (f *draftFlags) list(field *[]string, name, usage string) {
+	f.set.StringArrayVar(field, name, nil, usage)
+	f.clear[name] = func() { *field = []string{} }
+}
+
+func (f *draftFlags) text(field **string, name, usage string) {
+	f.set.Func(name, usage, func(value string) error {
+		*field = &value
+		return nil
+	})
+	f.clear[name] = func() { *field = new("") }
+}
+
+func (f *draftFlags) claim() {
+	f.text(&f.confidence, "confidence", "how sure you are, as a `number` from 0 to 1 (0.5 at first)")
+	delete(f.clear, "confidence")
+	f.text(&f.draft.Framing, "framing", "the point of view, as `text`, from which this seems right")
+	f.list(&f.draft.ReviseIf, "revise-if", "`text` that says what would change your mind; a plain comparison becomes a tripwire")
+	f.list(&f.draft.Cites, "cite", "a `source`: URL, DOI or item; a DOI trips if it is retracted")
+	f.tripwires()
+}
+
+func (f *draftFlags) tripwires() {
+	d := &f.draft
+	f.list(&d.IfMentions, "if-mentions", "trip when a sentence has this `phrase` and does not negate it")
+	f.list(&d.IfNumber, "if-number", "trip when a number meets this `comparison`, such as 'fee > 2.5%'")
+	f.list(&d.From, "from", "narrow phrase and number tripwires to this `party`: an address, domain or name")
+	f.list(&d.IfEvent, "if-event", "trip when the calendar event with this `title` is cancelled or moved")
+	f.list(&f.parties, "expect-from", "trip if nothing comes from this `party` by the --by date")
+	f.set.StringArrayVar(&f.deadlines, "by", nil, "the `date` for --expect-from: one for all, or one each")
+	f.list(&d.IfChanged, "if-changed", "trip when a file that matches this `glob` changes")
+	f.list(&d.IfLacks, "if-lacks", "trip when a file lacks some text, given as `FILE:TEXT`")
+	f.list(&d.Cues, "cue", "other `words` for the same thing; they also set off phrase and number tripwires")
+	f.text(&f.reviewBy, "review-by", "come up for review on this `date`")
+}
+
+func (f *draftFlags) common() {
+	f.list(&f.draft.RestsOn, "rests-on", "the `key` of an entry that this one depends on")
+	f.list(&f.draft.Stakes, "stakes", "how much being wrong matters: high, low, or `axes` such as money=high,people=low")
+	f.set.BoolVar(&f.project, "project", false, "tie it to the current git repository")
+	f.clear["project"] = func() { f.draft.Project = new("") }
+	f.set.StringArrayVar(&f.drop, "drop", nil, "when revising, remove what this `flag` set, such as if-number")
+}
+
+// build finishes the draft.
+func (f *draftFlags) build(now time.Time) (mind.Draft, error) {
+	for _, name := range f.drop {
+		name = strings.TrimLeft(name, "-")
+		empty, ok := f.clear[name]
+		if !ok || f.set.Changed(name) {
+			return f.draft, fault.Invalid(fmt.Sprintf("--drop cannot remove %q", name), "name one of this command's flags that you have not also given")
+		}
+		empty()
+	}
+	for _, step := range []func(time.Time) error{f.parseConfidence, f.parseReviewBy, f.parseExpectations, f.locate} {
+		if err := step(now); err != nil {
+			return f.draft, err
+		}
+	}
+	return f.draft, nil
+}
+
+func (f *draftFlags) parseConfidence(time.Time) (err error) {
+	if f.confidence != nil {
+		f.draft.Confidence, err = parseConfidence(*f.confidence)
+	}
+	return err
+}
+
+// parseConfidence reads 0.7, 0,7 or 70%.
+func parseConfidence(s string) (*float64, error) {
+	number, percent := strings.CutSuffix(strings.TrimSpace(s), "%")
+	confidence, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(number), ",", ".", 1), 64)
+	if err != nil {
+		return nil, fault.Invalid(fmt.Sprintf("the confidence %q is not a number", s), "write it like 0.7")
+	}
+	if percent {
+		confidence /= 100
+	}
+	return &confidence, validate.Confidence(confidence)
+}
+
+func (f *draftFlags) parseReviewBy(now time.Time) (err error) {
+	if f.reviewBy != nil {
+		if f.draft.ReviewBy = new(time.Time); *f.reviewBy != "" {
+			*f.draft.ReviewBy, err = when.Start(*f.reviewBy, now, when.Future)
+		}
+	}
+	return err
+}
+
+func (f *draftFlags) parseExpectations(now time.Time) error {
+	if len(f.deadlines) == 1 && len(f.parties) > 1 {
+		f.deadlines = slices.Repeat(f.deadlines, len(f.parties))
+	}
+	if len(f.deadlines) != len(f.parties) {
+		return fault.Invalid("--expect-from and --by go together", "give both, such as --expect-from ana@example.org --by 2027-01-15")
+	}
+	if f.parties != nil {
+		f.draft.Expects = []mind.Expectation{}
+	}
+	for i, party := range f.parties {
+		by, err := when.End(f.deadlines[i], now, when.Future)
+		if err != nil {
+			return err
+		}
+		f.draft.Expects = append(f.draft.Expects, mind.Expectation{Party: party, By: by})
+	}
+	return nil
+}
+
+// locate records the project, and the folder that file tripwires are relative to.
+func (f *draftFlags) locate(time.Time) error {
+	onFiles := len(f.draft.IfChanged)+len(f.draft.IfLacks) > 0
+	if !f.project && !onFiles {
+		return nil
+	}
+	here, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	if onFiles {
+		f.draft.Dir = &here
+	}
+	if f.project {
+		f.draft.Project = new("")
+		*f.draft.Project, err = filewatch.Project(here)
+	}
+	return err
 }

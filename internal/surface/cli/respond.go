@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -168,4 +169,78 @@ var pastTense = map[mind.Action]string{
 	mind.Create: "Made", mind.Revise: "Revised", mind.Notice: "Noticed again", mind.Keep: "Kept", mind.Snooze: "Snoozed",
 	mind.Dismiss: "Dismissed", mind.Retire: "Retired", mind.Settle: "Settled", mind.Answer: "Answered",
 	mind.Pursue: "Pursued", mind.Undo: "Undid a change", mind.Examine: "Examined",
+}
+
+func (c *cli) accept() *cobra.Command {
+	return &cobra.Command{
+		Use: "accept KEY [ID]", Short: "Make the revision that an agent or a model proposed", Args: takes(1, 2),
+		Long:    "Make the revision that was proposed for one of your entries. `why` shows it first, and\n`dismiss` turns it down. The id is needed only if several are open.",
+		Example: examples("accept runway", "accept runway 3fa91c"),
+		RunE: c.withMind(func(ctx context.Context, a *app.App, args []string) error {
+			_, err := c.acceptProposal(ctx, a, args[0], strings.Join(args[1:], ""), nil)
+			return err
+		}),
+	}
+}
+
+func (c *cli) acceptProposal(ctx context.Context, a *app.App, key, id string, view *app.InView) (app.Changed, error) {
+	changed, err := a.Accept(ctx, key, id, view)
+	if err != nil {
+		return changed, err
+	}
+	return changed, c.result(changed, func(p *page) { p.held(changed, a.Now()) })
+}
+
+func (c *cli) undo() *cobra.Command {
+	return &cobra.Command{
+		Use: "undo", Short: "Reverse the last change; repeat to go further back", Args: takes(0, 0), Example: examples("undo"),
+		RunE: c.withMind(func(ctx context.Context, a *app.App, _ []string) error { return c.undoLast(ctx, a) }),
+	}
+}
+
+func (c *cli) undoLast(ctx context.Context, a *app.App) error {
+	undone, err := a.Undo(ctx)
+	if err != nil {
+		return err
+	}
+	return c.result(undone, func(p *page) {
+		p.line("Undid: %s %s.", undone.Undid, undone.Key)
+		if undone.Status != mind.Undone {
+			p.entry(undone.Entry, a.Now())
+		}
+	})
+}
+
+func (c *cli) judge() *cobra.Command {
+	var j app.Judgement
+	cmd := &cobra.Command{
+		Use: "judge KEY ITEM", Short: "Say whether an item supports or challenges an entry", Args: takes(2, 2),
+		Long:    "Say how an item bears on an entry. A person's support restarts its review clock; a challenge opens an alert.",
+		Example: examples("judge runway 16 --challenges", "judge runway 20 --supports --quote 'burn is back at 80k'"),
+	}
+	labels := map[mind.Label]*bool{
+		mind.Supported:  cmd.Flags().Bool("supports", false, "it bears the entry out"),
+		mind.Challenged: cmd.Flags().Bool("challenges", false, "it cuts against the entry"),
+		mind.Unrelated:  cmd.Flags().Bool("unrelated", false, "it has nothing to do with the entry"),
+	}
+	exactlyOneOf(cmd, "supports", "challenges", "unrelated")
+	cmd.Flags().StringVar(&j.Quote, "quote", "", "the item's `words`, if not those that the watch found")
+	cmd.Flags().StringVar(&j.Reason, "because", "", "the `reason`")
+	cmd.RunE = c.withMind(func(ctx context.Context, a *app.App, args []string) error {
+		j.Key, j.Item, j.Label = args[0], args[1], mind.Unrelated
+		for label, given := range labels {
+			if *given {
+				j.Label = label
+			}
+		}
+		ev, err := a.Judge(ctx, j)
+		if err != nil {
+			return err
+		}
+		return c.result(ev, func(p *page) {
+			p.heading(ev.Key, "")
+			p.evidence(labelOf(ev), ev, a.Now())
+		})
+	})
+	return cmd
 }

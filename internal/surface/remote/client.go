@@ -3,17 +3,23 @@ package remote
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"net"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
+	"os"
 	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/display"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/netaddr"
 	"github.com/mindful-harness/mindful-harness/internal/core/secret"
@@ -161,4 +167,132 @@ func (w *watched) Read(p []byte) (int, error) {
 func (w *watched) pauses() bool {
 	_, upload := w.Reader.(*io.SectionReader)
 	return !upload
+}
+
+// Run has the server run a command. What is written is untrusted: see Terminal.
+func (c *Client) Run(ctx context.Context, command Command, stdout, stderr io.Writer) (Outcome, error) {
+	body, err := json.Marshal(command)
+	if err != nil {
+		return Outcome{}, err
+	}
+	if len(body) > MostCommand {
+		return Outcome{}, fault.TooLarge(fmt.Sprintf("the command and its input come to more than %d MiB", MostCommand>>20), "give `ingest` a file, or send less")
+	}
+	return c.follow(ctx, "/commands", nil, inMemory(body), stdout, stderr)
+}
+
+// Ingest has the server store a batch.
+func (c *Client) Ingest(ctx context.Context, batch Batch) (Outcome, error) {
+	body, err := json.Marshal(batch)
+	if err != nil {
+		return Outcome{}, err
+	}
+	return c.follow(ctx, "/batches", nil, inMemory(body), io.Discard, io.Discard)
+}
+
+// Import sends an export, which may be gzipped.
+func (c *Client) Import(ctx context.Context, file *io.SectionReader) (Outcome, error) {
+	return c.follow(ctx, "/import", http.Header{"Content-Type": {"application/octet-stream"}}, file, io.Discard, io.Discard)
+}
+
+// follow passes on a Transcript as it arrives. One that stops short is an error.
+func (c *Client) follow(ctx context.Context, path string, header http.Header, body *io.SectionReader, stdout, stderr io.Writer) (outcome Outcome, err error) {
+	err = c.post(ctx, "/api/v1"+path, header, body, func(answer io.Reader) error {
+		in := json.NewDecoder(answer)
+		if err := expect(in, json.Delim('{'), "output", json.Delim('[')); err != nil {
+			return c.Foreign("other JSON")
+		}
+		for in.More() {
+			var chunk Chunk
+			if in.Decode(&chunk) != nil {
+				return c.cutOff()
+			}
+			if err := errors.Join(pass(stdout, chunk.Stdout), pass(stderr, chunk.Stderr)); err != nil {
+				return err
+			}
+		}
+		if expect(in, json.Delim(']'), "outcome") != nil || in.Decode(&outcome) != nil {
+			return c.cutOff()
+		}
+		return nil
+	})
+	return outcome, err
+}
+
+func pass(w io.Writer, data []byte) (err error) {
+	if len(data) > 0 {
+		_, err = w.Write(data)
+	}
+	return err
+}
+
+func expect(in *json.Decoder, tokens ...json.Token) error {
+	for _, want := range tokens {
+		if got, err := in.Token(); err != nil || got != want {
+			return io.ErrUnexpectedEOF
+		}
+	}
+	return nil
+}
+
+const (
+	longestProblem = 400
+	checkAddress   = "check the address in --state or $MINDFUL_HARNESS_STATE"
+	mayHaveLanded  = "if this was a change, look whether it was made before you repeat it"
+)
+
+func (c *Client) unreached(err error, sent bool) error {
+	if bad, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return fault.Failed(fmt.Sprintf("the certificate of %s cannot be trusted (%v)", c, bad.Err), "nothing was sent; "+checkAddress+", or name your own authority's file in $SSL_CERT_FILE")
+	}
+	if _, garbled := errors.AsType[tls.RecordHeaderError](err); garbled || errors.Is(err, http.ErrSchemeMismatch) {
+		return fault.Failed(c.String()+" does not speak https", checkAddress)
+	}
+	if sent {
+		return c.cutOff()
+	}
+	why := "no answer"
+	if name, ok := errors.AsType[*net.DNSError](err); ok {
+		why = name.Err
+	} else if call, ok := errors.AsType[*os.SyscallError](err); ok {
+		why = call.Err.Error()
+	}
+	return fault.Failed(fmt.Sprintf("the server at %s is down or cannot be reached (%s)", c, why), "nothing was sent, so try again when it is back")
+}
+
+func (c *Client) cutOff() error {
+	return fault.Failed("the server at "+c.String()+" stopped answering", mayHaveLanded)
+}
+
+// Foreign is the error for an answer that no server of ours gives.
+func (c *Client) Foreign(what string) error {
+	return fault.Failed(fmt.Sprintf("%s does not answer as a Mindful Harness server (%s)", c, what), checkAddress)
+}
+
+func (c *Client) refusal(response *http.Response) error {
+	var p gate.Problem
+	status := response.StatusCode
+	ours := response.Header.Get("Content-Type") == gate.ProblemType && json.NewDecoder(io.LimitReader(response.Body, 1<<16)).Decode(&p) == nil && p.Cause != ""
+	cause, remedy := display.Short(p.Cause, longestProblem), display.Short(p.Remedy, longestProblem)
+	switch {
+	case ours && status == http.StatusUnauthorized:
+		return fault.Refused(c.String()+" does not take the token in $"+gate.TokenVariable+", which is wrong or revoked", "ask an admin for a new one")
+	case ours && status == http.StatusNotFound:
+		return fault.Failed(c.String()+" takes no commands at that address", checkAddress+", and that the server is as new as this program")
+	case ours && status == http.StatusBadRequest:
+		return fault.Invalid(cause, remedy)
+	case ours:
+		return fault.Failed(cause, remedy)
+	case status == http.StatusBadRequest && strings.HasSuffix(response.Request.URL.Path, "/mcp"):
+		return fault.Refused(c.String()+" does not offer this call to the token", "a reader's token has only the tools that read; `doctor` gives the role")
+	case status == http.StatusRequestEntityTooLarge:
+		return fault.TooLarge("the request is too large for "+c.String(), "send less, or have the limit of its proxy raised")
+	case status == http.StatusTooManyRequests:
+		return fault.Failed(c.String()+" is getting too many requests", "try again later")
+	case status == http.StatusBadGateway || status == http.StatusServiceUnavailable || status == http.StatusGatewayTimeout:
+		return fault.Failed(fmt.Sprintf("the server at %s is down (HTTP %d)", c, status), mayHaveLanded)
+	case status/100 == 3:
+		return fault.Failed(fmt.Sprintf("%s redirects to %s, and the token follows no redirect", c, display.Short(response.Header.Get("Location"), 100)), checkAddress)
+	}
+	return c.Foreign(fmt.Sprint("HTTP ", status))
 }

@@ -1,14 +1,18 @@
 package web
 
 import (
+	"context"
+	"crypto/rand"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/display"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/input/credential"
+	"github.com/mindful-harness/mindful-harness/internal/input/source"
 )
 
 type sourcesView struct {
@@ -120,4 +124,109 @@ func (s *server) addNote(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s.redirect(w, r, "/sources", "Read the note: "+ingestNotice(in))
+}
+
+// A sourceForm adds a source. It has no way to name a command.
+type sourceForm struct{ Kind, Location, Name, User, Password, Variable *formField }
+
+func blankSourceForm(role app.Role) sourceForm {
+	f := sourceForm{
+		Kind: &formField{Name: "kind", Label: "Kind", Choices: []formChoice{
+			{string(source.Feed), "Feed (RSS, Atom or JSON)"}, {string(source.IMAP), "Mailbox (IMAP)"}, {string(source.Calendar), "Calendar"},
+			{string(source.Folder), "Folder of documents"}, {string(source.Maildir), "Maildir"}, {string(source.Mbox), "Mbox file"}, {string(source.Git), "Git repository"},
+		}},
+		Location: &formField{
+			Name: "location", Label: "Location", Required: true,
+			Hint: "An address, such as https://example.org/feed.xml or imaps://imap.example.org, or a path on this computer.",
+		},
+		Name:     &formField{Name: "name", Label: "Name", Hint: "What its items are filed under. Left blank, it comes from the location."},
+		User:     &formField{Name: "user", Label: "User", Example: "ana@example.org"},
+		Password: &formField{Name: "password", Label: "Password", Shape: "secret", Hint: "Kept in this computer’s keyring, never in the Mind."},
+		Variable: &formField{Name: "password_env", Label: "Or a variable that holds it", Hint: "The name of an environment variable of the server.", Example: "MAIL_PASSWORD"},
+	}
+	if role < app.Operator {
+		f.Kind.Choices = slices.DeleteFunc(f.Kind.Choices, func(c formChoice) bool { return c.Value != string(source.Feed) && c.Value != string(source.Calendar) })
+		f.Location.Hint = "A public address, such as https://example.org/feed.xml. For a mailbox or a folder, ask the server’s operator."
+	}
+	return f
+}
+
+func (s *server) addSource(w http.ResponseWriter, r *http.Request) {
+	if !s.parseForm(w, r) {
+		return
+	}
+	view := blankSources(r)
+	f := view.Add
+	for _, field := range []*formField{f.Kind, f.Location, f.Name, f.User, f.Variable} {
+		field.Value = strings.TrimSpace(r.PostForm.Get(field.Name))
+	}
+	password := r.PostForm.Get(f.Password.Name)
+	switch added := s.keepSource(r.Context(), f, password); len(added) {
+	case 0:
+		if password != "" {
+			f.Password.Hint = "Type it again: a password is never sent back to the page."
+		}
+		s.showSources(w, r, http.StatusUnprocessableEntity, view)
+	case 1:
+		s.redirect(w, r, "/sources", "Added "+added[0].Name+".")
+	default:
+		s.redirect(w, r, "/sources", "Added "+display.Count(len(added), "feed")+".")
+	}
+}
+
+// keepSource adds what the form describes, or else gives one field its Problem.
+func (s *server) keepSource(ctx context.Context, f sourceForm, password string) []app.Source {
+	spec := source.Spec{Kind: source.Kind(f.Kind.Value), Location: f.Location.Value, Name: f.Name.Value}
+	if spec.Location == "" {
+		f.Location.Problem = "Say where it is: an address, or a path on this computer."
+		if mine(ctx).Holder() != nil {
+			f.Location.Problem = "Give its address."
+		}
+		return nil
+	}
+	if spec.Kind == source.IMAP || (spec.Kind == source.Calendar && f.User.Value+password+f.Variable.Value != "") {
+		if mine(ctx).Holder() != nil { // before anything is put in the server's keyring
+			f.Location.Problem = "Only the server’s operator can add a source that needs a password."
+			return nil
+		}
+		if !f.logIn(&spec, password) {
+			return nil
+		}
+	}
+	added, err := mine(ctx).AddSourceKeepingOptions(ctx, spec)
+	if err == nil {
+		return added
+	}
+	if spec.Password.Keyring != "" {
+		_ = credential.Delete(spec.Password.Keyring) // the refusal matters more
+	}
+	blamed := f.Location
+	if strings.HasPrefix(err.Error(), "the name ") {
+		blamed = f.Name
+	}
+	blamed.Problem = formSentence(err)
+	return nil
+}
+
+// logIn gives a source its account, and puts a typed password in the keyring.
+func (f sourceForm) logIn(spec *source.Spec, password string) bool {
+	spec.User, spec.Password.Env = f.User.Value, f.Variable.Value
+	if password != "" {
+		spec.Password = credential.Ref{Keyring: "source-" + strings.ToLower(rand.Text()[:10])}
+	}
+	switch {
+	case spec.User == "":
+		f.User.Problem = "Give the account to log in as."
+	case (password == "") == (f.Variable.Value == ""):
+		f.Password.Problem = "Type the password, or name a variable that holds it: one of the two."
+	default:
+		if _, err := source.Settle(*spec); err != nil {
+			f.Location.Problem = formSentence(err)
+		} else if password != "" && credential.Store(spec.Password.Keyring, password) != nil {
+			f.Password.Problem = "This computer’s keyring is missing or locked. Unlock it, or name a variable that holds the password."
+		} else {
+			return true
+		}
+	}
+	return false
 }
