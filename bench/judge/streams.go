@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/core/secret"
-	"github.com/mindful-harness/mindful-harness/internal/core/text"
 	"github.com/mindful-harness/mindful-harness/internal/core/watch"
 	"github.com/mindful-harness/mindful-harness/internal/input/format"
 	"github.com/mindful-harness/mindful-harness/internal/model/localjudge"
@@ -57,7 +57,7 @@ type pair struct {
 
 // tells reports whether a quote is the labelled sentence, or most of it.
 func (p *pair) tells(quote string) bool {
-	theirs, ours := text.Terms(p.sentence), text.Terms(quote)
+	theirs, ours := english.Terms(p.sentence), english.Terms(quote)
 	shared := len(slices.DeleteFunc(slices.Clone(ours), func(term string) bool { return !slices.Contains(theirs, term) }))
 	return shared > 0 && float64(shared) >= 0.6*float64(min(len(theirs), len(ours)))
 }

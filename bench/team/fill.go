@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
-	"github.com/mindful-harness/mindful-harness/internal/core/text"
 	"github.com/mindful-harness/mindful-harness/internal/testkit/corpus"
 	"github.com/mindful-harness/mindful-harness/internal/testkit/measure"
 )
@@ -48,14 +48,14 @@ func belief(i int) app.Holding {
 func bearing(n, count int) (ids []string, among int) {
 	held := map[string]bool{}
 	for _, own := range inMailsWords {
-		for _, term := range text.Terms(own.value) {
-			held[term] = !text.IsStopTerm(term)
+		for _, term := range english.Terms(own.value) {
+			held[term] = !english.IsStopTerm(term)
 		}
 	}
 	for m := range corpus.Messages(uint64(n)) {
 		among++
 		own, _, _ := strings.Cut(m.Text, "\nOn ") // where a reply's quote begins
-		if slices.ContainsFunc(text.Terms(own), func(term string) bool { return held[term] }) {
+		if slices.ContainsFunc(english.Terms(own), func(term string) bool { return held[term] }) {
 			ids = append(ids, fmt.Sprint(among))
 		}
 		if len(ids) == count {

@@ -32,7 +32,7 @@ func (a *App) Place(ctx context.Context, h Holding, folder string, scoped *bool)
 		return h, err
 	}
 	folder = a.reachable(folder)
-	if len(h.Draft.IfChanged)+len(h.Draft.IfLacks) > 0 {
+	if h.Draft.ReadsFiles() {
 		if err := a.confine(h.Draft, folder); err != nil {
 			return h, err
 		}
@@ -68,14 +68,8 @@ func (a *App) confine(d mind.Draft, folder string) error {
 		return err
 	}
 	defer root.Close()
-	names := slices.Clone(d.IfChanged)
-	for _, rule := range d.IfLacks {
-		volume := filepath.VolumeName(rule)
-		name, _, _ := strings.Cut(rule[len(volume):], ":")
-		names = append(names, volume+strings.TrimSpace(name))
-	}
-	for _, name := range names {
-		if name != "" && (!staysIn(root, name) || a.isState(folder, name)) { // the locks speak for a blank one
+	for _, rule := range d.FileTripwires() {
+		if name := rule.Path(); name != "" && (!staysIn(root, name) || a.isState(folder, name)) { // the locks speak for a blank one
 			return fault.Refused(fmt.Sprintf("%q is not one of the project's files", name),
 				"give a path inside "+folder+", without .. or a link that leads out")
 		}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/model/llm"
 	"github.com/mindful-harness/mindful-harness/internal/testkit/llmtest"
 )
@@ -86,7 +87,7 @@ func TestTheBudgetSendsAFifthOfListMailAtMostAndEveryTrip(t *testing.T) {
 
 func TestOnlyAnItemByItselfIsSentWithoutAReason(t *testing.T) {
 	a := openMind(t).WithModel(findsNothing())
-	believe(t, a, "fees", "Fees stay low", mind.Draft{IfNumber: []string{"fee > 2.5%"}})
+	believe(t, a, "fees", "Fees stay low", mind.Draft{Rules: tripwire.Rules{IfNumber: []string{"fee > 2.5%"}}})
 	ingestLines(t, a, map[string]string{"text": "The fee is now 4%."})
 	ingestLines(t, a.Distilling(""), map[string]string{"text": "Lunch is at noon."}, map[string]string{"text": "The fee is 3%."})
 	must(a.Distilling("").IngestText(t.Context(), "note", strings.NewReader("Tea is at four.")))(t)

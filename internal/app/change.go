@@ -9,11 +9,12 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/adage"
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/core/secret"
-	"github.com/mindful-harness/mindful-harness/internal/core/watch"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/input/filewatch"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
@@ -274,7 +275,7 @@ func (a *App) idleTripwires(tx *store.Tx, e mind.Entry) (warnings []string, err 
 	}
 	var coming []item.Item
 	for _, rule := range e.Tripwires() {
-		if rule.Kind != watch.Event || a.origin.Kind != mind.Human { // titles may be closed to anyone else
+		if rule.Kind != tripwire.Event || a.origin.Kind != mind.Human { // titles may be closed to anyone else
 			continue
 		}
 		if coming == nil {
@@ -282,7 +283,7 @@ func (a *App) idleTripwires(tx *store.Tx, e mind.Entry) (warnings []string, err 
 				return nil, err
 			}
 		}
-		if !slices.ContainsFunc(coming, func(it item.Item) bool { return watch.NamesEvent(rule.Arg, it.Title) }) {
+		if !slices.ContainsFunc(coming, func(it item.Item) bool { return english.NamesTitle(rule.Arg, it.Title) }) {
 			warnings = append(warnings, fmt.Sprintf("no coming event with %q in its title has been read yet", rule.Arg))
 		}
 	}

@@ -6,19 +6,21 @@ import (
 	"slices"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
-	"github.com/mindful-harness/mindful-harness/internal/core/watch"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/input/filewatch"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
 // A FileCheck is the result of one file tripwire.
 type FileCheck struct {
-	Key     string     `json:"key"`
-	Kind    watch.Trip `json:"kind"`
-	Rule    string     `json:"rule"`
-	Tripped bool       `json:"tripped"`
-	Quote   string     `json:"quote,omitempty"`
+	Key     string        `json:"key"`
+	Kind    tripwire.Name `json:"kind"`
+	Rule    string        `json:"rule"`
+	Tripped bool          `json:"tripped"`
+	Quote   string        `json:"quote,omitempty"`
 }
+
+func (c FileCheck) standing() bool { return tripwire.Tripwire{Kind: c.Kind}.Of().Standing }
 
 // A Checked is the result of all the file tripwires.
 type Checked struct {
@@ -52,7 +54,7 @@ func (a *App) Check(ctx context.Context, project string) (Checked, error) {
 		}
 		return result, err
 	})
-	result.OK = !slices.ContainsFunc(result.Checks, func(c FileCheck) bool { return c.Tripped && c.Kind == watch.Lacks })
+	result.OK = !slices.ContainsFunc(result.Checks, func(c FileCheck) bool { return c.Tripped && c.standing() })
 	if err != nil || moved == nil {
 		return result, err
 	}
@@ -89,7 +91,7 @@ func compareFileTrips(e mind.Entry, checks []FileCheck, stored []mind.Evidence) 
 		}
 		// No answer puts the text back, so that trip is found anew for as long as `check` fails.
 		anew := func(ev mind.Evidence) bool {
-			return c.Kind == watch.Lacks && c.Quote != "" && (e.Seen.Covers(ev) || e.Snoozed.Covers(ev))
+			return c.standing() && c.Quote != "" && (e.Seen.Covers(ev) || e.Snoozed.Covers(ev))
 		}
 		if i := slices.IndexFunc(mended, func(ev mind.Evidence) bool { return ev.Rule == c.Rule && !anew(ev) }); i >= 0 {
 			mended = slices.Delete(mended, i, i+1)

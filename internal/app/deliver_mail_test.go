@@ -21,6 +21,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/brief"
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/input/credential"
 	"github.com/mindful-harness/mindful-harness/internal/system/notify"
 )
@@ -137,7 +138,7 @@ func TestOurOwnMailIsNotEvidence(t *testing.T) {
 	}
 	trips := func(raw string) bool {
 		a, path := openMind(t), filepath.Join(t.TempDir(), "back.eml")
-		believe(t, a, "supply", "Supply holds", mind.Draft{IfMentions: []string{"acme", "daily brief"}})
+		believe(t, a, "supply", "Supply holds", mind.Draft{Rules: tripwire.Rules{IfMentions: []string{"acme", "daily brief"}}})
 		if err := os.WriteFile(path, []byte(raw), 0o600); err != nil {
 			t.Fatal(err)
 		}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/input/source"
 	"github.com/mindful-harness/mindful-harness/internal/rhythm/vibe"
 	"github.com/mindful-harness/mindful-harness/internal/store"
@@ -54,7 +55,7 @@ func openChatRoom(t testing.TB, takes string) *chatRoom {
 func (r *chatRoom) later(d time.Duration) { r.clock = r.clock.Add(d) }
 
 func (r *chatRoom) watch(key string) {
-	believe(r.t, r.App, key, "All is well with "+key, mind.Draft{IfMentions: []string{key + " outage"}})
+	believe(r.t, r.App, key, "All is well with "+key, mind.Draft{Rules: tripwire.Rules{IfMentions: []string{key + " outage"}}})
 }
 
 func (r *chatRoom) trip(key, where string) {

@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/archive"
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
-	"github.com/mindful-harness/mindful-harness/internal/core/text"
 	"github.com/mindful-harness/mindful-harness/internal/model/distill"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
@@ -230,14 +230,14 @@ func relatedEntries(tx *store.Tx, it item.Item, v veil) ([]mind.Entry, error) {
 func closenessTo(it item.Item, entries []mind.Entry) map[string]float64 {
 	inItem := map[string]bool{}
 	for _, own := range it.Own() {
-		for _, term := range text.Terms(own) {
-			inItem[term] = !text.IsStopTerm(term)
+		for _, term := range english.Terms(own) {
+			inItem[term] = !english.IsStopTerm(term)
 		}
 	}
 	shared, holders := map[string][]string{}, map[string]int{}
 	for _, e := range entries {
 		q := e.Query()
-		terms := text.Terms(strings.Join(slices.Concat([]string{q.Text}, q.Cues, q.Context, e.IfMentions, e.IfNumber), ". "))
+		terms := english.Terms(strings.Join(slices.Concat([]string{q.Text}, q.Cues, q.Context, e.IfMentions, e.IfNumber), ". "))
 		slices.Sort(terms)
 		for _, term := range slices.Compact(terms) {
 			if inItem[term] {

@@ -6,8 +6,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
-	"github.com/mindful-harness/mindful-harness/internal/core/watch"
 	"github.com/mindful-harness/mindful-harness/internal/input/format"
 	"github.com/mindful-harness/mindful-harness/internal/input/source"
 	"github.com/mindful-harness/mindful-harness/internal/store"
@@ -49,7 +49,7 @@ func earlierVersion(tx *store.Tx, it *item.Item) (*item.Item, error) {
 	own, err := tx.EventByIdentity(apart)
 	const shortestUniqueUID = 16
 	mayBeAccident := old.Event.Sequence == it.Event.Sequence || len(it.ExternalID) < shortestUniqueUID
-	unlike := !it.Event.Cancelled && !it.Event.StartsWith(old.Event) && !watch.NamesEvent(old.Title, it.Title) && !watch.NamesEvent(it.Title, old.Title)
+	unlike := !it.Event.Cancelled && !it.Event.StartsWith(old.Event) && !english.NamesTitle(old.Title, it.Title) && !english.NamesTitle(it.Title, old.Title)
 	if own != nil || mayBeAccident && unlike {
 		it.Identity, old = apart, own
 	}

@@ -8,10 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
-	"github.com/mindful-harness/mindful-harness/internal/core/text"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -26,7 +27,7 @@ func exported(t *testing.T, a *App) []byte {
 func traces(t *testing.T, a *App, words string) (found []string) {
 	t.Helper()
 	all := bytes.ToLower(append(exported(t, a), stored(t, a)...))
-	for _, word := range append(strings.Fields(words), text.Terms(words)...) {
+	for _, word := range append(strings.Fields(words), english.Terms(words)...) {
 		if bytes.Contains(all, []byte(word[2:])) { // the index leaves out what a term shares with the one before
 			found = append(found, word)
 		}
@@ -41,7 +42,7 @@ func TestForgottenTextIsInNoFile(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := openMind(t)
-			believe(t, a, "fee", "The fee is flat", mind.Draft{IfMentions: []string{"surcharge"}})
+			believe(t, a, "fee", "The fee is flat", mind.Draft{Rules: tripwire.Rules{IfMentions: []string{"surcharge"}}})
 			mail := func(text string) map[string]string {
 				return map[string]string{"id": "m2", "author": "Vic <vic@jabberwocky.example>", "text": text}
 			}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/core/archive"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/model/hands"
 	"github.com/mindful-harness/mindful-harness/internal/model/llm"
 	"github.com/mindful-harness/mindful-harness/internal/store"
@@ -23,7 +24,7 @@ func trippedDecision(t *testing.T) *App {
 	t.Helper()
 	a := openMind(t)
 	must(a.Hold(t.Context(), Holding{Kind: mind.Decision, Key: "payments", Draft: mind.Draft{
-		Value: new("Use Paybridge"), Alternatives: []string{"Coinlane", "in-house"}, IfNumber: []string{"fee > 2.5%"},
+		Value: new("Use Paybridge"), Alternatives: []string{"Coinlane", "in-house"}, Rules: tripwire.Rules{IfNumber: []string{"fee > 2.5%"}},
 		Next: new("sign"), Confidence: new(0.95), Stakes: []string{"money"},
 	}}))(t)
 	ingestLines(t, a, map[string]string{"source": "email", "text": "Under Project Marmot the fee rises to 2.9%."}, map[string]string{"source": "email", "text": "Lunch is at noon."})

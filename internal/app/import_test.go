@@ -10,12 +10,13 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
 func TestImportIsAllOrNothing(t *testing.T) {
 	from, to := openMind(t), openMind(t)
-	believe(t, from, "fee", "The fee is flat", mind.Draft{IfMentions: []string{"surcharge"}})
+	believe(t, from, "fee", "The fee is flat", mind.Draft{Rules: tripwire.Rules{IfMentions: []string{"surcharge"}}})
 	ingestLines(t, from, map[string]string{"text": "A surcharge applies."})
 	whole, empty := string(exported(t, from)), exported(t, to)
 	edit := func(old, now string) string { return strings.Replace(whole, old, now, 1) }
@@ -50,7 +51,7 @@ func TestImportIsAllOrNothing(t *testing.T) {
 func TestAnAnswerFromElsewhereCoversOnlyWhatItSaw(t *testing.T) {
 	here, there := openMind(t), openMind(t)
 	for _, key := range []string{"surcharge", "outage"} {
-		believe(t, here, key, "All is well", mind.Draft{IfMentions: []string{key}})
+		believe(t, here, key, "All is well", mind.Draft{Rules: tripwire.Rules{IfMentions: []string{key}}})
 	}
 	ingestLines(t, here, map[string]string{"text": "A surcharge applies. There was an outage."})
 	must(there.Import(t.Context(), bytes.NewReader(exported(t, here))))(t)
@@ -132,7 +133,7 @@ func TestEveryItemOfALongImportCanTrip(t *testing.T) {
 	}
 	ingestLines(t, from, lines...)
 	ingestLines(t, to, map[string]string{"text": "Lunch is at noon."})
-	believe(t, to, "fee", "The fee is flat", mind.Draft{IfMentions: []string{"surcharge"}})
+	believe(t, to, "fee", "The fee is flat", mind.Draft{Rules: tripwire.Rules{IfMentions: []string{"surcharge"}}})
 	must(to.Import(t.Context(), bytes.NewReader(exported(t, from))))(t)
 	if found := must(to.Why(t.Context(), "fee"))(t).Evidence; len(found) != len(marked) {
 		t.Errorf("%+v", found)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/core/legacy"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 )
 
 func legacyExport(t *testing.T, a *App) []byte {
@@ -54,7 +55,7 @@ func TestThePythonSampleComesBackAsItWent(t *testing.T) {
 
 func TestALegacyExportAddsNothingToItsOwnMind(t *testing.T) {
 	a := openMind(t)
-	believe(t, a, "fees", "Fees stay <low>", mind.Draft{IfNumber: []string{"fee > 2%"}})
+	believe(t, a, "fees", "Fees stay <low>", mind.Draft{Rules: tripwire.Rules{IfNumber: []string{"fee > 2%"}}})
 	must(a.Hold(t.Context(), Holding{Kind: mind.Question, Draft: mind.Draft{Value: new("Why?")}}))(t)
 	ingestLines(t, a, map[string]string{"title": "Notice", "text": "The fee is now 3%."})
 	must(a.Act(t.Context(), "send update", "", false))(t)

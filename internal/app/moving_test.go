@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 	"github.com/mindful-harness/mindful-harness/internal/testkit/pgtest"
 )
@@ -15,7 +16,7 @@ func TestMindsInOneDatabaseDoNotSeeEachOther(t *testing.T) {
 			state := state(t)
 			first, second := openState(t, state), Options{State: state, Mind: "second", Actor: mind.Human}
 			fill := func(a *App, word string) {
-				believe(t, a, "fee", "The fee is flat for "+word, mind.Draft{IfMentions: []string{"surcharge"}})
+				believe(t, a, "fee", "The fee is flat for "+word, mind.Draft{Rules: tripwire.Rules{IfMentions: []string{"surcharge"}}})
 				ingestLines(t, a, map[string]string{"id": "same", "text": "A surcharge applies to " + word})
 			}
 			fill(first, "walruses")
@@ -55,7 +56,7 @@ func holding(t *testing.T, a *App, term string) int {
 
 func TestRealMailMovesToPostgresAndBack(t *testing.T) {
 	a := openFileMind(t)
-	believe(t, a, "builds", "The package builds on every platform", mind.Draft{IfMentions: []string{"segfault", "error"}})
+	believe(t, a, "builds", "The package builds on every platform", mind.Draft{Rules: tripwire.Rules{IfMentions: []string{"segfault", "error"}}})
 	must(a.Ingest(t.Context(), Ingestion{Paths: sharedFiles(t, "mail/r-*.mbox")[:1]}))(t)
 	want := exported(t, a)
 	for _, state := range []string{pgtest.Database(t), pgtest.File(t)} {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 )
 
 type testBelief struct {
@@ -28,8 +29,8 @@ func TestListMailGivesTheSameEvidenceInEitherOrder(t *testing.T) {
 	t.Parallel()
 	mailboxes := Ingestion{Paths: sharedFiles(t, "mail/*.mbox*")}
 	beliefs := []testBelief{
-		{"cran", "CRAN accepts a package whose check gives only a NOTE", mind.Draft{IfMentions: []string{"archived"}}},
-		{"cores", "Examples may use all the cores of the check machine", mind.Draft{IfNumber: []string{"CPU time > 2.5"}}},
+		{"cran", "CRAN accepts a package whose check gives only a NOTE", mind.Draft{Rules: tripwire.Rules{IfMentions: []string{"archived"}}}},
+		{"cores", "Examples may use all the cores of the check machine", mind.Draft{Rules: tripwire.Rules{IfNumber: []string{"CPU time > 2.5"}}}},
 		{"slopes", "A singular fit means the random slope should be dropped", mind.Draft{Cues: []string{"boundary fit"}}},
 		{"java", "Maven keeps supporting Java 7", mind.Draft{}},
 	}
@@ -70,7 +71,7 @@ func TestABeliefFindsTheSameEvidenceWheneverItIsHeld(t *testing.T) {
 		if held > 0 {
 			ingestLines(t, a, lines[:held]...)
 		}
-		believe(t, a, "fees", "The Paybridge card processing fee stays low", mind.Draft{IfNumber: []string{"fee > 3.5%"}})
+		believe(t, a, "fees", "The Paybridge card processing fee stays low", mind.Draft{Rules: tripwire.Rules{IfNumber: []string{"fee > 3.5%"}}})
 		for batch := range slices.Chunk(lines[held:], 25) {
 			ingestLines(t, a, batch...)
 		}

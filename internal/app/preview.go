@@ -11,7 +11,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/core/secret"
 	"github.com/mindful-harness/mindful-harness/internal/core/validate"
-	"github.com/mindful-harness/mindful-harness/internal/core/watch"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -46,7 +46,7 @@ func (a *App) Preview(ctx context.Context, h Holding) (Preview, error) {
 		}
 		p = Preview{Watched: e.Watched(), Items: tx.Counters().Items, NeedsJudgement: e.NeedsJudgement()}
 		q := e.Query()
-		q.Tripwires = without(q.Tripwires, func(rule watch.Tripwire) bool {
+		q.Tripwires = without(q.Tripwires, func(rule tripwire.Tripwire) bool {
 			err := rule.Check()
 			if err == nil {
 				p.Rules = append(p.Rules, rule.String())
@@ -79,7 +79,7 @@ func drafted(tx *store.Tx, h Holding) (mind.Entry, error) {
 	}
 	e.Content = secret.MaskAll(h.Draft).Over(e.Content, tx.Now)
 	return e, mind.CheckText(slices.Concat([]string{e.Key, e.Value, e.Framing},
-		e.Alternatives, e.ReviseIf, e.Cites, e.Cues, e.From, e.IfMentions, e.IfNumber, e.IfEvent)...)
+		e.Alternatives, e.ReviseIf, e.Cites, e.Cues, e.From, e.Texts())...)
 }
 
 // show picks the quotes, and adds the deadlines that have passed in silence.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 )
 
 func TestPreviewFindsWhatHoldingWouldAndStoresNothing(t *testing.T) {
@@ -14,7 +15,7 @@ func TestPreviewFindsWhatHoldingWouldAndStoresNothing(t *testing.T) {
 		map[string]string{"text": "The fee stays at 1.9% for charities."})
 	before := must(a.Version(t.Context()))(t)
 	p := must(a.Preview(t.Context(), Holding{Kind: mind.Decision, Base: OnlyNew, Draft: mind.Draft{
-		IfNumber: []string{"fee > 2.5%", "fee >"}, ReviseIf: []string{"support gets worse"},
+		Rules: tripwire.Rules{IfNumber: []string{"fee > 2.5%", "fee >"}}, ReviseIf: []string{"support gets worse"},
 	}}))(t)
 	if p.Trips != 1 || p.Tripped[0].Author != "billing@paybridge.example" || len(p.Problems) != 1 || !slices.Equal(p.NeedsJudgement, []string{"support gets worse"}) {
 		t.Fatalf("got %+v", p)
@@ -22,7 +23,7 @@ func TestPreviewFindsWhatHoldingWouldAndStoresNothing(t *testing.T) {
 	if must(a.Version(t.Context()))(t) != before {
 		t.Error("the preview changed the Mind")
 	}
-	believe(t, a, "fee", "It is cheap", mind.Draft{IfNumber: []string{"fee > 2.5%"}})
+	believe(t, a, "fee", "It is cheap", mind.Draft{Rules: tripwire.Rules{IfNumber: []string{"fee > 2.5%"}}})
 	if held := must(a.Why(t.Context(), "fee"))(t).Evidence[0]; held.Quote != p.Tripped[0].Quote {
 		t.Errorf("holding found %q, and the preview %q", held.Quote, p.Tripped[0].Quote)
 	}

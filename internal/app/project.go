@@ -14,9 +14,10 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/core/text"
-	"github.com/mindful-harness/mindful-harness/internal/core/watch"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/input/filewatch"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
@@ -157,7 +158,7 @@ func (g *Glance) here(project string, files mind.Content) bool {
 }
 
 func filesOf(o store.Outline) mind.Content {
-	return mind.Content{Dir: o.Dir, IfChanged: o.IfChanged, IfLacks: o.IfLacks}
+	return mind.Content{Dir: o.Dir, Rules: o.Rules}
 }
 
 // A model words its entries from what it has read, so they count as outside text.
@@ -167,19 +168,19 @@ func speakable(o store.Outline) bool { return o.Kind.Confident() && o.Origin != 
 
 // A fileFocus picks the file tripwires to test. The zero value picks none.
 type fileFocus struct {
-	picks  func(dir string, rule watch.Tripwire) bool
+	picks  func(dir string, rule tripwire.Tripwire) bool
 	edited bool // what it picks is known to have been written to
 }
 
-func (f fileFocus) rules(c mind.Content) []watch.Tripwire {
-	return slices.DeleteFunc(c.FileTripwires(), func(rule watch.Tripwire) bool { return f.picks == nil || !f.picks(c.Dir, rule) })
+func (f fileFocus) rules(c mind.Content) []tripwire.Tripwire {
+	return slices.DeleteFunc(c.FileTripwires(), func(rule tripwire.Tripwire) bool { return f.picks == nil || !f.picks(c.Dir, rule) })
 }
 
 func (f fileFocus) takesIn(c mind.Content) bool { return len(f.rules(c)) > 0 }
 
 // inside picks the tripwires that lie in a folder.
 func (g *Glance) inside(folder string) fileFocus {
-	return fileFocus{picks: func(dir string, rule watch.Tripwire) bool {
+	return fileFocus{picks: func(dir string, rule tripwire.Tripwire) bool {
 		root, pattern := g.place(dir, rule)
 		_, ok := below(folder, filepath.Join(root, pattern))
 		return ok
@@ -193,7 +194,7 @@ func (g *Glance) covering(file string) fileFocus {
 	}
 	// The file may be watched by its own name or, if it is a link, by its target's.
 	names := []string{filepath.Join(g.paths.of(filepath.Dir(file)), filepath.Base(file)), g.paths.of(file)}
-	return fileFocus{edited: true, picks: func(dir string, rule watch.Tripwire) bool {
+	return fileFocus{edited: true, picks: func(dir string, rule tripwire.Tripwire) bool {
 		root, pattern := g.place(dir, rule)
 		return slices.ContainsFunc(names, func(file string) bool {
 			name, ok := below(root, file)
@@ -204,22 +205,12 @@ func (g *Glance) covering(file string) fileFocus {
 }
 
 // place returns the real folder in which a file tripwire looks, and what it looks for there.
-func (g *Glance) place(dir string, rule watch.Tripwire) (root, pattern string) {
-	root, pattern = doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(WatchedPath(rule))))
+func (g *Glance) place(dir string, rule tripwire.Tripwire) (root, pattern string) {
+	root, pattern = doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(rule.Path())))
 	if !filepath.IsAbs(root) {
 		root = filepath.Join(dir, root)
 	}
 	return g.paths.of(root), pattern
-}
-
-// WatchedPath returns the file or glob of a file tripwire.
-func WatchedPath(rule watch.Tripwire) string {
-	if rule.Kind != watch.Lacks {
-		return rule.Arg
-	}
-	volume := filepath.VolumeName(rule.Arg)
-	name, _, _ := strings.Cut(rule.Arg[len(volume):], ":")
-	return volume + strings.TrimSpace(name)
 }
 
 // below returns path as it is written from folder, if it is in it.
@@ -292,7 +283,7 @@ func (g *Glance) suspects(tx *store.Tx, focus fileFocus) ([]store.Outline, error
 // doubt of their own that rest only on unchanged ones which stand alone.
 func (g *Glance) maybeInDoubt(among []store.Outline) func(store.Outline) bool {
 	shaky := func(o store.Outline) bool {
-		return g.doubted[o.Key] || o.Expects || len(o.IfChanged)+len(o.IfLacks) > 0
+		return g.doubted[o.Key] || o.Expects || o.ReadsFiles()
 	}
 	firmSince := map[string]int64{}
 	for _, o := range among {
@@ -354,10 +345,10 @@ type Assumption struct {
 
 // A Suspicion says why an assumption may no longer hold. The zero value is no doubt.
 type Suspicion struct {
-	Kind  mind.AlertKind   // tripped, challenged or dependency
-	IDs   []string         // one for each reason, the same until it is answered
-	Files []watch.Tripwire // the file tripwires among the reasons
-	Cause string           // of a dependency: the entry that moved, unless a model wrote it
+	Kind  mind.AlertKind      // tripped, challenged or dependency
+	IDs   []string            // one for each reason, the same until it is answered
+	Files []tripwire.Tripwire // the file tripwires among the reasons
+	Cause string              // of a dependency: the entry that moved, unless a model wrote it
 }
 
 // Sound reports whether nothing puts the assumption in doubt.
@@ -494,9 +485,9 @@ func (g *Glance) LeanedOn(ctx context.Context, prompt string) ([]Assumption, err
 	if len(prompt) > 2*promptEnds {
 		prompt = strings.ToValidUTF8(prompt[:promptEnds]+"\n\n"+prompt[len(prompt)-promptEnds:], "")
 	}
-	var initials text.Initials
+	var initials english.Initials
 	terms := map[string]bool{}
-	for _, term := range text.Terms(prompt) {
+	for _, term := range english.Terms(prompt) {
 		terms[term] = true
 		initials.Add(term)
 	}
@@ -521,7 +512,7 @@ func (g *Glance) LeanedOn(ctx context.Context, prompt string) ([]Assumption, err
 // one of its cues, or two words of its value.
 func leansOn(prompt map[string]bool, o store.Outline) bool {
 	shares := func(phrase string, enough int) bool {
-		terms := text.Terms(phrase)
+		terms := english.Terms(phrase)
 		slices.Sort(terms)
 		terms = slices.Compact(terms)
 		shared := without(terms, func(term string) bool { return !prompt[term] })
@@ -561,7 +552,7 @@ func testInTime(ctx context.Context, entries []mind.Entry, focus fileFocus) file
 	for _, e := range without(entries, func(e mind.Entry) bool { return !e.Watched() }) {
 		for _, rule := range focus.rules(e.Content) {
 			test, id := fileTest{e.Dir, rule.String(), e.Files[rule.Arg]}, keyedRule{e.Key, rule.String()}
-			if focus.edited && rule.Kind == watch.Changed {
+			if focus.edited && !rule.Of().Standing {
 				edited = append(edited, id)
 			}
 			if waiting[test] = append(waiting[test], id); len(waiting[test]) > 1 {
@@ -625,7 +616,7 @@ func (x *excerpt) update(r fileResults, now time.Time) (moved []mind.Entry) {
 		}
 	}
 	for _, e := range x.entries {
-		if !e.Watched() || len(e.IfChanged)+len(e.IfLacks) == 0 {
+		if !e.Watched() || !e.ReadsFiles() {
 			continue
 		}
 		fresh, mended := compareFileTrips(e, r.checks(e, x.fileTrips), x.fileTrips)

@@ -6,13 +6,14 @@ import (
 	"testing"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 )
 
 func TestAnAgentsChangeWaitsForThePerson(t *testing.T) {
 	a, ctx := openMind(t), t.Context()
 	agent := asAgent(a)
-	believe(t, a, "runway", "14 months", mind.Draft{IfMentions: []string{"layoffs"}})
-	change := Holding{Kind: mind.Belief, Key: "runway", Reason: "burn rose", Draft: mind.Draft{Value: new("11 months"), IfMentions: []string{}}}
+	believe(t, a, "runway", "14 months", mind.Draft{Rules: tripwire.Rules{IfMentions: []string{"layoffs"}}})
+	change := Holding{Kind: mind.Belief, Key: "runway", Reason: "burn rose", Draft: mind.Draft{Value: new("11 months"), Rules: tripwire.Rules{IfMentions: []string{}}}}
 	if _, err := agent.Hold(ctx, change); !errors.Is(err, ErrNeedsPerson) {
 		t.Fatalf("got %v", err)
 	}

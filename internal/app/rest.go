@@ -3,13 +3,13 @@ package app
 import (
 	"runtime/debug"
 
-	"github.com/mindful-harness/mindful-harness/internal/core/text"
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 )
 
 // Rest gives back the memory that a burst of work has left. Caches would
 // otherwise stay for ever, and Go's spare heap for minutes.
 func (a *App) Rest() {
 	a.store.Rest()
-	text.EmptyCache()
+	english.EmptyCache()
 	debug.FreeOSMemory()
 }

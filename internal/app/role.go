@@ -140,7 +140,7 @@ func (a *App) failureTold(err error) error {
 // A file tripwire tells what a file holds, and any process of the operator's
 // may test it later, so no holder may store one, even as a proposal or as history.
 
-func watchesFiles(e *mind.Entry) bool { return e != nil && len(e.IfChanged)+len(e.IfLacks) > 0 }
+func watchesFiles(e *mind.Entry) bool { return e != nil && e.ReadsFiles() }
 
 func (a *App) mayWatchFiles() error {
 	return a.needs(Operator, "set file tripwires, which read the server's files")
@@ -148,7 +148,7 @@ func (a *App) mayWatchFiles() error {
 
 // mayDraft refuses a holder's draft that names a file or a folder.
 func (a *App) mayDraft(d *mind.Draft) error {
-	if d == nil || len(d.IfChanged)+len(d.IfLacks) == 0 && (d.Dir == nil || *d.Dir == "") {
+	if d == nil || !d.ReadsFiles() && (d.Dir == nil || *d.Dir == "") {
 		return nil
 	}
 	return a.mayWatchFiles()

@@ -18,6 +18,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/input/credential"
 	"github.com/mindful-harness/mindful-harness/internal/input/source"
 	"github.com/mindful-harness/mindful-harness/internal/model/llm"
@@ -127,7 +128,7 @@ func TestEveryMethodHoldsEachRoleToItsRights(t *testing.T) {
 				holders = append(holders, withToken(t, a, role.String(), role))
 			}
 			believe(t, holders[Agent], "tax", "The tax is flat", mind.Draft{})
-			believe(t, holders[Member], "fee", "The fee is flat", mind.Draft{IfMentions: []string{"surcharge"}})
+			believe(t, holders[Member], "fee", "The fee is flat", mind.Draft{Rules: tripwire.Rules{IfMentions: []string{"surcharge"}}})
 			before := everything(t, a)
 			for _, lower := range holders[:role] {
 				for _, view := range []*App{lower, lower.ForAgent(), lower.Named("operator"), lower.ForAgent().Confirmed(), lower.Distilling("")} {
@@ -237,7 +238,7 @@ func serverFile(t *testing.T, dir, name, text string) string {
 func TestNoHolderSetsOrTestsAFileTripwire(t *testing.T) {
 	a, ctx, dir := openMind(t), t.Context(), t.TempDir()
 	serverFile(t, dir, "plan.txt", "flat")
-	onFile := mind.Draft{IfChanged: []string{"plan.txt"}, Dir: &dir}
+	onFile := mind.Draft{Rules: tripwire.Rules{IfChanged: []string{"plan.txt"}}, Dir: &dir}
 	admin := withToken(t, a, "ana", Admin)
 	believe(t, admin, "fee", "The fee is flat", mind.Draft{})
 	ingestLines(t, a, map[string]string{"text": "A surcharge applies."})
@@ -247,7 +248,7 @@ func TestNoHolderSetsOrTestsAFileTripwire(t *testing.T) {
 	serverFile(t, dir, "plan.txt", "rising")
 	before := exported(t, a)
 
-	for _, d := range []mind.Draft{onFile, {IfLacks: []string{filepath.Join(dir, "plan.txt") + ":flat"}}, {Dir: &dir}} {
+	for _, d := range []mind.Draft{onFile, {Rules: tripwire.Rules{IfLacks: []string{filepath.Join(dir, "plan.txt") + ":flat"}}}, {Dir: &dir}} {
 		h := Holding{Kind: mind.Belief, Key: "fee", Draft: d}
 		refused(admin.Hold(ctx, h))(t, "server's files")
 		refused(admin.Propose(ctx, h))(t, "server's files")
@@ -257,7 +258,7 @@ func TestNoHolderSetsOrTestsAFileTripwire(t *testing.T) {
 	}
 	refused(admin.Accept(ctx, "fee", "", nil))(t, "server's files")
 	refused(admin.Undo(ctx))(t, "server's files")
-	refused(admin.Hold(ctx, Holding{Kind: mind.Belief, Key: "plan", Draft: mind.Draft{IfChanged: []string{}}}))(t, "server's files")
+	refused(admin.Hold(ctx, Holding{Kind: mind.Belief, Key: "plan", Draft: mind.Draft{Rules: tripwire.Rules{IfChanged: []string{}}}}))(t, "server's files")
 	for _, action := range []mind.Action{mind.Keep, mind.Retire} {
 		refused(admin.Respond(ctx, Response{Action: action, Key: "plan"}))(t, "server's files")
 	}
@@ -312,7 +313,7 @@ func TestTheOperatorsSourcesAndPathsAreKeptFromHolders(t *testing.T) {
 	}
 	serverFile(t, dir, "terms.txt", "A surcharge applies.")
 	feed, admin := source.Spec{Kind: source.Feed, Location: "https://feeds.example/rss"}, withToken(t, a, "ana", Admin)
-	believe(t, admin, "fee", "The fee is flat", mind.Draft{IfMentions: []string{"surcharge"}})
+	believe(t, admin, "fee", "The fee is flat", mind.Draft{Rules: tripwire.Rules{IfMentions: []string{"surcharge"}}})
 	must(a.AddSource(ctx, feed, 0))(t)
 	must(a.AddSource(ctx, source.Spec{Kind: source.Folder, Location: dir, Name: "notes"}, 0))(t)
 	must(a.SyncSource(ctx, "notes"))(t)

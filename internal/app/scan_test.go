@@ -11,6 +11,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/core/watch"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -37,7 +38,7 @@ func (c chatter) lines(first, count int) (lines []map[string]string) {
 func (c chatter) query() watch.Query {
 	q := watch.Query{Key: "k", Text: c.words(1, 6), Context: []string{c.words(0, 2)}}
 	if c.IntN(4) == 0 {
-		q.Tripwires = []watch.Tripwire{{Kind: watch.Mentions, Arg: "fee rises"}}
+		q.Tripwires = []tripwire.Tripwire{{Kind: tripwire.Mentions, Arg: "fee rises"}}
 	}
 	return q
 }

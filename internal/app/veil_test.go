@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -48,7 +49,7 @@ func everythingSeen(t *testing.T, a *App) string {
 
 func TestAnAgentSeesOutsideTextOnlyFromOpenSources(t *testing.T) {
 	a := openMind(t)
-	believe(t, a, "fees", "The Paybridge card fee stays low", mind.Draft{IfNumber: []string{"fee > 2.5%"}})
+	believe(t, a, "fees", "The Paybridge card fee stays low", mind.Draft{Rules: tripwire.Rules{IfNumber: []string{"fee > 2.5%"}}})
 	for _, text := range []string{"MARKER the fee rises to 2.9%.", "The Paybridge card fee is under MARKER review."} {
 		ingestLines(t, a, map[string]string{"id": "MARKER " + text, "source": "email", "title": "MARKER", "author": "MARKER", "text": text})
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/archive"
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 )
 
 // notExported has what a restored store rebuilds, or has of its own. Jobs stay
@@ -57,7 +58,7 @@ func fillEveryColumn(tx *Tx) error {
 		errs = append(errs, errOf(tx.PutItem(&it, JoinTerms("b"))))
 	}
 	at := tx.Mark()
-	e := mind.Entry{Key: "k", Kind: mind.Belief, Status: mind.Open, Origin: mind.Origin{Kind: mind.Human}, Born: at, Seen: mind.Cover{Mark: at}, Content: mind.Content{RestsOn: []string{"base"}, Project: "p", IfChanged: []string{"f"}}}
+	e := mind.Entry{Key: "k", Kind: mind.Belief, Status: mind.Open, Origin: mind.Origin{Kind: mind.Human}, Born: at, Seen: mind.Cover{Mark: at}, Content: mind.Content{RestsOn: []string{"base"}, Project: "p", Rules: tripwire.Rules{IfChanged: []string{"f"}}}}
 	return errors.Join(append(errs,
 		tx.SetSetting("n", "v"),
 		tx.Append(mind.Restored(mind.Revision{Mark: at, Origin: mind.Origin{Kind: mind.Human}, Undoes: 9, Entry: e})),

@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 )
 
 // An Outline has the few fields of a watched entry that say whether it is worth
@@ -18,14 +19,13 @@ type Outline struct {
 	Answered int64     `json:"-"` // nothing up to here can put it in doubt
 	Revision int64     `json:"-"` // where in history it was last written
 
-	Value     string     `json:"value"`
-	Origin    mind.Actor `json:"origin"`
-	Cues      []string   `json:"cues,omitempty"`
-	RestsOn   []string   `json:"rests_on,omitempty"`
-	Dir       string     `json:"dir,omitempty"`
-	IfChanged []string   `json:"if_changed,omitempty"`
-	IfLacks   []string   `json:"if_lacks,omitempty"`
-	Expects   bool       `json:"expects,omitempty"` // it awaits word from someone, or has a flag that its last answer left open
+	Value          string     `json:"value"`
+	Origin         mind.Actor `json:"origin"`
+	Cues           []string   `json:"cues,omitempty"`
+	RestsOn        []string   `json:"rests_on,omitempty"`
+	Dir            string     `json:"dir,omitempty"`
+	tripwire.Rules            // only those on files
+	Expects        bool       `json:"expects,omitempty"` // it awaits word from someone, or has a flag that its last answer left open
 }
 
 func outlineOf(e mind.Entry) *Outline {
@@ -34,7 +34,7 @@ func outlineOf(e mind.Entry) *Outline {
 	}
 	return &Outline{
 		Value: e.Value, Origin: e.Origin.Kind, Cues: e.Cues, RestsOn: e.RestsOn,
-		Dir: e.Dir, IfChanged: e.IfChanged, IfLacks: e.IfLacks, Expects: len(e.Expects)+len(e.Seen.Foundations) > 0,
+		Dir: e.Dir, Rules: e.OnFiles(), Expects: len(e.Expects)+len(e.Seen.Foundations) > 0,
 	}
 }
 
@@ -94,12 +94,14 @@ func (r outlineRow) fill(o *Outline) error {
 			o.RestsOn = textsIn(field)
 		case "dir":
 			o.Dir = field.Str
-		case "if_changed":
-			o.IfChanged = textsIn(field)
-		case "if_lacks":
-			o.IfLacks = textsIn(field)
 		case "expects":
 			o.Expects = field.Bool()
+		default:
+			for kind, list := range o.Listed {
+				if kind.Field == name.Str {
+					*list = textsIn(field)
+				}
+			}
 		}
 	}
 	return nil

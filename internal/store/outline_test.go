@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 )
 
 func TestOutlinesUseTheirIndexes(t *testing.T) {
@@ -34,11 +35,11 @@ func TestAnOutlineAgreesWithItsEntry(t *testing.T) {
 		both := []string{text, "other"}
 		e := mind.Entry{
 			Key: text, Kind: mind.Belief, Status: mind.Open, Origin: mind.Origin{Kind: mind.Model, Quote: text},
-			Content: mind.Content{Value: text, Alternatives: both, Project: text, Dir: text, Cues: both, IfChanged: both, IfLacks: both, RestsOn: both},
+			Content: mind.Content{Value: text, Alternatives: both, Project: text, Dir: text, Cues: both, Rules: tripwire.Rules{IfChanged: both, IfLacks: both}, RestsOn: both},
 			Files:   map[string]string{"a": "1", "rests_on": "2", "expects": "3"},
 		}
 		want := []Outline{{
-			Key: text, Revision: 1, Kind: mind.Belief, Origin: mind.Model, Value: text, Project: text, Dir: text, Cues: both, IfChanged: both, IfLacks: both,
+			Key: text, Revision: 1, Kind: mind.Belief, Origin: mind.Model, Value: text, Project: text, Dir: text, Cues: both, Rules: tripwire.Rules{IfChanged: both, IfLacks: both},
 			RestsOn: both,
 		}}
 		must(t, s.Write(t.Context(), now, func(tx *Tx) error {
@@ -61,7 +62,7 @@ func TestWhatCanBeShakenIsFoundInOnePass(t *testing.T) {
 				{Key: "revised", Kind: mind.Belief},
 				{Key: "revised", Kind: mind.Belief},
 				{Key: "linked", Kind: mind.Belief, Content: mind.Content{RestsOn: []string{"plain"}}},
-				{Key: "on files", Kind: mind.Belief, Content: mind.Content{IfChanged: []string{"go.mod"}}},
+				{Key: "on files", Kind: mind.Belief, Content: mind.Content{Rules: tripwire.Rules{IfChanged: []string{"go.mod"}}}},
 				{Key: "unwatched", Kind: mind.Idea, Content: mind.Content{RestsOn: []string{"plain"}}},
 			} {
 				at := tx.Mark()

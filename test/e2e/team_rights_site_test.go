@@ -16,6 +16,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/input/source"
 	"github.com/mindful-harness/mindful-harness/internal/surface/remote"
 	"github.com/mindful-harness/mindful-harness/internal/testkit/handstest"
@@ -92,7 +93,7 @@ func (s *site) plant(name, marker string) *planted {
 	member, err := s.operator.Admit(ctx, p.tokens[app.Member])
 	must(t, err)
 	believe := func(key, value string, mentions ...string) app.Holding {
-		return app.Holding{Kind: mind.Belief, Key: key, Draft: mind.Draft{Value: new(value + ", says " + marker), Alternatives: []string{"not so", "too early"}, IfMentions: mentions}}
+		return app.Holding{Kind: mind.Belief, Key: key, Draft: mind.Draft{Value: new(value + ", says " + marker), Alternatives: []string{"not so", "too early"}, Rules: tripwire.Rules{IfMentions: mentions}}}
 	}
 	ok(member.Hold(ctx, believe("fee", "The fee stays", "fee rises")))
 	ok(member.Hold(ctx, believe("flour", "Bakeries order flour on Tuesdays")))

@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
-	"github.com/mindful-harness/mindful-harness/internal/core/text"
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/testkit/corpus"
 )
 
@@ -39,7 +39,7 @@ func Questions(seed uint64, items, count int) (all []Question) {
 			continue
 		}
 		var words []string
-		for _, t := range text.Tokens(m.Text) {
+		for _, t := range english.Tokens(m.Text) {
 			if !t.Stop {
 				words = append(words, t.Word)
 			}

@@ -2,11 +2,11 @@
 package adage
 
 import (
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
+
 	_ "embed"
 	"strings"
 	"sync"
-
-	"github.com/mindful-harness/mindful-harness/internal/core/text"
 )
 
 //go:embed pairs.txt
@@ -45,7 +45,7 @@ func newSaying(wordings []string, counter string) saying {
 // skeleton reduces a text to its stems, less the words that change when a saying is worked into a sentence.
 func skeleton(s string) string {
 	var stems strings.Builder
-	for _, t := range text.Tokens(s) {
+	for _, t := range english.Tokens(s) {
 		switch t.Term {
 		case "a", "an", "the", "be", "do", "i", "we", "you", "they", "my", "our", "your", "their", "and":
 		case "dont", "doesnt":

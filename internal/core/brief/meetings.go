@@ -10,9 +10,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/display"
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
-	"github.com/mindful-harness/mindful-harness/internal/core/text"
 	"github.com/mindful-harness/mindful-harness/internal/core/watch"
 	"github.com/mindful-harness/mindful-harness/internal/core/when"
 )
@@ -60,10 +60,10 @@ func touching(questions []watch.Query, meeting item.Item) (keys []string) {
 	if len(questions) == 0 {
 		return nil
 	}
-	reading, title := watch.Read(meeting), text.Terms(meeting.Title)
+	reading, title := watch.Read(meeting), english.Terms(meeting.Title)
 	for _, q := range questions {
 		shared, named := map[string]bool{}, false
-		for i, t := range text.Tokens(q.Text) {
+		for i, t := range english.Tokens(q.Text) {
 			if first, _ := utf8.DecodeRuneInString(q.Text[t.Start:]); !t.Stop && slices.Contains(title, t.Term) {
 				shared[t.Term], named = true, named || i > 0 && unicode.IsUpper(first)
 			}

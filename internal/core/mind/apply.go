@@ -9,7 +9,6 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/validate"
-	"github.com/mindful-harness/mindful-harness/internal/core/watch"
 )
 
 // An Action is what a revision did.
@@ -126,8 +125,8 @@ func Apply(current *Entry, c Change, at Mark) (Applied, error) {
 // confirmedFiles takes the files as they now are, apart from those whose change has not been answered.
 func confirmedFiles(e Entry, c Change, a Answering) map[string]string {
 	digests := c.Files(e.Content)
-	for _, rule := range rulesOf(watch.Changed, e.IfChanged) {
-		if a.leavesOpen(c, rule.String()) {
+	for _, rule := range e.FileTripwires() {
+		if !rule.Of().Standing && a.leavesOpen(c, rule.String()) {
 			digests[rule.Arg] = e.Files[rule.Arg]
 		}
 	}

@@ -7,8 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/validate"
-	"github.com/mindful-harness/mindful-harness/internal/core/watch"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
+	"github.com/mindful-harness/mindful-harness/internal/core/when"
 )
 
 // A Draft has the fields to set on an entry. A nil field keeps what is there,
@@ -29,21 +31,48 @@ type Draft struct {
 	Stakes       []string   `json:"stakes,omitzero"`
 	ReviewBy     *time.Time `json:"review_by,omitzero"`
 
-	Cues       []string      `json:"cues,omitzero"`
-	From       []string      `json:"from,omitzero"`
-	IfMentions []string      `json:"if_mentions,omitzero"`
-	IfNumber   []string      `json:"if_number,omitzero"`
-	IfEvent    []string      `json:"if_event,omitzero"`
-	IfChanged  []string      `json:"if_changed,omitzero"`
-	IfLacks    []string      `json:"if_lacks,omitzero"`
-	Expects    []Expectation `json:"expects,omitzero"`
-	Dir        *string       `json:"dir,omitzero"`
+	Cues []string `json:"cues,omitzero"`
+	From []string `json:"from,omitzero"`
+	tripwire.Rules
+	Expects []Expectation `json:"expects,omitzero"`
+	Dir     *string       `json:"dir,omitzero"`
 }
 
 // An Expectation is word that should come from a party by a deadline.
 type Expectation struct {
 	Party string    `json:"party"`
 	By    time.Time `json:"by"`
+}
+
+// ParseExpectations pairs parties with their deadlines as people type them: one for all, or one each.
+func ParseExpectations(parties, dates []string, now time.Time) ([]Expectation, error) {
+	if len(dates) == 1 && len(parties) > 1 {
+		dates = slices.Repeat(dates, len(parties))
+	}
+	if len(dates) != len(parties) {
+		return nil, ErrUnpairedExpectation
+	}
+	expects := []Expectation{}
+	for i, party := range parties {
+		by, err := when.End(dates[i], now, when.Future)
+		if err != nil {
+			return nil, err
+		}
+		expects = append(expects, Expectation{Party: party, By: by})
+	}
+	return expects, nil
+}
+
+// ErrUnpairedExpectation says that parties and deadlines do not match up.
+var ErrUnpairedExpectation = fault.Invalid("who should write and by when go together", "give both, with one date for all or one each")
+
+// ParseReviewBy reads a date as people type it. A blank one clears the field.
+func ParseReviewBy(typed string, now time.Time) (*time.Time, error) {
+	if strings.TrimSpace(typed) == "" {
+		return new(time.Time), nil
+	}
+	at, err := when.Start(typed, now, when.Future)
+	return &at, err
 }
 
 // Over returns c with the draft's fields set, unchecked.
@@ -58,7 +87,12 @@ func (d Draft) Over(c Content, now time.Time) Content {
 	set(&c.Project, d.Project)
 	set(&c.ReviewBy, d.ReviewBy)
 	if d.Dir != nil && *d.Dir != c.Dir {
-		c.IfChanged, c.IfLacks, c.Dir = anchored(c.IfChanged, c.Dir), anchored(c.IfLacks, c.Dir), *d.Dir
+		for kind, list := range c.Listed {
+			if kind.ReadsFiles() {
+				*list = anchored(*list, c.Dir)
+			}
+		}
+		c.Dir = *d.Dir
 	}
 	for field, given := range map[*[]string][]string{
 		&c.Alternatives: d.Alternatives, &c.ReviseIf: d.ReviseIf, &c.Cites: d.Cites,
@@ -69,12 +103,12 @@ func (d Draft) Over(c Content, now time.Time) Content {
 		}
 	}
 	// Case matters in keys and paths, and a blank rule is an error, not a no-op.
-	for field, given := range map[*[]string][]string{
-		&c.RestsOn: d.RestsOn, &c.IfMentions: d.IfMentions, &c.IfNumber: d.IfNumber,
-		&c.IfEvent: d.IfEvent, &c.IfChanged: d.IfChanged, &c.IfLacks: d.IfLacks,
-	} {
-		if given != nil {
-			*field = withoutRepeats(given)
+	if d.RestsOn != nil {
+		c.RestsOn = withoutRepeats(d.RestsOn)
+	}
+	for kind, given := range d.Listed {
+		if *given != nil {
+			*kind.List(&c.Rules) = withoutRepeats(*given)
 		}
 	}
 	c.EventSince = madeAt(c.IfEvent, c.EventSince, now)
@@ -110,10 +144,10 @@ func anchored(rules []string, dir string) (kept []string) {
 // lookBack is how long before a deadline that is already past an arrival still counts.
 const lookBack = 14 * day
 
-func expectations(wanted []Expectation, earlier []watch.Tripwire, now time.Time) []watch.Tripwire {
-	var rules []watch.Tripwire
+func expectations(wanted []Expectation, earlier []tripwire.Tripwire, now time.Time) []tripwire.Tripwire {
+	var rules []tripwire.Tripwire
 	for _, w := range wanted {
-		rule := watch.Tripwire{Kind: watch.Expect, Arg: strings.TrimSpace(w.Party), Since: now, By: w.By}
+		rule := tripwire.Tripwire{Kind: tripwire.Expect, Arg: strings.TrimSpace(w.Party), Since: now, By: w.By}
 		if w.By.Before(now) {
 			rule.Since = w.By.Add(-lookBack)
 		}

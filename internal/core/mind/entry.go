@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/validate"
-	"github.com/mindful-harness/mindful-harness/internal/core/watch"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 )
 
 // A Status says whether an entry is still open, and if not, how it closed.
@@ -45,15 +45,11 @@ type Content struct {
 	Stakes       []string  `json:"stakes,omitempty"` // as the holder stated them
 	ReviewBy     time.Time `json:"review_by,omitzero"`
 
-	Cues       []string         `json:"cues,omitempty"`
-	From       []string         `json:"from,omitempty"`
-	IfMentions []string         `json:"if_mentions,omitempty"`
-	IfNumber   []string         `json:"if_number,omitempty"`
-	IfEvent    []string         `json:"if_event,omitempty"`
-	IfChanged  []string         `json:"if_changed,omitempty"`
-	IfLacks    []string         `json:"if_lacks,omitempty"`
-	Expects    []watch.Tripwire `json:"expects,omitempty"`
-	Dir        string           `json:"dir,omitempty"` // where the file tripwires look
+	Cues []string `json:"cues,omitempty"`
+	From []string `json:"from,omitempty"`
+	tripwire.Rules
+	Expects []tripwire.Tripwire `json:"expects,omitempty"`
+	Dir     string              `json:"dir,omitempty"` // where the file tripwires look
 
 	// EventSince says when each IfEvent rule was made. What was over by then does not trip it.
 	EventSince map[string]time.Time `json:"if_event_since,omitempty"`
@@ -63,8 +59,11 @@ type Content struct {
 func (c Content) Clone() Content {
 	for _, list := range []*[]string{
 		&c.Alternatives, &c.ReviseIf, &c.Cites, &c.RestsOn, &c.Connects, &c.Stakes,
-		&c.Cues, &c.From, &c.IfMentions, &c.IfNumber, &c.IfEvent, &c.IfChanged, &c.IfLacks,
+		&c.Cues, &c.From,
 	} {
+		*list = slices.Clone(*list)
+	}
+	for _, list := range c.Listed {
 		*list = slices.Clone(*list)
 	}
 	c.Expects, c.EventSince = slices.Clone(c.Expects), maps.Clone(c.EventSince)

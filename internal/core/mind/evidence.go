@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/core/text"
 	"github.com/mindful-harness/mindful-harness/internal/core/watch"
@@ -224,7 +225,7 @@ func (ev Evidence) Retells(earlier Evidence) bool {
 	if ev.When().Sub(earlier.When()).Abs() > 4*conversationLasts {
 		return false
 	}
-	if text.NewFigure(earlier.Quote, ev.Quote) {
+	if english.NewFigure(earlier.Quote, ev.Quote) {
 		return false
 	}
 	subject := text.Subject(ev.Title)
@@ -236,7 +237,7 @@ func wordsInCommon(a, b string) float64 {
 	distinct := func(s ...string) float64 {
 		var terms []string
 		for _, one := range s {
-			terms = append(terms, text.Terms(one)...)
+			terms = append(terms, english.Terms(one)...)
 		}
 		slices.Sort(terms)
 		return float64(len(slices.Compact(terms)))

@@ -109,7 +109,7 @@ func checkRules(c Content) error {
 func (c Content) texts() []string {
 	texts := slices.Concat([]string{c.Value, c.Framing, c.Next, c.Enables, c.RoutedTo},
 		c.Alternatives, c.ReviseIf, c.Cites, c.RestsOn, c.Connects, c.Cues, c.From, c.Stakes,
-		c.IfMentions, c.IfNumber, c.IfEvent, c.IfChanged, c.IfLacks)
+		c.Texts())
 	for _, rule := range c.Expects {
 		texts = append(texts, rule.Arg)
 	}

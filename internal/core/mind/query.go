@@ -3,15 +3,17 @@ package mind
 import (
 	"slices"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/text"
 	"github.com/mindful-harness/mindful-harness/internal/core/watch"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 )
 
 // Tripwires returns every rule that code can test: those given as such, triggers
 // that are plainly comparisons, and a retraction for each cited DOI.
-func (c Content) Tripwires() []watch.Tripwire {
-	worded := slices.Concat(rulesOf(watch.Mentions, c.IfMentions), rulesOf(watch.Number, c.IfNumber))
+func (c Content) Tripwires() []tripwire.Tripwire {
+	worded := c.Where(func(k tripwire.Kind) bool { return k.BySender })
 	for _, trigger := range c.ReviseIf {
-		if rule, ok := watch.Comparison(trigger); ok && !slices.Contains(worded, rule) {
+		if rule, ok := tripwire.FromTrigger(trigger); ok && !slices.Contains(worded, rule) {
 			worded = append(worded, rule)
 		}
 	}
@@ -26,35 +28,23 @@ func (c Content) Tripwires() []watch.Tripwire {
 		}
 	}
 	for _, cite := range c.Cites {
-		if doi, ok := watch.DOI(cite); ok {
-			rules = append(rules, watch.Tripwire{Kind: watch.Retraction, Arg: doi})
+		if doi, ok := text.DOI(cite); ok {
+			rules = append(rules, tripwire.Tripwire{Kind: tripwire.Retraction, Arg: doi})
 		}
 	}
-	for _, title := range c.IfEvent {
-		rules = append(rules, watch.Tripwire{Kind: watch.Event, Arg: title, Since: c.EventSince[title]})
+	for _, rule := range c.Where(func(k tripwire.Kind) bool { return !k.BySender && !k.ReadsFiles() }) {
+		rule.Since = c.EventSince[rule.Arg]
+		rules = append(rules, rule)
 	}
 	return slices.Concat(rules, c.Expects, c.FileTripwires())
-}
-
-// FileTripwires returns the rules that are tested against files, not items.
-func (c Content) FileTripwires() []watch.Tripwire {
-	return slices.Concat(rulesOf(watch.Changed, c.IfChanged), rulesOf(watch.Lacks, c.IfLacks))
 }
 
 // NeedsJudgement returns the triggers that only a person or a model can judge.
 func (c Content) NeedsJudgement() []string {
 	return slices.DeleteFunc(slices.Clone(c.ReviseIf), func(trigger string) bool {
-		_, testable := watch.Comparison(trigger)
+		_, testable := tripwire.FromTrigger(trigger)
 		return testable
 	})
-}
-
-func rulesOf(kind watch.Trip, args []string) []watch.Tripwire {
-	var rules []watch.Tripwire
-	for _, arg := range args {
-		rules = append(rules, watch.Tripwire{Kind: kind, Arg: arg})
-	}
-	return rules
 }
 
 // Watched reports whether the entry is a standing query.

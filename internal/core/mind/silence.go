@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
-	"github.com/mindful-harness/mindful-harness/internal/core/watch"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 )
 
 // unmet returns the expectations whose deadline has passed with no word.
-func (s State) unmet(e Entry) (rules []watch.Tripwire) {
+func (s State) unmet(e Entry) (rules []tripwire.Tripwire) {
 	for _, rule := range e.Expects {
 		arrived := slices.ContainsFunc(s.evidence[e.Key], func(ev Evidence) bool {
 			return ev.Arrival() && ev.Rule == rule.String() && !item.ByAgent(ev.Source)
@@ -24,9 +24,9 @@ func (s State) unmet(e Entry) (rules []watch.Tripwire) {
 }
 
 // addedOverdue names the expectations that are new and whose deadline has already come.
-func addedOverdue(before, after []watch.Tripwire, now time.Time) (names []string) {
+func addedOverdue(before, after []tripwire.Tripwire, now time.Time) (names []string) {
 	for _, rule := range after {
-		known := slices.ContainsFunc(before, func(old watch.Tripwire) bool { return old.Arg == rule.Arg && old.By.Equal(rule.By) })
+		known := slices.ContainsFunc(before, func(old tripwire.Tripwire) bool { return old.Arg == rule.Arg && old.By.Equal(rule.By) })
 		if !known && !rule.By.After(now) {
 			names = append(names, rule.String())
 		}
@@ -35,7 +35,7 @@ func addedOverdue(before, after []watch.Tripwire, now time.Time) (names []string
 }
 
 // hiding returns a source in which the awaited word could be waiting unread.
-func (s State) hiding(e Entry, rule watch.Tripwire) (Source, bool) {
+func (s State) hiding(e Entry, rule tripwire.Tripwire) (Source, bool) {
 	for _, source := range s.Sources {
 		if source.Closed && !e.Personal() || source.mayHold(rule.Arg) && source.LastRead.Before(rule.By) {
 			return source, true
@@ -44,7 +44,7 @@ func (s State) hiding(e Entry, rule watch.Tripwire) (Source, bool) {
 	return Source{}, false
 }
 
-func silence(e Entry, rule watch.Tripwire) Evidence {
+func silence(e Entry, rule tripwire.Tripwire) Evidence {
 	return Evidence{
 		Key: e.Key, Label: Tripped, Rule: rule.String(), Score: 1, FoundAt: rule.By,
 		Quote: fmt.Sprintf("Nothing has come from %s since %s.", rule.Arg, rule.Since.Format("2 Jan")),
@@ -65,7 +65,7 @@ func (s State) Silences(e Entry) (silences []Evidence) {
 const untold = "cannot tell: "
 
 // untoldAlert asks for a look at a deadline that passed after a source was last read. It claims no trip.
-func (s State) untoldAlert(e Entry, rule watch.Tripwire) (Alert, bool) {
+func (s State) untoldAlert(e Entry, rule tripwire.Tripwire) (Alert, bool) {
 	source, hidden := s.hiding(e, rule)
 	doubt := Evidence{Key: e.Key, Rule: untold + rule.String(), FoundAt: rule.By}
 	if !hidden || s.quietUpTo(e).Covers(doubt) {

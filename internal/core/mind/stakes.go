@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
-	"github.com/mindful-harness/mindful-harness/internal/core/text"
 )
 
 // Axes are the ways in which being wrong can matter.
@@ -70,16 +70,16 @@ const (
 func (s State) Stakes(e Entry) Stakes {
 	stated, _ := parseStakes(e.Stakes) // checked when it was held
 	said := strings.Join(slices.Concat([]string{e.Key, e.Value, e.Framing, e.Next, e.Enables}, e.ReviseIf), ". ")
-	terms := text.Terms(said)
+	terms := english.Terms(said)
 	estimate := map[string]bool{
 		"blast_radius": len(s.NearestDependents(e.Key, manyResting)) >= manyResting,
-		"money":        slices.ContainsFunc(text.Quantities(said), func(q text.Quantity) bool { return q.IsMoney() && q.Value >= largeSum }),
+		"money":        slices.ContainsFunc(english.Quantities(said), func(q english.Quantity) bool { return q.IsMoney() && q.Value >= largeSum }),
 	}
 	stakes := Stakes{High: []string{}, Stated: len(stated) > 0}
 	for _, axis := range Axes {
 		high, known := stated[axis]
 		if !known {
-			high = estimate[axis] || slices.ContainsFunc(text.Terms(signsOfStakes[axis]), func(sign string) bool { return slices.Contains(terms, sign) })
+			high = estimate[axis] || slices.ContainsFunc(english.Terms(signsOfStakes[axis]), func(sign string) bool { return slices.Contains(terms, sign) })
 		}
 		if high {
 			stakes.High = append(stakes.High, axis)

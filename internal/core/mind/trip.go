@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/text"
 )
 
@@ -27,7 +28,7 @@ func (ev Evidence) Sentence() string {
 
 // setting returns what two trips must share, beside their words and their time, to be of one event.
 func (ev Evidence) setting() string {
-	if len(text.Terms(ev.Quote)) >= tellingTerms || len(text.Quantities(ev.Quote)) > 0 {
+	if len(english.Terms(ev.Quote)) >= tellingTerms || len(english.Quantities(ev.Quote)) > 0 {
 		return ""
 	}
 	return reasonID(ev.Author, text.Subject(ev.Title))

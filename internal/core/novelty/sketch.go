@@ -10,6 +10,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/core/text"
 )
@@ -87,7 +88,7 @@ func (k *sketcher) release() {
 }
 
 func (k *sketcher) read(s string) []text.Token {
-	k.tokens = text.AppendTokens(k.tokens[:0], s)
+	k.tokens = english.AppendTokens(k.tokens[:0], s)
 	return k.tokens
 }
 
@@ -218,7 +219,7 @@ enough far instead together less least several available email mail message`
 
 var filler = sync.OnceValue(func() map[uint32]bool {
 	terms := map[uint32]bool{}
-	for _, term := range text.Terms(fillerWords) {
+	for _, term := range english.Terms(fillerWords) {
 		terms[termHash(term)] = true
 	}
 	return terms

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/text"
 	"github.com/mindful-harness/mindful-harness/internal/core/vector"
 )
@@ -100,7 +101,7 @@ func (q *Query) HasSubject() bool { return !q.literal }
 
 // MayName reports whether a query has a word that could be a name.
 func MayName(query string) bool {
-	return slices.ContainsFunc(text.Tokens(query), func(t text.Token) bool { return couldBeName(query, t) })
+	return slices.ContainsFunc(english.Tokens(query), func(t text.Token) bool { return couldBeName(query, t) })
 }
 
 func couldBeName(query string, t text.Token) bool {
@@ -111,10 +112,10 @@ func couldBeName(query string, t text.Token) bool {
 // WithoutAuthors returns a query without the names of some authors, unless it has nothing else.
 // Words find what a person wrote. An embedding would find those who mention them, whatever about.
 func WithoutAuthors(query string, authors []string) string {
-	names := text.Terms(strings.Join(authors, " "))
+	names := english.Terms(strings.Join(authors, " "))
 	var rest strings.Builder
 	from := 0
-	for _, t := range text.Tokens(query) {
+	for _, t := range english.Tokens(query) {
 		if t.Start >= from && couldBeName(query, t) && slices.Contains(names, t.Term) {
 			rest.WriteString(query[from:t.Start])
 			from = t.End

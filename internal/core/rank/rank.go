@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/text"
 )
 
@@ -28,7 +29,7 @@ type Query struct {
 	bits     []bits          // of each term
 	position map[string]int  // in terms
 	pairs    map[[2]int]bool // terms that follow each other
-	initials text.Initials
+	initials english.Initials
 	dates    []Date
 	asksWhen bool
 	literal  bool // it has only stop words, so they count
@@ -36,7 +37,7 @@ type Query struct {
 
 // Parse reads any text as a query. Nothing in it is syntax.
 func Parse(query string) *Query {
-	tokens := text.Tokens(query)
+	tokens := english.Tokens(query)
 	q := &Query{position: map[string]int{}, pairs: map[[2]int]bool{}, dates: datesIn(query)}
 	q.literal = !slices.ContainsFunc(tokens, func(t text.Token) bool { return !t.Stop })
 	q.asksWhen = len(tokens) > 1 && (tokens[0].Word == "when" || strings.HasPrefix(strings.ToLower(query), "how long"))
@@ -247,7 +248,7 @@ var tokenBuffers = sync.Pool{New: func() any { return new([]text.Token) }}
 // Read finds the query's terms in a document.
 func (q *Query) Read(d Document) *Reading {
 	r := &Reading{Document: d, counts: make([]int, len(q.terms))}
-	for _, t := range text.Tokens(d.Author) {
+	for _, t := range english.Tokens(d.Author) {
 		q.matches(t, func(term int) { r.inAuthor = append(r.inAuthor, term) })
 	}
 	tokens, _ := tokenBuffers.Get().(*[]text.Token)
@@ -293,7 +294,7 @@ func isTimeWord(t text.Token) bool {
 // timeWords has the terms that place an event in time.
 var timeWords = sync.OnceValue(func() map[string]bool {
 	terms := map[string]bool{}
-	for _, term := range text.Terms(`yesterday today tomorrow tonight ago last next recently week weekend month year
+	for _, term := range english.Terms(`yesterday today tomorrow tonight ago last next recently week weekend month year
 		monday tuesday wednesday thursday friday saturday sunday
 		january february march april june july august september october november december`) {
 		terms[term] = true
@@ -317,7 +318,7 @@ func (q *Query) Quote(texts []string) string {
 	}
 	var tokens []text.Token
 	for _, s := range texts {
-		spans := text.SentenceSpans(s)
+		spans := english.SentenceSpans(s)
 		latest := make([]int, len(q.terms)) // the last sentence with each term, counted from 1
 		previous := 0.0
 		for i, span := range spans {
@@ -363,7 +364,7 @@ func (d Date) Terms() []string {
 
 func datesIn(query string) (dates []Date) {
 	const most = 4
-	for _, date := range text.Dates(query) {
+	for _, date := range english.Dates(query) {
 		if parts := strings.Split(date, "-"); len(parts) == 3 && len(dates) < most {
 			var d Date
 			for i, part := range []*int{&d.year, &d.month, &d.day} {

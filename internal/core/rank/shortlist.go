@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/text"
 )
 
@@ -212,7 +213,7 @@ func (b *bits) has(term bits) bool {
 func SketchOf(texts []string) *Sketch {
 	s := &Sketch{}
 	for _, passage := range texts {
-		for _, t := range text.Tokens(passage) {
+		for _, t := range english.Tokens(passage) {
 			if t.Stop {
 				continue
 			}

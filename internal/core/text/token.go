@@ -1,11 +1,31 @@
-// Package text splits prose into sentences, terms and numbers.
+// Package text cuts prose into words, in any script. What a word means is left to a Language.
 package text
 
 import (
-	"strings"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 )
+
+// A Language says what words mean. Its zero value must be ready for use.
+type Language interface {
+	// Term returns the stem of a folded word, and whether it is a function word.
+	Term(word string) (term string, stop bool)
+	// MayCount reports whether a word could be part of an amount.
+	MayCount(word string) bool
+	// EndsOrdinal reports whether letters after a numeral belong to it, as in "1st".
+	EndsOrdinal(letters string) bool
+}
+
+// A Cutter cuts text into the tokens of one language. It caches the words that it has
+// read, needs no lock and cannot grow. The zero value is ready for use.
+type Cutter[L Language] struct {
+	language L
+	// forms keeps the two latest spellings of each hash.
+	forms [1 << formCacheBits][2]atomic.Pointer[form]
+	// plain has the short lower-case words, and answers with one read of memory where forms takes three.
+	plain [1 << plainCacheBits][4]atomic.Uint64
+}
 
 // A Token is one word of a text. Tokens of scripts written without spaces are
 // overlapping pairs of characters.
@@ -14,92 +34,66 @@ type Token struct {
 	Word       string    // lower case, without accents
 	Term       string    // Word's stem: the same for all its inflections
 	Stop       bool      // a function word, which says nothing about a subject
-	counts     bool      // see mayCount
+	Counts     bool      // it could be part of an amount
 	letters    plainWord // of a plain word, until it is read
 }
 
-// Tokens returns the words of s in order.
-func Tokens(s string) []Token {
-	return AppendTokens(make([]Token, 0, len(s)/5+1), s)
-}
-
 // AppendTokens appends the words of s to tokens.
-func AppendTokens(tokens []Token, s string) []Token {
-	all := appendTokens(tokens, s, nil)
-	readPlainWords(s, all[len(tokens):])
+func (c *Cutter[L]) AppendTokens(tokens []Token, s string) []Token {
+	all := c.appendTokens(tokens, s, nil)
+	c.readPlainWords(s, all[len(tokens):])
 	return all
 }
 
-func appendTokens(tokens []Token, s string, wanted *Initials) []Token {
+// AppendWanted is AppendTokens, but leaves Word and Term empty where unwanted says so. It keeps
+// to a corner of the cache: a hook reads few words, and pays for each page that it touches.
+func (c *Cutter[L]) AppendWanted(tokens []Token, s string, unwanted func(spelling string) bool) []Token {
+	return c.appendTokens(tokens, s, unwanted)
+}
+
+func (c *Cutter[L]) appendTokens(tokens []Token, s string, unwanted func(string) bool) []Token {
 	for i := 0; i < len(s); {
-		if c := s[i]; c >= utf8.RuneSelf {
+		if b := s[i]; b >= utf8.RuneSelf {
 			r, size := utf8.DecodeRuneInString(s[i:])
 			if unspaced(r) {
-				tokens, i = appendPairs(tokens, s, i)
+				tokens, i = c.appendPairs(tokens, s, i)
 				continue
 			}
 			if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
 				i += size
 				continue
 			}
-		} else if !asciiAlnum(c) {
+		} else if !IsAlnum(b) {
 			i++
 			continue
 		}
-		if wanted == nil {
-			tokens = append(tokens, unread(s, i))
+		const cornerBits = 9
+		if unwanted == nil {
+			tokens = append(tokens, c.unread(s, i))
+		} else if end := c.WordEnd(s, i); unwanted(s[i:end]) {
+			tokens = append(tokens, Token{Start: i, End: end})
 		} else {
-			tokens = append(tokens, wanted.token(s, i, wordEnd(s, i)))
+			tokens = append(tokens, c.formWithin(cornerBits, s[i:end]).token(i, end))
 		}
 		i = tokens[len(tokens)-1].End
 	}
 	return tokens
 }
 
-// Terms returns the terms of s in order, without stop words. A term has only
-// letters, digits and marks, so it can go into a search index as it is.
-func Terms(s string) []string {
-	var terms []string
-	for _, t := range Tokens(s) {
-		if !t.Stop {
-			terms = append(terms, t.Term)
-		}
-	}
-	return terms
-}
+// IsDigit reports whether c is an ASCII digit.
+func IsDigit(c byte) bool { return c-'0' < 10 }
 
-func asciiDigit(c byte) bool  { return c-'0' < 10 }
-func asciiLetter(c byte) bool { return c|0x20-'a' < 26 }
-func asciiAlnum(c byte) bool  { return asciiLetter(c) || asciiDigit(c) }
+// IsLetter reports whether c is an ASCII letter.
+func IsLetter(c byte) bool { return c|0x20-'a' < 26 }
 
-// wordEnd returns the end of the word that starts at s[start].
-func wordEnd(s string, start int) int {
-	i := start
-	if asciiDigit(s[i]) {
-		i = numeralEnd(s, i)
-		if startsWithUnit(s[i:]) {
-			return i
-		}
-	}
-	for i < len(s) {
-		c := s[i]
-		switch {
-		case asciiAlnum(c):
-			i++
-		case c == '.' && asciiDigit(s[i-1]) && i+1 < len(s) && asciiDigit(s[i+1]):
-			i++
-		case c < utf8.RuneSelf && c != '\'':
-			return i
-		default:
-			r, size := utf8.DecodeRuneInString(s[i:])
-			if !continuesWord(r, s[i+size:]) {
-				return i
-			}
-			i += size
-		}
-	}
-	return i
-}
+// IsAlnum reports whether c is either.
+func IsAlnum(c byte) bool { return IsLetter(c) || IsDigit(c) }
+
+// IsLower reports whether c is a small ASCII letter.
+func IsLower(c byte) bool { return c-'a' < 26 }
+
+// Word reads one word that has been cut out already.
+func (c *Cutter[L]) Word(spelling string) Token { return c.formOf(spelling).token(0, len(spelling)) }
 
 func continuesWord(r rune, rest string) bool {
 	switch r {
@@ -110,14 +104,14 @@ func continuesWord(r rune, rest string) bool {
 	return !unspaced(r) && (unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) || '₀' <= r && r <= '₉')
 }
 
-// numeralEnd returns the end of a numeral such as 90,000 or 2.9 or 2,9.
-func numeralEnd(s string, i int) int {
+// NumeralEnd returns the end of a numeral such as 90,000 or 2.9 or 2,9.
+func NumeralEnd(s string, i int) int {
 	for first := true; ; first = false {
-		i = digitRunEnd(s, i)
+		i = DigitRunEnd(s, i)
 		if i == len(s) || s[i] != '.' && s[i] != ',' {
 			return i
 		}
-		n := digitRunEnd(s, i+1) - i - 1
+		n := DigitRunEnd(s, i+1) - i - 1
 		if n == 0 || s[i] == ',' && (n > 3 || n < 3 && !first && !groupedInPairs(s[i:])) {
 			return i
 		}
@@ -131,7 +125,7 @@ func groupedInPairs(s string) bool {
 		if s == "" || s[0] != ',' {
 			return false
 		}
-		end := digitRunEnd(s, 1)
+		end := DigitRunEnd(s, 1)
 		if end != len(",45") {
 			return end == len(",000")
 		}
@@ -140,8 +134,9 @@ func groupedInPairs(s string) bool {
 	return false
 }
 
-func digitRunEnd(s string, i int) int {
-	for i < len(s) && asciiDigit(s[i]) {
+// DigitRunEnd returns the end of the digits that start at s[i].
+func DigitRunEnd(s string, i int) int {
+	for i < len(s) && IsDigit(s[i]) {
 		i++
 	}
 	return i
@@ -149,19 +144,15 @@ func digitRunEnd(s string, i int) int {
 
 // startsWithUnit reports whether s, which follows a numeral, opens with a word
 // of its own, so that "5MB" reads as "5 MB" while "90k" and "1st" stay whole.
-func startsWithUnit(s string) bool {
+func (c *Cutter[L]) startsWithUnit(s string) bool {
 	n := 0
-	for n < len(s) && asciiLetter(s[n]) {
+	for n < len(s) && IsLetter(s[n]) {
 		n++
 	}
-	if n < 2 || n < len(s) && asciiDigit(s[n]) {
+	if n < 2 || n < len(s) && IsDigit(s[n]) {
 		return false
 	}
-	switch strings.ToLower(s[:n]) {
-	case "st", "nd", "rd", "th":
-		return false
-	}
-	return true
+	return !c.language.EndsOrdinal(s[:n])
 }
 
 // unspaced reports whether r is a letter of a script whose words cannot be
@@ -176,12 +167,12 @@ func unspaced(r rune) bool {
 
 // appendPairs appends each pair of neighbours in the unspaced run at s[i], or
 // its only character, and returns the end of the run.
-func appendPairs(tokens []Token, s string, i int) ([]Token, int) {
+func (c *Cutter[L]) appendPairs(tokens []Token, s string, i int) ([]Token, int) {
 	end := characterEnd(s, i)
 	for lone := true; ; lone = false {
 		next := characterEnd(s, end)
 		if next > end || lone {
-			tokens = append(tokens, formOf(s[i:next]).token(i, next))
+			tokens = append(tokens, c.formOf(s[i:next]).token(i, next))
 		}
 		if next == end {
 			return tokens, end
@@ -201,8 +192,31 @@ func characterEnd(s string, i int) int {
 	return i
 }
 
-// IsStopTerm reports whether a token with this term may be a stop word, and so
-// be missing from a search index.
-func IsStopTerm(term string) bool {
-	return stopWords()[term] || utf8.RuneCountInString(term) > longestWord
+// WordEnd returns the end of the word that starts at s[start].
+func (c *Cutter[L]) WordEnd(s string, start int) int {
+	i := start
+	if IsDigit(s[i]) {
+		i = NumeralEnd(s, i)
+		if c.startsWithUnit(s[i:]) {
+			return i
+		}
+	}
+	for i < len(s) {
+		b := s[i]
+		switch {
+		case IsAlnum(b):
+			i++
+		case b == '.' && IsDigit(s[i-1]) && i+1 < len(s) && IsDigit(s[i+1]):
+			i++
+		case b < utf8.RuneSelf && b != '\'':
+			return i
+		default:
+			r, size := utf8.DecodeRuneInString(s[i:])
+			if !continuesWord(r, s[i+size:]) {
+				return i
+			}
+			i += size
+		}
+	}
+	return i
 }

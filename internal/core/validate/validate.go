@@ -2,6 +2,9 @@
 package validate
 
 import (
+	"fmt"
+	"math"
+	"strconv"
 	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
@@ -42,4 +45,17 @@ func Confidence(c float64) error {
 		return nil
 	}
 	return fault.Invalid("confidence is outside 0 to 1", "write 70% as 0.7")
+}
+
+// ParseConfidence reads 0.7, 0,7, 70% or 70. It refuses 1.5, which could be a share or a percentage.
+func ParseConfidence(typed string) (*float64, error) {
+	number, percent := strings.CutSuffix(strings.TrimSpace(typed), "%")
+	c, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(number), ",", ".", 1), 64)
+	if percent || c > 1 && c == math.Trunc(c) {
+		c /= 100
+	}
+	if err != nil || Confidence(c) != nil {
+		return nil, fault.Invalid(fmt.Sprintf("the confidence %q is not a number from 0 to 1, or from 0%% to 100%%", typed), "write it like 0.7 or 70%")
+	}
+	return &c, nil
 }

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 )
 
 // Candidates and the index both pass over items by their terms. Neither may
@@ -22,7 +23,7 @@ func TestNarrowingLosesNothing(t *testing.T) {
 		q := Query{
 			Key: phrase(2).Draw(t, "key"), Text: phrase(9).Draw(t, "text"),
 			Context: rapid.SliceOfN(phrase(4), 0, 2).Draw(t, "context"), Cues: rapid.SliceOfN(phrase(2), 0, 1).Draw(t, "cues"),
-			Tripwires: rapid.SliceOfN(rapid.SampledFrom([]Tripwire{{Kind: Mentions, Arg: "fee rises"}, {Kind: Number, Arg: "fee > 5%"}}), 0, 1).Draw(t, "rules"),
+			Tripwires: rapid.SliceOfN(rapid.SampledFrom([]tripwire.Tripwire{{Kind: tripwire.Mentions, Arg: "fee rises"}, {Kind: tripwire.Number, Arg: "fee > 5%"}}), 0, 1).Draw(t, "rules"),
 		}
 		var readings []*Reading
 		holding := map[string][]int64{}

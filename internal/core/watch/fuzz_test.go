@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/testkit/fuzztest"
 )
 
@@ -18,12 +19,12 @@ func FuzzTripwires(f *testing.F) {
 		clean := func(s string) string { return strings.ReplaceAll(strings.ToValidUTF8(s, "?"), "\x00", "") }
 		arg, it := clean(arg), item.Item{Title: clean(title), Text: clean(body)}
 		queries := []Query{{Key: "wording", Text: arg}}
-		for _, kind := range []Trip{Mentions, Number, Retraction, Event, Changed, Lacks} {
-			wire := Tripwire{Kind: kind, Arg: arg}
+		for _, kind := range []tripwire.Name{tripwire.Mentions, tripwire.Number, tripwire.Retraction, Event, tripwire.Changed, tripwire.Lacks} {
+			wire := tripwire.Tripwire{Kind: kind, Arg: arg}
 			if err := wire.Check(); err != nil {
 				fuzztest.Clear(t, err)
 			} else {
-				queries = append(queries, Query{Key: string(kind), Tripwires: []Tripwire{wire}})
+				queries = append(queries, Query{Key: string(kind), Tripwires: []tripwire.Tripwire{wire}})
 			}
 		}
 		for _, found := range NewIndex(queries).Match(Read(it)) {
@@ -38,7 +39,7 @@ func FuzzTripwires(f *testing.F) {
 
 func TestALongTitleIsNotReadAgainForEachWord(t *testing.T) {
 	it := item.Item{Title: "Card " + strings.Repeat("fee 1 ", 2000), Text: "The card fee is 3%."}
-	x := NewIndex([]Query{{Key: "fee", Tripwires: []Tripwire{{Kind: Number, Arg: "card fee > 2%"}}}})
+	x := NewIndex([]Query{{Key: "fee", Tripwires: []tripwire.Tripwire{{Kind: tripwire.Number, Arg: "card fee > 2%"}}}})
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	found := x.Match(Read(it))

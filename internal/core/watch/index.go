@@ -2,8 +2,14 @@ package watch
 
 import (
 	"math"
+	"math/bits"
 	"slices"
+	"strings"
 	"sync"
+	"unicode/utf8"
+
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
 )
 
 // An Index holds standing queries by their terms, so that an item is compared
@@ -21,7 +27,7 @@ type Index struct {
 
 type entry struct {
 	key  string
-	held func() claim
+	held func() english.Claim
 }
 
 type posting struct {
@@ -43,7 +49,7 @@ const grain = 1 << 12
 func NewIndex(queries []Query) *Index {
 	x := &Index{}
 	for i, q := range queries {
-		x.entries = append(x.entries, entry{q.Key, sync.OnceValue(func() claim { return newClaim(q.Text) })})
+		x.entries = append(x.entries, entry{q.Key, sync.OnceValue(func() english.Claim { return english.NewClaim(q.Text) })})
 		for _, p := range q.probes() {
 			p.entry = i
 			x.add(p)
@@ -150,12 +156,149 @@ func (x *Index) appendFindings(found []Finding, probes []int32, m *wordingMatch)
 	}
 	for _, w := range tried {
 		if miss, ok := w.nearly(&m.cut); ok && !miss.Unread {
-			return append(found, Finding{Key: e.key, Quote: miss.Quote, Score: max(best.score, Notable), Differs: e.held().differs(miss.Quote)})
+			return append(found, Finding{Key: e.key, Quote: miss.Quote, Score: max(best.score, Notable), Differs: e.held().Differs(miss.Quote)})
 		}
 	}
 	if best.score == 0 {
 		return found
 	}
 	quote := m.r.quote(best.first, best.last)
-	return append(found, Finding{Key: e.key, Quote: quote, Score: best.score, Differs: e.held().differs(quote)})
+	return append(found, Finding{Key: e.key, Quote: quote, Score: best.score, Differs: e.held().Differs(quote)})
+}
+
+// A sieve has an index's postings side by side, in buckets by their terms' keys.
+// Every term of every item goes through it, so it is small enough to stay in a processor's cache.
+type sieve struct {
+	starts   []int32 // of each bucket, and then the end of the last
+	postings []keyedPosting
+}
+
+type keyedPosting struct {
+	key termKey
+	posting
+}
+
+// newSieve takes the postings of each key.
+func newSieve(keys []termKey, postings [][]posting) (s sieve) {
+	buckets := make([][]keyedPosting, 1<<bits.Len(uint(len(keys))))
+	for id, key := range keys {
+		b := key & termKey(len(buckets)-1)
+		for _, p := range postings[id] {
+			buckets[b] = append(buckets[b], keyedPosting{key, p})
+		}
+	}
+	s.starts = make([]int32, 1, len(buckets)+1)
+	for _, bucket := range buckets {
+		s.postings = append(s.postings, bucket...)
+		s.starts = append(s.starts, int32(len(s.postings)))
+	}
+	return s
+}
+
+// bucket returns the postings of a key, among those of a few others.
+func (s *sieve) bucket(key termKey) []keyedPosting {
+	b := key & termKey(len(s.starts)-2)
+	return s.postings[s.starts[b]:s.starts[b+1]]
+}
+
+// NearMisses returns the first near miss of each query that has one, by key. Unlike
+// Match it tries every rule, since an item in another language has none of their words.
+func (x *Index) NearMisses(r *Reading) map[string]english.NearMiss {
+	misses := map[string]english.NearMiss{}
+	var cut cutter
+	cut.begin(r)
+	for i, p := range x.probes {
+		key := x.entries[p.entry].key
+		if _, has := misses[key]; has || p.wire == nil || i > 0 && x.probes[i-1].wire == p.wire {
+			continue
+		}
+		if miss, ok := p.wire.nearly(&cut); ok {
+			misses[key] = miss
+		}
+	}
+	return misses
+}
+
+// Matching takes up to a hundred times the memory of the text, so a text
+// longer than a book is read and matched in pieces.
+const (
+	pieceBytes   = 1 << 20
+	longestLabel = 64 << 10 // of the title and the author, which go with every piece
+)
+
+func isLong(it item.Item, own []string) bool {
+	size := len(it.Title) + len(it.Author)
+	for _, stretch := range own {
+		size += len(stretch)
+	}
+	return size > pieceBytes
+}
+
+// readLong keeps only the terms, the layout, and where the pieces are.
+func readLong(it item.Item, own []string) *Reading {
+	it.Title, it.Author = it.Title[:cutWithin(it.Title, longestLabel)], it.Author[:cutWithin(it.Author, longestLabel)]
+	r := &Reading{item: it, pieces: inPieces(own)}
+	for _, piece := range r.pieces {
+		part := readWhole(it, piece)
+		// The pieces' sentences share numbers, which like a shared hash only causes needless reading.
+		r.layout = append(r.layout, part.Layout()...)
+		for _, term := range part.terms {
+			r.intern(term)
+		}
+	}
+	return r
+}
+
+func inPieces(own []string) [][]string {
+	pieces, size := [][]string{nil}, 0
+	for _, rest := range own {
+		for rest != "" {
+			n := cutWithin(rest, pieceBytes)
+			if size += n; size > pieceBytes {
+				pieces, size = append(pieces, nil), n
+			}
+			last := &pieces[len(pieces)-1]
+			*last, rest = append(*last, rest[:n]), rest[n:]
+		}
+	}
+	return pieces
+}
+
+// cutWithin returns where to cut s to most bytes: between paragraphs, or else between sentences.
+func cutWithin(s string, most int) int {
+	if len(s) <= most {
+		return len(s)
+	}
+	for most > 0 && !utf8.RuneStart(s[most]) {
+		most--
+	}
+	from := max(most-8<<10, 0)
+	if i := strings.LastIndex(s[from:most], "\n\n"); i > 0 {
+		return from + i
+	}
+	if spans := english.SentenceSpans(s[from:most]); len(spans) > 1 {
+		return from + spans[len(spans)-1][0]
+	}
+	return max(most, 1)
+}
+
+// matchLong gives what Match would for the whole: its trips, or else the best passage.
+func (x *Index) matchLong(r *Reading) (found []Finding) {
+	ruled, best := map[string][]Finding{}, map[string]Finding{}
+	for _, piece := range r.pieces {
+		for _, f := range x.Match(readWhole(r.item, piece)) {
+			if f.Rule != "" {
+				ruled[f.Key] = append(ruled[f.Key], f)
+			} else if f.Score > best[f.Key].Score {
+				best[f.Key] = f
+			}
+		}
+	}
+	for _, e := range x.entries {
+		if passage, related := best[e.key]; related && ruled[e.key] == nil {
+			found = append(found, passage)
+		}
+		found = append(found, eachOnce(ruled[e.key])...)
+	}
+	return found
 }

@@ -11,8 +11,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
-	"github.com/mindful-harness/mindful-harness/internal/core/text"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 )
 
 func seeded(t *testing.T) {
@@ -89,7 +90,7 @@ func TestLeadsLoseNothingAndNeverUnderstate(t *testing.T) {
 		x := NewIndex([]Query{{
 			Key: phrases(words, 2).Draw(t, "key"), Text: phrases(words, 9).Draw(t, "text"),
 			Context: rapid.SliceOfN(phrases(words, 4), 0, 2).Draw(t, "context"), Cues: rapid.SliceOfN(phrases(words, 2), 0, 1).Draw(t, "cues"),
-			Tripwires: rapid.SliceOfN(rapid.SampledFrom([]Tripwire{{Kind: Mentions, Arg: "fee rises"}, {Kind: Number, Arg: "fee > 5%"}}), 0, 1).Draw(t, "rules"),
+			Tripwires: rapid.SliceOfN(rapid.SampledFrom([]tripwire.Tripwire{{Kind: tripwire.Mentions, Arg: "fee rises"}, {Kind: tripwire.Number, Arg: "fee > 5%"}}), 0, 1).Draw(t, "rules"),
 		}})
 		readings := make([]*Reading, 40)
 		for i := range readings {
@@ -126,7 +127,7 @@ func TestLeadsLoseNothingAndNeverUnderstate(t *testing.T) {
 }
 
 func TestWordsThatNeverMeetAreNoLead(t *testing.T) {
-	x := NewIndex([]Query{{Key: "q", Text: "The team meeting about the quarry is by the estuary in July", Tripwires: []Tripwire{{Kind: Mentions, Arg: "team meeting"}}}})
+	x := NewIndex([]Query{{Key: "q", Text: "The team meeting about the quarry is by the estuary in July", Tripwires: []tripwire.Tripwire{{Kind: tripwire.Mentions, Arg: "team meeting"}}}})
 	leads, err := leadsIn(x, []*Reading{
 		Read(item.Item{Text: "The team is at the quarry.\n\nOur meeting was short."}),
 		Read(item.Item{Text: "The team is well.\n\nOur meeting was short."}),
@@ -156,7 +157,7 @@ func TestEveryAmountIsForeseen(t *testing.T) {
 	words := strings.Fields("under a an year months half million dozen five $ % 12 2,9 k minus the fee percent is")
 	rapid.Check(t, func(t *rapid.T) {
 		for range 20 {
-			if s := phrases(words, 4).Draw(t, "text"); len(text.Quantities(s)) > 0 && !text.MayHaveQuantity(text.Tokens(s)) {
+			if s := phrases(words, 4).Draw(t, "text"); len(english.Quantities(s)) > 0 && !english.MayHaveQuantity(english.Tokens(s)) {
 				t.Fatalf("%q has an amount", s)
 			}
 		}

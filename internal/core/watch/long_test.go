@@ -7,11 +7,12 @@ import (
 	"testing"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 )
 
 func TestALongItemIsMatchedAsIfWhole(t *testing.T) {
 	queries := []Query{
-		{Key: "quarry", Text: "the quarry stays open", Tripwires: []Tripwire{{Kind: Mentions, Arg: "quarry floods"}}},
+		{Key: "quarry", Text: "the quarry stays open", Tripwires: []tripwire.Tripwire{{Kind: tripwire.Mentions, Arg: "quarry floods"}}},
 		{Key: "ferry", Text: "the island ferry sails daily"},
 	}
 	index := NewIndex(queries)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/text"
 )
 
@@ -32,7 +33,7 @@ func Rank(q Query, found []Finding, rarity func(term string) float64) []int {
 	merit := make([]float64, len(found))
 	for i, f := range found {
 		order[i] = i
-		terms := text.Terms(f.Quote)
+		terms := english.Terms(f.Quote)
 		for _, w := range wordings {
 			merit[i] = max(merit[i], w.rareShare(terms, rarities))
 		}
@@ -70,9 +71,9 @@ func (w *wording) rareShare(terms []string, rarities map[string]float64) float64
 func Story(quote string) string {
 	var room [48]text.Token
 	words := make([]byte, 0, 256)
-	for _, t := range text.AppendTokens(room[:0], quote) {
+	for _, t := range english.AppendTokens(room[:0], quote) {
 		word := strings.ReplaceAll(t.Word, "'", "")
-		if isNumeral(word) {
+		if english.IsNumeral(word) {
 			word = signOf(quote[:t.Start]) + t.Term
 		}
 		words = append(append(words, word...), ' ')

@@ -8,6 +8,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
+
 	invented "github.com/mindful-harness/mindful-harness/internal/testkit/corpus"
 )
 
@@ -42,10 +44,11 @@ func TestAReleasedReadingLeavesNoTrace(t *testing.T) {
 	}
 }
 
-func sentencesOf(r *Reading) []sentence {
-	var c cutter
-	c.begin(r)
-	return c.all()
+func sentencesOf(r *Reading) (all []string) {
+	for i := range r.places {
+		all = append(all, r.quote(i, i))
+	}
+	return all
 }
 
 // A reading's notes on each sentence spare the rules most of them.
@@ -55,8 +58,8 @@ func TestPassingOverSentencesLosesNothing(t *testing.T) {
 		https://fee.example/rises`), "\n\n")
 	x := NewIndex([]Query{
 		{Key: "a", Text: "The fee is 3%"},
-		{Key: "b", Tripwires: []Tripwire{{Kind: Number, Arg: "fee > 5%"}, {Kind: Number, Arg: "card fee < 5%"}}},
-		{Key: "c", Tripwires: []Tripwire{{Kind: Mentions, Arg: "fee rises"}, {Kind: Mentions, Arg: "layoffs"}, {Kind: Mentions, Arg: "off"}}},
+		{Key: "b", Tripwires: []tripwire.Tripwire{{Kind: tripwire.Number, Arg: "fee > 5%"}, {Kind: tripwire.Number, Arg: "card fee < 5%"}}},
+		{Key: "c", Tripwires: []tripwire.Tripwire{{Kind: tripwire.Mentions, Arg: "fee rises"}, {Kind: tripwire.Mentions, Arg: "layoffs"}, {Kind: tripwire.Mentions, Arg: "off"}}},
 	})
 	fired := map[string]bool{}
 	rapid.Check(t, func(t *rapid.T) {

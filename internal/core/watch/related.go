@@ -1,5 +1,7 @@
 package watch
 
+import "github.com/mindful-harness/mindful-harness/internal/core/english"
+
 // Notable is the Score from which a related passage is worth a place in a brief.
 const Notable = 0.55
 
@@ -66,13 +68,13 @@ func (m *wordingMatch) merit(first, last int, strength, rival float64) float64 {
 	if strength < w.leastStrength() || strength+amountBonus <= rival {
 		return 0
 	}
-	if w.unit != "" && (r.places[first].mayHaveAmount || r.places[last].mayHaveAmount) && hasAmountIn(r.quote(first, last), w.unit) {
+	if w.unit != "" && (r.places[first].mayHaveAmount || r.places[last].mayHaveAmount) && english.HasAmountIn(r.quote(first, last), w.unit) {
 		strength += amountBonus
 	}
 	length, readable := 0, true
 	for i := first; i <= last; i++ {
 		length += r.places[i].terms
-		readable = readable && m.cut.isReadable(i)
+		readable = readable && m.cut.IsReadable(i)
 	}
 	if !readable {
 		strength *= unreadableFactor

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
-	"github.com/mindful-harness/mindful-harness/internal/core/text"
 )
 
 var (
@@ -105,7 +105,7 @@ func TestDiffers(t *testing.T) {
 		{"Larkspur will not renew", "Larkspur will renew.", "negation"},
 		{"Larkspur will not renew", "Larkspur won't renew.", ""},
 	} {
-		if got := newClaim(c.held).differs(c.said); got != c.want {
+		if got := english.NewClaim(c.held).Differs(c.said); got != c.want {
 			t.Errorf("%q against %q: got %q, want %q", c.said, c.held, got, c.want)
 		}
 	}
@@ -151,7 +151,7 @@ func BenchmarkMatch(b *testing.B) {
 	var body strings.Builder
 	for _, r := range readMail(b, "mail/r-package-*.mbox") {
 		for _, s := range sentencesOf(r) {
-			if body.WriteString(s.text + "\n\n"); body.Len() >= 2048 {
+			if body.WriteString(s + "\n\n"); body.Len() >= 2048 {
 				items = append(items, Read(item.Item{Text: body.String()}))
 				body.Reset()
 			}
@@ -161,8 +161,8 @@ func BenchmarkMatch(b *testing.B) {
 	var neighbours []Query
 	for _, r := range readMail(b, "mail/apache-*") {
 		for _, s := range sentencesOf(r) {
-			if n := len(text.Terms(s.text)); 4 <= n && n <= 10 && IsProse(s.text) {
-				neighbours = append(neighbours, Query{Key: fmt.Sprint(len(neighbours)), Text: s.text})
+			if n := len(english.Terms(s)); 4 <= n && n <= 10 && english.IsProse(s) {
+				neighbours = append(neighbours, Query{Key: fmt.Sprint(len(neighbours)), Text: s})
 			}
 		}
 	}

@@ -13,10 +13,12 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
+	"github.com/mindful-harness/mindful-harness/internal/core/text"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 )
 
-func setsOff(it item.Item, wire Tripwire, cues ...string) bool {
-	index := NewIndex([]Query{{Key: "k", Cues: cues, Tripwires: []Tripwire{wire}}})
+func setsOff(it item.Item, wire tripwire.Tripwire, cues ...string) bool {
+	index := NewIndex([]Query{{Key: "k", Cues: cues, Tripwires: []tripwire.Tripwire{wire}}})
 	return slices.ContainsFunc(index.Match(Read(it)), func(f Finding) bool { return f.Tripped })
 }
 
@@ -37,14 +39,14 @@ func TestTripwireRates(t *testing.T) {
 			cases, tripped := map[bool]int{}, map[bool]int{}
 			for line := range strings.Lines(strings.TrimSpace(string(data))) {
 				var c struct {
-					Kind      Trip
+					Kind      tripwire.Name
 					Arg, Text string
 					Trips     bool
 				}
 				if err := json.Unmarshal([]byte(line), &c); err != nil {
 					t.Fatal(err)
 				}
-				got := setsOff(item.Item{Text: c.Text}, Tripwire{Kind: c.Kind, Arg: c.Arg})
+				got := setsOff(item.Item{Text: c.Text}, tripwire.Tripwire{Kind: c.Kind, Arg: c.Arg})
 				cases[c.Trips]++
 				if got {
 					tripped[c.Trips]++
@@ -101,14 +103,14 @@ func TestWhatRulesRead(t *testing.T) {
 		{"rgdal archived", "If rgdal is archived we will move.", quiet},
 		{"price increase", "Lower the price and increase your sales.", nearly},
 	} {
-		rule := Tripwire{Kind: Mentions, Arg: c.rule}
+		rule := tripwire.Tripwire{Kind: tripwire.Mentions, Arg: c.rule}
 		if strings.ContainsAny(c.rule, "<>") {
-			rule.Kind = Number
+			rule.Kind = tripwire.Number
 		}
 		it, got := item.Item{Text: c.text}, quiet
 		if setsOff(it, rule) {
 			got = trips
-		} else if len(NewIndex([]Query{{Key: "k", Tripwires: []Tripwire{rule}}}).NearMisses(Read(it))) > 0 {
+		} else if len(NewIndex([]Query{{Key: "k", Tripwires: []tripwire.Tripwire{rule}}}).NearMisses(Read(it))) > 0 {
 			got = nearly
 		}
 		if got != c.want {
@@ -118,7 +120,7 @@ func TestWhatRulesRead(t *testing.T) {
 }
 
 func TestEverySentenceThatTripsIsFoundOnce(t *testing.T) {
-	index := NewIndex([]Query{{Key: "k", Tripwires: []Tripwire{{Kind: Number, Arg: "fee > 2.5%"}}}})
+	index := NewIndex([]Query{{Key: "k", Tripwires: []tripwire.Tripwire{{Kind: tripwire.Number, Arg: "fee > 2.5%"}}}})
 	found := index.Match(Read(item.Item{Text: "The fee is 3%. The fee is 2%. The fee is 7%. The fee is 3%."}))
 	if len(found) != 2 || found[0].Quote != "The fee is 3%." || found[1].Quote != "The fee is 7%." {
 		t.Errorf("found %+v", found)
@@ -126,8 +128,8 @@ func TestEverySentenceThatTripsIsFoundOnce(t *testing.T) {
 }
 
 func TestTripwireCuesAndTitles(t *testing.T) {
-	fee := Tripwire{Kind: Number, Arg: "card fee > 2.5%"}
-	if !setsOff(item.Item{Text: "We are leaving."}, Tripwire{Kind: Mentions, Arg: "cancel"}, "leave") {
+	fee := tripwire.Tripwire{Kind: tripwire.Number, Arg: "card fee > 2.5%"}
+	if !setsOff(item.Item{Text: "We are leaving."}, tripwire.Tripwire{Kind: tripwire.Mentions, Arg: "cancel"}, "leave") {
 		t.Error("a cue did not stand for the phrase")
 	}
 	if !setsOff(item.Item{Text: "Our commission is 3%."}, fee, "commission") {
@@ -156,7 +158,7 @@ func TestRetraction(t *testing.T) {
 		{"", "10.1234/xyz was retracted, but 10.1234/abc.5 is sound.", false},
 		{"Retraction", "We retract 10.1234/xyz.\n\nReferences\n\n1. 10.1234/abc.5", false},
 	} {
-		if got := setsOff(item.Item{Title: c.title, Text: c.text}, Tripwire{Kind: Retraction, Arg: "10.1234/abc.5"}); got != c.want {
+		if got := setsOff(item.Item{Title: c.title, Text: c.text}, tripwire.Tripwire{Kind: tripwire.Retraction, Arg: "10.1234/abc.5"}); got != c.want {
 			t.Errorf("%q: tripped = %t", c.text, got)
 		}
 	}
@@ -171,7 +173,7 @@ func TestDOI(t *testing.T) {
 		"https://example.org/10.1000/xyz":      "",
 		"10.5/20":                              "",
 	} {
-		if got, ok := DOI(cite); got != want || ok != (want != "") {
+		if got, ok := text.DOI(cite); got != want || ok != (want != "") {
 			t.Errorf("DOI(%q) = %q, %t", cite, got, ok)
 		}
 	}
@@ -195,20 +197,20 @@ func TestComparison(t *testing.T) {
 		"launch slips past 3 March":        "",
 		"a rival ships first":              "",
 	} {
-		if got, ok := Comparison(trigger); got.Arg != want || ok != (want != "") {
+		if got, ok := tripwire.FromTrigger(trigger); got.Arg != want || ok != (want != "") {
 			t.Errorf("Comparison(%q) = %q, %t", trigger, got.Arg, ok)
 		}
 	}
 }
 
 func TestTripwireString(t *testing.T) {
-	for want, wire := range map[string]Tripwire{
-		`fee > 2.5%`: {Kind: Number, Arg: "fee > 2.5%"},
-		`mentions "cancel" from larkspur.example`: {Kind: Mentions, Arg: "cancel", From: "larkspur.example"},
-		`retraction of 10.1000/xyz`:               {Kind: Retraction, Arg: "10.1000/xyz"},
-		`mail from Ana by 30 Dec 2026`:            {Kind: Expect, Arg: "Ana", By: time.Date(2026, 12, 30, 0, 0, 0, 0, time.UTC)},
-		`go.mod changes`:                          {Kind: Changed, Arg: "go.mod"},
-		`go.mod lacks "go 1.22"`:                  {Kind: Lacks, Arg: "go.mod:go 1.22"},
+	for want, wire := range map[string]tripwire.Tripwire{
+		`fee > 2.5%`: {Kind: tripwire.Number, Arg: "fee > 2.5%"},
+		`mentions "cancel" from larkspur.example`: {Kind: tripwire.Mentions, Arg: "cancel", From: "larkspur.example"},
+		`retraction of 10.1000/xyz`:               {Kind: tripwire.Retraction, Arg: "10.1000/xyz"},
+		`mail from Ana by 30 Dec 2026`:            {Kind: tripwire.Expect, Arg: "Ana", By: time.Date(2026, 12, 30, 0, 0, 0, 0, time.UTC)},
+		`go.mod changes`:                          {Kind: tripwire.Changed, Arg: "go.mod"},
+		`go.mod lacks "go 1.22"`:                  {Kind: tripwire.Lacks, Arg: "go.mod:go 1.22"},
 	} {
 		if got, err := wire.String(), wire.Check(); got != want || err != nil {
 			t.Errorf("got %s, %v; want %s", got, err, want)
@@ -218,23 +220,23 @@ func TestTripwireString(t *testing.T) {
 
 func TestTripwireCheck(t *testing.T) {
 	for _, c := range []struct {
-		kind       Trip
+		kind       tripwire.Name
 		arg, cause string
 	}{
-		{Mentions, " ?! ", "no word"},
-		{Number, "fee is high", "no comparison sign"},
-		{Number, "fee = 3", "not understood"},
-		{Number, "> 3", "belongs to"},
-		{Number, "fee > high", "no number"},
-		{Number, "fee > 2 or < 1", "more than one"},
-		{Retraction, "the paper", "not a DOI"},
-		{Expect, "", "nobody"},
-		{Expect, "Ana", "no date"},
-		{Changed, "docs/[", "not a file pattern"},
-		{Lacks, "go.mod", "both a file and a text"},
+		{tripwire.Mentions, " ?! ", "no word"},
+		{tripwire.Number, "fee is high", "no comparison sign"},
+		{tripwire.Number, "fee = 3", "not understood"},
+		{tripwire.Number, "> 3", "belongs to"},
+		{tripwire.Number, "fee > high", "no number"},
+		{tripwire.Number, "fee > 2 or < 1", "more than one"},
+		{tripwire.Retraction, "the paper", "not a DOI"},
+		{tripwire.Expect, "", "nobody"},
+		{tripwire.Expect, "Ana", "no date"},
+		{tripwire.Changed, "docs/[", "not a file pattern"},
+		{tripwire.Lacks, "go.mod", "both a file and a text"},
 		{"smells", "x", "no kind"},
 	} {
-		err := Tripwire{Kind: c.kind, Arg: c.arg}.Check()
+		err := tripwire.Tripwire{Kind: c.kind, Arg: c.arg}.Check()
 		if fault.CodeOf(err) != fault.CodeInvalid || !strings.Contains(err.Error(), c.cause) {
 			t.Errorf("%s %q: got %v, want %q", c.kind, c.arg, err, c.cause)
 		}
@@ -253,9 +255,9 @@ func TestTripwiresQuoteAnyTextVerbatim(t *testing.T) {
 	})
 	for seed := range 3000 {
 		body, arg := phrase.Example(seed), phrase.Example(-seed)
-		wires := []Tripwire{{Kind: Number, Arg: "fee > 2"}, {Kind: Number, Arg: "card fee != 2%"}, {Kind: Number, Arg: arg},
-			{Kind: Mentions, Arg: "cancel"}, {Kind: Mentions, Arg: arg}}
-		if wire, ok := Comparison(arg); ok {
+		wires := []tripwire.Tripwire{{Kind: tripwire.Number, Arg: "fee > 2"}, {Kind: tripwire.Number, Arg: "card fee != 2%"}, {Kind: tripwire.Number, Arg: arg},
+			{Kind: tripwire.Mentions, Arg: "cancel"}, {Kind: tripwire.Mentions, Arg: arg}}
+		if wire, ok := tripwire.FromTrigger(arg); ok {
 			wires = append(wires, wire)
 		}
 		for _, f := range NewIndex([]Query{{Text: body, Tripwires: wires}}).Match(Read(item.Item{Text: body})) {

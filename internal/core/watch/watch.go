@@ -3,13 +3,15 @@
 // stored, so it does not matter which of the two came first.
 package watch
 
+import "github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
+
 // A Query is one entry as a standing query.
 type Query struct {
 	Key       string
 	Text      string   // what is held: the value, choice or question
 	Context   []string // weaker hints: the key, framing, alternatives and triggers
 	Cues      []string // other wording for Text, each enough by itself
-	Tripwires []Tripwire
+	Tripwires []tripwire.Tripwire
 }
 
 // A Finding is a passage that bears on a query.

@@ -2,7 +2,6 @@
 package filewatch
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -18,7 +17,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
-	"github.com/mindful-harness/mindful-harness/internal/core/watch"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 )
 
 // NoFiles is the digest of a glob that matches nothing.
@@ -37,20 +36,19 @@ func Digests(c mind.Content) map[string]string {
 }
 
 // Test returns what is wrong if the rule has tripped, and otherwise "".
-func Test(e mind.Entry, rule watch.Tripwire) string {
-	if rule.Kind == watch.Lacks {
-		return lacks(e.Dir, rule.Arg)
-	}
-	now, newest := digest(e.Dir, rule.Arg)
-	switch {
-	case now == e.Files[rule.Arg]:
-		return ""
-	case now == NoFiles:
-		return rule.Arg + " is gone."
-	case newest == rule.Arg:
-		return rule.Arg + " has changed since this was last confirmed."
-	}
-	return fmt.Sprintf("%s has changed since this was last confirmed; the newest file is %s.", rule.Arg, newest)
+func Test(e mind.Entry, rule tripwire.Tripwire) string {
+	return rule.Of().TestFiles(rule, watched{e.Dir, e.Files})
+}
+
+// watched are one entry's files on disk.
+type watched struct {
+	dir       string
+	confirmed map[string]string // digests, by glob
+}
+
+func (w watched) Changes(glob string) (changed bool, newest string) {
+	now, newest := digest(w.dir, glob)
+	return now != w.confirmed[glob], newest
 }
 
 // digest hashes the names and bytes of the files that match, and names the newest.
@@ -87,28 +85,20 @@ func digest(dir, glob string) (sum, newest string) {
 
 const maxFileBytes = 64 << 20
 
-func lacks(dir, arg string) string {
-	volume := filepath.VolumeName(arg)
-	name, wanted, _ := strings.Cut(arg[len(volume):], ":")
-	name = volume + strings.TrimSpace(name)
-	path := resolve(dir, name)
+func (w watched) Read(name string) ([]byte, error) {
+	path := resolve(w.dir, name)
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return name + " does not exist."
+		return nil, err
 	}
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxFileBytes {
-		return name + " is not a readable file of 64 MiB or less."
+		return nil, errors.New("is not a readable file of 64 MiB or less")
 	}
 	content, err := os.ReadFile(path)
 	if err != nil {
-		return name + " cannot be read."
+		return nil, errors.New("cannot be read")
 	}
-	// Spacing and line endings are a formatter's business, not a change of fact.
-	squeeze := func(b []byte) []byte { return bytes.Join(bytes.Fields(b), []byte(" ")) }
-	if bytes.Contains(squeeze(content), squeeze([]byte(wanted))) {
-		return ""
-	}
-	return fmt.Sprintf("%s no longer has %q.", name, strings.TrimSpace(wanted))
+	return content, nil
 }
 
 func resolve(dir, path string) string {

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
-	"github.com/mindful-harness/mindful-harness/internal/core/text"
 	"github.com/mindful-harness/mindful-harness/internal/core/vector"
 	"github.com/mindful-harness/mindful-harness/internal/core/watch"
 	"github.com/mindful-harness/mindful-harness/internal/model/meaning"
@@ -178,9 +178,9 @@ func (f *Finder) read(it item.Item, vectors [][]float32) (r reading) {
 	}
 	r.terms = termSet{}
 	for i, quote := range slices.Concat([]string{cut.Title}, cut.Body) {
-		tokens := text.Tokens(texts[i])
-		s := sentence{quote: quote, terms: termSet{}, words: len(tokens), asks: strings.ContainsAny(texts[i], "?？"), denies: slices.ContainsFunc(tokens, text.IsNegator)}
-		for _, term := range text.Terms(texts[i]) {
+		tokens := english.Tokens(texts[i])
+		s := sentence{quote: quote, terms: termSet{}, words: len(tokens), asks: strings.ContainsAny(texts[i], "?？"), denies: slices.ContainsFunc(tokens, english.IsNegator)}
+		for _, term := range english.Terms(texts[i]) {
 			s.terms[term], r.terms[term] = true, true
 		}
 		if f.changes != nil {
@@ -202,7 +202,7 @@ func (f *Finder) read(it item.Item, vectors [][]float32) (r reading) {
 }
 
 // leads gives each sentence its clues. Their order is that of the weights.
-func (r reading) leads(c *Claim, finding watch.Finding, miss watch.NearMiss) []Lead {
+func (r reading) leads(c *Claim, finding watch.Finding, miss english.NearMiss) []Lead {
 	near, wordings := make([]float64, len(r.body)), 1+len(c.Entry.Cues)
 	triggers := make([]string, len(r.body))
 	var nearTitle, nearGist float64
@@ -267,7 +267,7 @@ type Claim struct {
 	terms    []string
 	total    float64 // of rarity
 	leeway   float64 // in log-odds
-	figures  text.Figures
+	figures  english.Figures
 	triggers []string
 }
 
@@ -291,16 +291,16 @@ func (c *Claim) Weigh(items int, holding func(term string) (int, error)) error {
 	// Among a few items a passage has few chances to resemble the claim by accident, so each resemblance counts for more.
 	const fewItems, mostLeeway = 40, 3
 	c.leeway = min(max(0, math.Log(fewItems/float64(max(items, 1)))), mostLeeway)
-	c.figures, c.triggers = text.FiguresOf(c.Entry.Value), c.Entry.NeedsJudgement()
+	c.figures, c.triggers = english.FiguresOf(c.Entry.Value), c.Entry.NeedsJudgement()
 	return nil
 }
 
 // tellingTerms returns a text's distinct terms, without the name of a currency, which any two prices share.
 func tellingTerms(s string) []string {
-	terms := slices.Compact(slices.Sorted(slices.Values(text.Terms(s))))
-	for _, q := range text.Quantities(s) {
+	terms := slices.Compact(slices.Sorted(slices.Values(english.Terms(s))))
+	for _, q := range english.Quantities(s) {
 		if q.IsMoney() {
-			currency := text.Terms(s[q.Start:q.End])
+			currency := english.Terms(s[q.Start:q.End])
 			terms = slices.DeleteFunc(terms, func(term string) bool {
 				return slices.Contains(currency, term) && !strings.ContainsAny(term, "0123456789")
 			})

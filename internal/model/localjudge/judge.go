@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
-	"github.com/mindful-harness/mindful-harness/internal/core/watch"
 	"github.com/mindful-harness/mindful-harness/internal/model/meaning"
 )
 
@@ -167,7 +167,7 @@ func (w Weights) Decide(c Case, clues []float64, alertAt float64) mind.Verdict {
 	if clues[0] < harmless {
 		v.Score *= mind.WorthReading // words in common are no reason to read what agrees with the entry
 	}
-	states := slices.ContainsFunc(v.Found.Sentences, func(sentence string) bool { return !watch.Asks(sentence) })
+	states := slices.ContainsFunc(v.Found.Sentences, func(sentence string) bool { return !english.Asks(sentence) })
 	if v.Score >= alertAt && clues[0] >= worthAnotherLook && states {
 		v.Label = mind.Challenged
 	}

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/core/text"
-	"github.com/mindful-harness/mindful-harness/internal/core/watch"
 )
 
 // MostSentences is how many sentences of one item are read for meaning.
@@ -32,7 +32,7 @@ func Cut(it item.Item) Sentences {
 		if i == 0 && own == s.Title {
 			continue
 		}
-		for _, span := range text.SentenceSpans(own) {
+		for _, span := range english.SentenceSpans(own) {
 			if sentence := own[span[0]:span[1]]; len(s.Body) < MostSentences && saysSomething(forModel(sentence)) {
 				s.Body = append(s.Body, sentence)
 			}
@@ -90,15 +90,15 @@ func Embed(ctx context.Context, models Models, items []item.Item, enough int) ([
 func saysSomething(sentence string) bool {
 	const fewestWords = 3
 	words := 0
-	for _, t := range text.Tokens(sentence) {
+	for _, t := range english.Tokens(sentence) {
 		if len(t.Word) > 1 && strings.ContainsFunc(t.Word, unicode.IsLetter) {
 			words++
 		}
 	}
 	hasAmount := func() bool {
-		return slices.ContainsFunc(text.Quantities(sentence), func(q text.Quantity) bool { return q.Unit != "" })
+		return slices.ContainsFunc(english.Quantities(sentence), func(q english.Quantity) bool { return q.Unit != "" })
 	}
-	return (words >= fewestWords || words > 0 && hasAmount()) && watch.IsProse(sentence)
+	return (words >= fewestWords || words > 0 && hasAmount()) && english.IsProse(sentence)
 }
 
 // forModel unwraps a text and drops its links, which cost many tokens and say little.

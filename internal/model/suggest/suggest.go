@@ -3,12 +3,14 @@ package suggest
 
 import (
 	"context"
+
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
+
 	_ "embed"
 	"slices"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/core/validate"
-	"github.com/mindful-harness/mindful-harness/internal/core/watch"
 	"github.com/mindful-harness/mindful-harness/internal/model/distill"
 	"github.com/mindful-harness/mindful-harness/internal/model/llm"
 )
@@ -40,13 +42,13 @@ func For(ctx context.Context, m llm.Model, kind mind.Kind, c mind.Content) (Sugg
 	}
 	s, _, err := llm.Ask[Suggestion](ctx, m, llm.Request{Role: llm.Suggester, System: prompt, Prompt: "<entry>" + llm.Data(said) + "</entry>"})
 	worded := func(text string) error { return distill.CheckWording([]string{c.Value}, text) }
-	trips := func(kind watch.Trip) func(string) error {
-		return func(arg string) error { return watch.Tripwire{Kind: kind, Arg: arg}.Check() }
+	trips := func(kind tripwire.Name) func(string) error {
+		return func(arg string) error { return tripwire.Tripwire{Kind: kind, Arg: arg}.Check() }
 	}
 	s.Alternatives = usable(s.Alternatives, append([]string{c.Value}, c.Alternatives...), worded)
-	s.Cues = usable(s.Cues, c.Cues, trips(watch.Mentions))
-	s.IfMentions = usable(s.IfMentions, c.IfMentions, trips(watch.Mentions))
-	s.IfNumber = usable(s.IfNumber, c.IfNumber, trips(watch.Number))
+	s.Cues = usable(s.Cues, c.Cues, trips(tripwire.Mentions))
+	s.IfMentions = usable(s.IfMentions, c.IfMentions, trips(tripwire.Mentions))
+	s.IfNumber = usable(s.IfNumber, c.IfNumber, trips(tripwire.Number))
 	s.ReviseIf = usable(s.ReviseIf, c.ReviseIf, worded)
 	return s, err
 }

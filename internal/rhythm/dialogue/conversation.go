@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/text"
 )
 
@@ -231,7 +232,7 @@ const (
 // Terms are a set of keyed hashes. They are sorted, so the order of the words is lost.
 type Terms []uint32
 
-func read(message string) []text.Token { return text.Tokens(message[:min(len(message), mostBytes)]) }
+func read(message string) []text.Token { return english.Tokens(message[:min(len(message), mostBytes)]) }
 
 func (c Conversation) hash(words []text.Token) (terms Terms) {
 	mac := hmac.New(sha256.New, c.Salt)

@@ -10,10 +10,12 @@ import (
 	"io"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/core/when"
 )
 
@@ -40,12 +42,22 @@ type holding struct {
 
 // schema leaves out the fields that hold refuses.
 func (holding) schema(named schemas) object {
-	return named.refer(reflect.TypeFor[holding](), "if_changed", "if_lacks", "dir", "project")
+	return named.refer(reflect.TypeFor[holding](), onTheServer()...)
+}
+
+// onTheServer returns the fields of a draft that name the server's files.
+func onTheServer() (fields []string) {
+	for _, kind := range tripwire.Kinds {
+		if kind.ReadsFiles() {
+			fields = append(fields, kind.Field)
+		}
+	}
+	return append(fields, "dir", "project")
 }
 
 func (r request) hold(ctx context.Context, in holding) (changed app.Changed, err error) {
-	if in.IfChanged != nil || in.IfLacks != nil || in.Dir != nil || in.Project != nil {
-		return changed, fault.Refused("if_changed, if_lacks, dir and project name the server's files", "set them with the command line on that machine")
+	if !reflect.ValueOf(in.OnFiles()).IsZero() || in.Dir != nil || in.Project != nil {
+		return changed, fault.Refused(strings.Join(onTheServer(), ", ")+" name the server's files", "set them with the command line on that machine")
 	}
 	h := app.Holding{Key: in.Key, Draft: in.Draft, Reason: in.Reason, Base: in.Base, InView: in.view()}
 	if in.Kind == "" {

@@ -2,11 +2,11 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -17,7 +17,6 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/core/validate"
-	"github.com/mindful-harness/mindful-harness/internal/core/when"
 	"github.com/mindful-harness/mindful-harness/internal/input/filewatch"
 )
 
@@ -168,7 +167,7 @@ func (f *draftFlags) text(field **string, name, usage string) {
 }
 
 func (f *draftFlags) claim() {
-	f.text(&f.confidence, "confidence", "how sure you are, as a `number` from 0 to 1 (0.5 at first)")
+	f.text(&f.confidence, "confidence", "how sure you are, as a `number` such as 0.7 or 70% (0.5 at first)")
 	delete(f.clear, "confidence")
 	f.text(&f.draft.Framing, "framing", "the point of view, as `text`, from which this seems right")
 	f.list(&f.draft.ReviseIf, "revise-if", "`text` that says what would change your mind; a plain comparison becomes a tripwire")
@@ -178,14 +177,12 @@ func (f *draftFlags) claim() {
 
 func (f *draftFlags) tripwires() {
 	d := &f.draft
-	f.list(&d.IfMentions, "if-mentions", "trip when a sentence has this `phrase` and does not negate it")
-	f.list(&d.IfNumber, "if-number", "trip when a number meets this `comparison`, such as 'fee > 2.5%'")
+	for kind, list := range d.Listed {
+		f.list(list, kind.Flag(), kind.Usage)
+	}
 	f.list(&d.From, "from", "narrow phrase and number tripwires to this `party`: an address, domain or name")
-	f.list(&d.IfEvent, "if-event", "trip when the calendar event with this `title` is cancelled or moved")
 	f.list(&f.parties, "expect-from", "trip if nothing comes from this `party` by the --by date")
 	f.set.StringArrayVar(&f.deadlines, "by", nil, "the `date` for --expect-from: one for all, or one each")
-	f.list(&d.IfChanged, "if-changed", "trip when a file that matches this `glob` changes")
-	f.list(&d.IfLacks, "if-lacks", "trip when a file lacks some text, given as `FILE:TEXT`")
 	f.list(&d.Cues, "cue", "other `words` for the same thing; they also set off phrase and number tripwires")
 	f.text(&f.reviewBy, "review-by", "come up for review on this `date`")
 }
@@ -218,56 +215,31 @@ func (f *draftFlags) build(now time.Time) (mind.Draft, error) {
 
 func (f *draftFlags) parseConfidence(time.Time) (err error) {
 	if f.confidence != nil {
-		f.draft.Confidence, err = parseConfidence(*f.confidence)
+		f.draft.Confidence, err = validate.ParseConfidence(*f.confidence)
 	}
 	return err
-}
-
-// parseConfidence reads 0.7, 0,7 or 70%.
-func parseConfidence(s string) (*float64, error) {
-	number, percent := strings.CutSuffix(strings.TrimSpace(s), "%")
-	confidence, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(number), ",", ".", 1), 64)
-	if err != nil {
-		return nil, fault.Invalid(fmt.Sprintf("the confidence %q is not a number", s), "write it like 0.7")
-	}
-	if percent {
-		confidence /= 100
-	}
-	return &confidence, validate.Confidence(confidence)
 }
 
 func (f *draftFlags) parseReviewBy(now time.Time) (err error) {
 	if f.reviewBy != nil {
-		if f.draft.ReviewBy = new(time.Time); *f.reviewBy != "" {
-			*f.draft.ReviewBy, err = when.Start(*f.reviewBy, now, when.Future)
-		}
+		f.draft.ReviewBy, err = mind.ParseReviewBy(*f.reviewBy, now)
 	}
 	return err
 }
 
-func (f *draftFlags) parseExpectations(now time.Time) error {
-	if len(f.deadlines) == 1 && len(f.parties) > 1 {
-		f.deadlines = slices.Repeat(f.deadlines, len(f.parties))
+func (f *draftFlags) parseExpectations(now time.Time) (err error) {
+	if f.parties != nil || f.deadlines != nil {
+		f.draft.Expects, err = mind.ParseExpectations(f.parties, f.deadlines, now)
 	}
-	if len(f.deadlines) != len(f.parties) {
+	if errors.Is(err, mind.ErrUnpairedExpectation) {
 		return fault.Invalid("--expect-from and --by go together", "give both, such as --expect-from ana@example.org --by 2027-01-15")
 	}
-	if f.parties != nil {
-		f.draft.Expects = []mind.Expectation{}
-	}
-	for i, party := range f.parties {
-		by, err := when.End(f.deadlines[i], now, when.Future)
-		if err != nil {
-			return err
-		}
-		f.draft.Expects = append(f.draft.Expects, mind.Expectation{Party: party, By: by})
-	}
-	return nil
+	return err
 }
 
 // locate records the project, and the folder that file tripwires are relative to.
 func (f *draftFlags) locate(time.Time) error {
-	onFiles := len(f.draft.IfChanged)+len(f.draft.IfLacks) > 0
+	onFiles := f.draft.ReadsFiles()
 	if !f.project && !onFiles {
 		return nil
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/display"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/validate"
 )
 
 // A want is how the command line asks for a field that a lock needs.
@@ -95,7 +96,7 @@ func (c *cli) askConfidence(present float64) (*float64, error) {
 		if err != nil || answer == "" {
 			return nil, err
 		}
-		confidence, err := parseConfidence(answer)
+		confidence, err := validate.ParseConfidence(answer)
 		if err == nil {
 			return confidence, nil
 		}

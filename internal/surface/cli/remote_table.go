@@ -9,6 +9,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 )
 
 // A place says where a command runs when the Mind is on a server. A command or
@@ -25,12 +26,17 @@ type place struct {
 
 func places() map[string]place {
 	const (
-		entry     = "rests-on stakes drop because "
-		tripwires = "if-mentions if-number from if-event expect-from by cue review-by "
-		claim     = entry + tripwires + "confidence framing revise-if cite suggest "
-		ownFiles  = "it works on the server's own files"
-		ownWork   = "it needs the Mind's own file or database"
+		entry    = "rests-on stakes drop because "
+		ownFiles = "it works on the server's own files"
+		ownWork  = "it needs the Mind's own file or database"
 	)
+	tripwires := "from expect-from by cue review-by "
+	for kind := range new(tripwire.Rules).Listed {
+		if !kind.ReadsFiles() {
+			tripwires += kind.Flag() + " "
+		}
+	}
+	claim := entry + tripwires + "confidence framing revise-if cite suggest "
 	as := func(role app.Role, flags string) place { return place{onServer: true, needs: role, flags: flags} }
 	table := map[string]place{
 		"believe": as(app.Agent, claim+"alt"), "know": as(app.Agent, claim+"alt"), "decide": as(app.Agent, claim+"over next"),
@@ -75,11 +81,17 @@ func places() map[string]place {
 // refusedFlags says why no server takes each of these.
 func refusedFlags() map[string]string {
 	const files, login = "a server cannot see this machine's files", "only the server's operator can add a source that logs in or reads files"
-	return map[string]string{
-		"if-changed": files, "if-lacks": files, "project": files, "model": "the server's operator chooses the models",
+	refused := map[string]string{
+		"project": files, "model": "the server's operator chooses the models",
 		"user": login, "password-env": login, "password-command": login, "oauth": login, "ca-file": login, "mailbox": login, "ignore": login,
 		"state": "the token says which Mind", "mind": "the token says which Mind",
 	}
+	for _, kind := range tripwire.Kinds {
+		if kind.ReadsFiles() {
+			refused[kind.Flag()] = files
+		}
+	}
+	return refused
 }
 
 func nameOf(cmd *cobra.Command) string {

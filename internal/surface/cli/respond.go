@@ -11,6 +11,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/display"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/core/when"
 )
 
@@ -155,7 +156,7 @@ func (p *page) leftOpen(c app.Changed, now time.Time) {
 	case alert != nil && alert.Kind != mind.AlertCertainty: // which has its own advice
 		p.line("Still open:")
 		p.alertBody(*alert, now, 1)
-		if len(alert.Evidence) > 0 && alert.Evidence[0].OfFile() && len(c.IfLacks) > 0 {
+		if len(alert.Evidence) > 0 && alert.Evidence[0].OfFile() && len(c.Where(func(k tripwire.Kind) bool { return k.Standing })) > 0 {
 			p.detail("", "A file that lacks its text stays an alert until you mend it, or revise the rule.")
 		}
 	case c.Against != nil:

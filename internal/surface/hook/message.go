@@ -9,7 +9,6 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/display"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
-	"github.com/mindful-harness/mindful-harness/internal/core/watch"
 	"github.com/mindful-harness/mindful-harness/internal/rhythm"
 )
 
@@ -88,11 +87,7 @@ func reason(d app.Suspicion) string {
 	case len(d.Files) > 0:
 		var reasons []string
 		for _, rule := range d.Files[:min(len(d.Files), 2)] {
-			what := " has changed"
-			if rule.Kind == watch.Lacks {
-				what = " lacks the text it should have"
-			}
-			reasons = append(reasons, quote(app.WatchedPath(rule), keyBytes)+what)
+			reasons = append(reasons, quote(rule.Path(), keyBytes)+" "+rule.Of().Tripped)
 		}
 		return strings.Join(reasons, ", ")
 	case d.Kind == mind.AlertTripped:

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/rhythm/vibe"
 )
 
@@ -67,7 +68,7 @@ func (w world) believe(actor mind.Actor, key, value string, d mind.Draft) {
 }
 
 func (w world) watching(globs ...string) mind.Draft {
-	return mind.Draft{Dir: &w.repo, IfChanged: globs}
+	return mind.Draft{Dir: &w.repo, Rules: tripwire.Rules{IfChanged: globs}}
 }
 
 func (w world) vibe() *vibe.Vibe {

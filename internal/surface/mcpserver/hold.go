@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/core/when"
 )
 
@@ -20,22 +20,18 @@ type common struct {
 }
 
 type claim struct {
-	Key          string        `json:"key" jsonschema:"Short name. A known key revises its entry, keeping fields not given"`
-	Value        *string       `json:"value,omitempty"`
-	Alternatives []string      `json:"alternatives,omitempty"`
-	Confidence   *float64      `json:"confidence,omitempty" jsonschema:"0 to 1"`
-	Framing      *string       `json:"framing,omitempty"`
-	ReviseIf     []string      `json:"revise_if,omitempty" jsonschema:"What would change it"`
-	IfChanged    []string      `json:"if_changed,omitempty" jsonschema:"Globs of project files"`
-	IfLacks      []string      `json:"if_lacks,omitempty" jsonschema:"FILE:TEXT, like go.mod:go 1.22"`
-	IfMentions   []string      `json:"if_mentions,omitempty" jsonschema:"Phrases"`
-	IfNumber     []string      `json:"if_number,omitempty" jsonschema:"Like fee > 2.5%"`
-	IfEvent      []string      `json:"if_event,omitempty" jsonschema:"Calendar titles"`
-	From         []string      `json:"from,omitempty" jsonschema:"Senders for if_mentions, if_number"`
-	Expects      []expectation `json:"expects,omitempty" jsonschema:"Mail due by a date"`
-	Cues         []string      `json:"cues,omitempty"`
-	Cites        []string      `json:"cites,omitempty"`
-	ReviewBy     *string       `json:"review_by,omitempty"`
+	Key          string   `json:"key" jsonschema:"Short name. A known key revises its entry, keeping fields not given"`
+	Value        *string  `json:"value,omitempty"`
+	Alternatives []string `json:"alternatives,omitempty"`
+	Confidence   *float64 `json:"confidence,omitempty" jsonschema:"0 to 1"`
+	Framing      *string  `json:"framing,omitempty"`
+	ReviseIf     []string `json:"revise_if,omitempty" jsonschema:"What would change it"`
+	tripwire.Rules
+	From     []string      `json:"from,omitempty" jsonschema:"Senders for if_mentions, if_number"`
+	Expects  []expectation `json:"expects,omitempty" jsonschema:"Mail due by a date"`
+	Cues     []string      `json:"cues,omitempty"`
+	Cites    []string      `json:"cites,omitempty"`
+	ReviewBy *string       `json:"review_by,omitempty"`
 	common
 }
 
@@ -104,14 +100,11 @@ func (c call) note(ctx context.Context, in noteArgs) (any, error) {
 func (c call) holdClaim(ctx context.Context, kind mind.Kind, in claim, next *string) (_ any, err error) {
 	d := mind.Draft{
 		Value: in.Value, Alternatives: in.Alternatives, Confidence: in.Confidence, Framing: in.Framing, ReviseIf: in.ReviseIf,
-		Next: next, Cites: in.Cites, Cues: in.Cues, From: in.From, IfMentions: in.IfMentions, IfNumber: in.IfNumber,
-		IfEvent: in.IfEvent, IfChanged: in.IfChanged, IfLacks: in.IfLacks,
+		Next: next, Cites: in.Cites, Cues: in.Cues, From: in.From, Rules: in.Rules,
 	}
 	if in.ReviewBy != nil {
-		if d.ReviewBy = new(time.Time); *in.ReviewBy != "" {
-			if *d.ReviewBy, err = when.Start(*in.ReviewBy, c.app.Now(), when.Future); err != nil {
-				return nil, fmt.Errorf("review_by: %w", err)
-			}
+		if d.ReviewBy, err = mind.ParseReviewBy(*in.ReviewBy, c.app.Now()); err != nil {
+			return nil, fmt.Errorf("review_by: %w", err)
 		}
 	}
 	if in.Expects != nil {

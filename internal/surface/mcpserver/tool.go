@@ -16,6 +16,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/display"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 )
 
 // A call is one use of a tool, with the Mind open in the client's name.
@@ -88,6 +89,11 @@ func schemaFor[In any]() *jsonschema.Schema {
 	for _, property := range schema.Properties {
 		if n := len(property.Types); n > 0 {
 			property.Type, property.Types = property.Types[n-1], nil
+		}
+	}
+	for _, kind := range tripwire.Kinds {
+		if property := schema.Properties[kind.Field]; property != nil {
+			property.Description = "Like " + kind.Example
 		}
 	}
 	return schema

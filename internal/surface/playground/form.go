@@ -1,13 +1,13 @@
 package playground
 
 import (
-	"fmt"
 	"net/url"
 	"strconv"
 	"strings"
 
-	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/validate"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 )
 
 // A field is one box of the form for an entry.
@@ -71,25 +71,12 @@ func draftFrom(form url.Values, revising bool) (d mind.Draft, err error) {
 	}
 	d = mind.Draft{
 		Value: new(form.Get("value")), Next: text("next"), Enables: text("enables"),
-		Alternatives: list("alternatives"), Connects: list("connects"), IfMentions: list("mentions"), IfNumber: list("number"),
+		Alternatives: list("alternatives"), Connects: list("connects"), Rules: tripwire.Rules{IfMentions: list("mentions"), IfNumber: list("number")},
 	}
-	d.Confidence, err = confidenceFrom(strings.TrimSpace(form.Get("confidence")))
+	if typed := form.Get("confidence"); strings.TrimSpace(typed) != "" {
+		d.Confidence, err = validate.ParseConfidence(typed)
+	}
 	return d, err
-}
-
-func confidenceFrom(typed string) (*float64, error) {
-	if typed == "" {
-		return nil, nil
-	}
-	digits, percent := strings.CutSuffix(typed, "%")
-	share, err := strconv.ParseFloat(strings.TrimSpace(strings.Replace(digits, ",", ".", 1)), 64)
-	if err != nil || !(share >= 0 && share <= 100) { // also refuses NaN
-		return nil, fault.Invalid(fmt.Sprintf("%q is not a confidence", typed), "write 0.7 or 70%")
-	}
-	if percent {
-		share /= 100
-	}
-	return &share, nil
 }
 
 type kindWords struct{ name, prompt, empty string }

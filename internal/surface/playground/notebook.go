@@ -15,6 +15,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/core/secret"
 	"github.com/mindful-harness/mindful-harness/internal/core/watch"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/system/config"
 )
 
@@ -228,11 +229,11 @@ func (n *notebook) example(now time.Time) error {
 	for _, c := range []mind.Change{
 		{Kind: mind.Decision, Key: "paybridge", Draft: mind.Draft{
 			Value: new("Take payments through Paybridge"), Alternatives: []string{"Coinlane", "Build it ourselves"},
-			Confidence: new(0.7), IfNumber: []string{"fee > 2.5%"}, Next: new("Move the annual plans across"),
+			Confidence: new(0.7), Rules: tripwire.Rules{IfNumber: []string{"fee > 2.5%"}}, Next: new("Move the annual plans across"),
 		}},
 		{Kind: mind.Belief, Key: "renewal", Draft: mind.Draft{
 			Value: new("Our largest customer will renew in spring"), Alternatives: []string{"They renew for fewer seats", "They leave"},
-			Confidence: new(0.8), IfMentions: []string{"spending freeze"},
+			Confidence: new(0.8), Rules: tripwire.Rules{IfMentions: []string{"spending freeze"}},
 		}},
 		{Kind: mind.Knowledge, Key: "referrals", Draft: mind.Draft{
 			Value: new("Most new customers come by word of mouth"), Confidence: new(0.75),

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 )
 
 // A formField is one control of the entry form.
@@ -94,10 +95,7 @@ func formEssentials(kind mind.Kind) []*formField {
 }
 
 func formWatch(kind mind.Kind) []*formGroup {
-	watch := &formGroup{Legend: "What would change your mind?", Hint: "All that arrives is checked against each line.", Fields: []*formField{
-		formLines("if_number", "A number crosses a line", "", "fee > 2.5%"),
-		formLines("if_mentions", "A phrase appears", "", "price increase"),
-	}}
+	watch := &formGroup{Legend: "What would change your mind?", Hint: "All that arrives is checked against each line.", Fields: tripwireFields(true)}
 	if kind == mind.Question {
 		watch.Legend = "What would an answer look like?"
 	} else {
@@ -106,13 +104,22 @@ func formWatch(kind mind.Kind) []*formGroup {
 	if kind == mind.Decision {
 		watch.Hint = "Give at least one. " + watch.Hint
 	}
-	return []*formGroup{watch, {Fold: "More tripwires: sender, event, expected word", Fields: []*formField{
+	return []*formGroup{watch, {Fold: "More tripwires: sender, event, expected word", Fields: append(tripwireFields(false),
 		formLines("from", "Only from this sender", "Narrows numbers and phrases to an address, a domain or a name.", "paybridge.example"),
-		formLines("if_event", "An event is moved or cancelled", "Its title in your calendar.", "Board meeting"),
 		formLines("expect_from", "No word comes from", "An address, a domain or a name.", "ana@example.org"),
 		formLines("expect_by", "By this date", "One date for all, or one each.", "15 Jan"),
 		formLines("cues", "Cues", "Other words for the same thing, to look for as well.", "processing charge"),
-	}}}
+	)}}
+}
+
+// tripwireFields returns the fields of the common kinds, or of the others. A browser has no folder for those on files.
+func tripwireFields(common bool) (fields []*formField) {
+	for kind := range new(tripwire.Rules).Listed {
+		if kind.Common == common && !kind.ReadsFiles() {
+			fields = append(fields, formLines(kind.Field, kind.Label, kind.Hint, kind.Example))
+		}
+	}
+	return fields
 }
 
 func formRest(kind mind.Kind, revising bool) *formGroup {

@@ -18,7 +18,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/core/validate"
-	"github.com/mindful-harness/mindful-harness/internal/core/when"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 )
 
 // An entryForm is the form that adds or revises an entry, as it stands.
@@ -143,7 +143,7 @@ func (f *entryForm) explainMissing(name string, err error) {
 		n := len(validate.Distinct(typedLines(field.Value), f.field("value").Value))
 		field.Problem = fmt.Sprintf("Give at least two %s, one on each line; this has %d. Repeats and copies of your own answer do not count.", what, n)
 	case "revise_if":
-		f.field("if_number").Problem = "Say what would reverse this: a number here, or a phrase or your own words below."
+		f.field("if_mentions").Problem = "Say what would reverse this: a phrase here, or a number or your own words below."
 	case "next":
 		f.field(name).Problem = "Say what the step after this one is."
 	default:
@@ -154,7 +154,11 @@ func (f *entryForm) explainMissing(name string, err error) {
 // blamed finds the field that a refusal speaks of.
 func (f *entryForm) blamed(err error) *formField {
 	cause := err.Error()
-	for _, name := range []string{"if_number", "if_mentions", "if_event", "stakes"} {
+	names := []string{"stakes"}
+	for kind := range new(tripwire.Rules).Listed {
+		names = append(names, kind.Field)
+	}
+	for _, name := range names {
 		for _, line := range typedLines(f.field(name).Value) {
 			if strings.HasPrefix(cause, strconv.Quote(line)+" ") && !strings.Contains(cause, " cannot rest on ") {
 				return f.field(name)
@@ -211,9 +215,12 @@ func formTexts(c mind.Content, zone *time.Location) map[string]string {
 	}
 	for name, list := range map[string][]string{
 		"alternatives": c.Alternatives, "connects": c.Connects, "revise_if": c.ReviseIf, "cites": c.Cites, "rests_on": c.RestsOn, "cues": c.Cues,
-		"from": c.From, "if_mentions": c.IfMentions, "if_number": c.IfNumber, "if_event": c.IfEvent, "expect_from": parties, "expect_by": dates,
+		"from": c.From, "expect_from": parties, "expect_by": dates,
 	} {
 		texts[name] = strings.Join(list, "\n")
+	}
+	for kind, list := range c.Listed {
+		texts[kind.Field] = strings.Join(*list, "\n")
 	}
 	return texts
 }
@@ -245,7 +252,10 @@ func (f *entryForm) draft(now time.Time) (d mind.Draft) {
 	texts := map[string]**string{"value": &d.Value, "next": &d.Next, "enables": &d.Enables, "framing": &d.Framing, "routed_to": &d.RoutedTo}
 	lists := map[string]*[]string{
 		"alternatives": &d.Alternatives, "connects": &d.Connects, "revise_if": &d.ReviseIf, "cites": &d.Cites, "rests_on": &d.RestsOn, "cues": &d.Cues,
-		"from": &d.From, "if_mentions": &d.IfMentions, "if_number": &d.IfNumber, "if_event": &d.IfEvent, "stakes": &d.Stakes,
+		"from": &d.From, "stakes": &d.Stakes,
+	}
+	for kind, list := range d.Listed {
+		lists[kind.Field] = list
 	}
 	for field := range f.fields {
 		if field.digest(field.Value) == field.digest(f.held[field.Name]) {
@@ -258,49 +268,16 @@ func (f *entryForm) draft(now time.Time) (d mind.Draft) {
 		case lists[name] != nil:
 			*lists[name] = typedLines(typed)
 		case name == "confidence" && typed != "":
-			d.Confidence, err = typedConfidence(typed)
+			d.Confidence, err = validate.ParseConfidence(typed)
 		case name == "review_by":
-			if d.ReviewBy = new(time.Time); typed != "" {
-				*d.ReviewBy, err = when.Start(typed, now, when.Future)
-			}
+			d.ReviewBy, err = mind.ParseReviewBy(typed, now)
 		case name == "expect_from" || name == "expect_by":
 			field = f.field("expect_by")
-			d.Expects, err = typedExpectations(typedLines(f.field("expect_from").Value), typedLines(field.Value), now)
+			d.Expects, err = mind.ParseExpectations(typedLines(f.field("expect_from").Value), typedLines(field.Value), now)
 		}
 		if err != nil {
 			field.Problem = formSentence(err)
 		}
 	}
 	return d
-}
-
-// typedConfidence reads 70%, 70, 0.7 or 0,7.
-func typedConfidence(typed string) (*float64, error) {
-	number, percent := strings.CutSuffix(typed, "%")
-	confidence, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(number), ",", ".", 1), 64)
-	if percent || confidence > 1 {
-		confidence /= 100
-	}
-	if err != nil || validate.Confidence(confidence) != nil {
-		return nil, fault.Invalid("confidence is a number from 0% to 100%", "write it like 70%")
-	}
-	return &confidence, nil
-}
-
-func typedExpectations(parties, dates []string, now time.Time) ([]mind.Expectation, error) {
-	if len(dates) == 1 && len(parties) > 1 {
-		dates = slices.Repeat(dates, len(parties))
-	}
-	if len(dates) != len(parties) {
-		return nil, fault.Invalid("who should write and by when go together", "give both, with one date for all or one each")
-	}
-	expects := []mind.Expectation{}
-	for i, party := range parties {
-		by, err := when.End(dates[i], now, when.Future)
-		if err != nil {
-			return nil, err
-		}
-		expects = append(expects, mind.Expectation{Party: party, By: by})
-	}
-	return expects, nil
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 )
 
 func TestFormAddsEveryKindUnderASuggestedKey(t *testing.T) {
@@ -94,7 +95,7 @@ func TestFormRevisionChangesOnlyWhatWasEdited(t *testing.T) {
 	s := newFormSite(t)
 	s.believe("k", mind.Draft{
 		Value: new("Two\nlines"), Alternatives: []string{"a\nb", "c"}, Confidence: new(0.123456), Framing: new("x\ny"), Project: new("/p"), Dir: new(t.TempDir()),
-		IfChanged: []string{"*.md"}, IfMentions: []string{"rise"}, Stakes: []string{"money"}, Expects: []mind.Expectation{{Party: "ana", By: s.now.AddDate(0, 1, 0)}},
+		Rules: tripwire.Rules{IfChanged: []string{"*.md"}, IfMentions: []string{"rise"}}, Stakes: []string{"money"}, Expects: []mind.Expectation{{Party: "ana", By: s.now.AddDate(0, 1, 0)}},
 	})
 	want := s.why("k").Content
 	form := formAsSent(s.ask("/revise?key=k", nil, http.StatusOK, `<option value="money" selected>`))

@@ -18,6 +18,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/surface/gate"
 	"github.com/mindful-harness/mindful-harness/internal/surface/web"
 )
@@ -67,7 +68,7 @@ func (r reader) receive(text string) {
 
 func (r reader) tripped(key string) {
 	r.Helper()
-	r.believe(key, "Fees stay low", mind.Draft{IfNumber: []string{"fee > 2.5%"}})
+	r.believe(key, "Fees stay low", mind.Draft{Rules: tripwire.Rules{IfNumber: []string{"fee > 2.5%"}}})
 	r.receive("Hello. From 1 Feb your fee rises to 2.9%.\n\n> What will the fee be?\n")
 }
 
@@ -229,7 +230,7 @@ func TestJudgingAnsweringAndPursuing(t *testing.T) {
 func TestMarkupStaysText(t *testing.T) {
 	const markup = `"><script>x()</script><img src=//elsewhere.example/a>`
 	r := newReader(t)
-	r.believe(markup, "Fees stay low "+markup, mind.Draft{IfMentions: []string{"surcharge"}})
+	r.believe(markup, "Fees stay low "+markup, mind.Draft{Rules: tripwire.Rules{IfMentions: []string{"surcharge"}}})
 	r.believe("above", markup, mind.Draft{RestsOn: []string{markup}})
 	r.receive("A surcharge applies " + markup)
 	brief := r.open("/", markup)
@@ -283,7 +284,7 @@ func TestTheStreamSpeaksAtOnceAndAtEachChange(t *testing.T) {
 
 func TestACardOrAFormAnswersOnlyWhatItShowed(t *testing.T) {
 	r := newReader(t)
-	r.believe("fees", "Fees stay low", mind.Draft{IfNumber: []string{"fee > 2.5%"}, IfMentions: []string{"surcharge"}, Confidence: new(0.95)})
+	r.believe("fees", "Fees stay low", mind.Draft{Rules: tripwire.Rules{IfNumber: []string{"fee > 2.5%"}, IfMentions: []string{"surcharge"}}, Confidence: new(0.95)})
 	early := r.open("/revise?key=fees")
 	r.receive("A surcharge applies.")
 	r.receive("The fee rises to 2.9%.")

@@ -25,7 +25,7 @@ func (s *server) wording(role app.Role) template.FuncMap {
 		"mayWrite":   func() bool { return role >= app.Member },
 		"isOperator": func() bool { return role == app.Operator },
 		"mayChange": func(e app.Entry) bool { // to confirm a file tripwire is to read the server's files
-			return role == app.Operator || role >= app.Member && len(e.IfChanged)+len(e.IfLacks) == 0
+			return role == app.Operator || role >= app.Member && !e.ReadsFiles()
 		},
 		"short": display.Short,
 	})
