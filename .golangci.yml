@@ -2,6 +2,7 @@ version: "2"
 
 run:
   tests: true
+  build-tags: [slow]
   relative-path-mode: cfg
 
 linters:
@@ -20,97 +21,49 @@ linters:
     - unconvert
     - unparam
   settings:
-    # Imports run one way: surfaces -> app -> adapters -> pure packages.
-    # A package name matches as a prefix unless it ends in $.
+    # Imports run down: surface -> app -> store, input, model, system -> core. A name matches as a prefix unless it ends in $.
     depguard:
       rules:
-        # A new pure package goes in files, in allow and in path-except below.
-        pure:
+        core:
           list-mode: lax
-          files:
-            - "${base-path}/belief/**"
-            - "${base-path}/internal/{fault,lock,plain,when,item,text,watch,mind,brief,rank,novelty,secret,adage,calendar,archive,legacy,rhythm,budget,pulse,talk,reach,markup,vector}/**"
-            - "!$test"
-          allow:
-            - net/mail # these only parse
-            - net/netip
-            - net/url
-            - github.com/mindful-harness/mindful-harness/belief
-            - github.com/mindful-harness/mindful-harness/internal/core/adage
-            - github.com/mindful-harness/mindful-harness/internal/core/archive
-            - github.com/mindful-harness/mindful-harness/internal/core/brief
-            - github.com/mindful-harness/mindful-harness/internal/core/budget
-            - github.com/mindful-harness/mindful-harness/internal/core/calendar
-            - github.com/mindful-harness/mindful-harness/internal/core/fault
-            - github.com/mindful-harness/mindful-harness/internal/core/item
-            - github.com/mindful-harness/mindful-harness/internal/core/legacy
-            - github.com/mindful-harness/mindful-harness/internal/core/validate
-            - github.com/mindful-harness/mindful-harness/internal/surface/markup
-            - github.com/mindful-harness/mindful-harness/internal/core/mind
-            - github.com/mindful-harness/mindful-harness/internal/core/novelty
-            - github.com/mindful-harness/mindful-harness/internal/core/display
-            - github.com/mindful-harness/mindful-harness/internal/rhythm/pulse
-            - github.com/mindful-harness/mindful-harness/internal/core/rank
-            - github.com/mindful-harness/mindful-harness/internal/core/netaddr
-            - github.com/mindful-harness/mindful-harness/internal/rhythm
-            - github.com/mindful-harness/mindful-harness/internal/core/secret
-            - github.com/mindful-harness/mindful-harness/internal/rhythm/dialogue
-            - github.com/mindful-harness/mindful-harness/internal/core/text
-            - github.com/mindful-harness/mindful-harness/internal/core/vector
-            - github.com/mindful-harness/mindful-harness/internal/core/watch
-            - github.com/mindful-harness/mindful-harness/internal/core/when
+          files: ["${base-path}/belief/**", "${base-path}/internal/core/**", "!$test"]
+          allow: [net/mail, net/netip, net/url, github.com/mindful-harness/mindful-harness/belief, github.com/mindful-harness/mindful-harness/internal/core]
           deny:
-            - { pkg: os, desc: pure packages do no I/O }
-            - { pkg: net, desc: pure packages do no I/O }
-            - { pkg: database/sql, desc: pure packages do no I/O }
-            - { pkg: github.com/mindful-harness/mindful-harness, desc: pure packages import only pure packages }
-        adapters:
+            - { pkg: os, desc: core does no I/O }
+            - { pkg: net, desc: core does no I/O }
+            - { pkg: github.com/mindful-harness/mindful-harness, desc: core imports only core }
+        below-app:
           list-mode: lax
-          files:
-            - "${base-path}/internal/{format,filewatch,private,store,config,setup,llm,distill,localjudge,modeljudge,hands,suggest,source,credential,notify,autostart,strap,recording,meaning}/**"
+          files: ["${base-path}/internal/{store,input,model,system,rhythm}/**"]
           deny:
             - { pkg: github.com/mindful-harness/mindful-harness$, desc: the library sits above app }
-            - { pkg: github.com/mindful-harness/mindful-harness/internal/app, desc: adapters sit below app }
-        below-surfaces:
+            - { pkg: github.com/mindful-harness/mindful-harness/internal/app, desc: these sit below app }
+        below-surface:
           list-mode: lax
-          files:
-            - "${base-path}/internal/{app,vibe,format,filewatch,private,store,config,setup,llm,distill,localjudge,modeljudge,hands,suggest,source,credential,notify,autostart,strap,recording,meaning}/**"
+          files: ["${base-path}/internal/{app,store,input,model,system,rhythm}/**"]
           deny:
-            - { pkg: github.com/mindful-harness/mindful-harness/internal/surface/api, desc: app and adapters import no surface }
-            - { pkg: github.com/mindful-harness/mindful-harness/internal/surface/daemon, desc: app and adapters import no surface }
-            - { pkg: github.com/mindful-harness/mindful-harness/internal/surface/gate, desc: app and adapters import no surface }
-            - { pkg: github.com/mindful-harness/mindful-harness/internal/surface/cli, desc: app and adapters import no surface }
-            - { pkg: github.com/mindful-harness/mindful-harness/internal/surface/hook, desc: app and adapters import no surface }
-            - { pkg: github.com/mindful-harness/mindful-harness/internal/surface/mcpserver, desc: app and adapters import no surface }
-            - { pkg: github.com/mindful-harness/mindful-harness/internal/surface/remote, desc: app and adapters import no surface }
-            - { pkg: github.com/mindful-harness/mindful-harness/internal/surface/web, desc: app and adapters import no surface }
+            - { pkg: github.com/mindful-harness/mindful-harness/internal/surface, desc: nothing below a surface imports one }
         store:
           list-mode: lax
-          files:
-            - $all
-            - "!${base-path}/internal/{app,store}/**"
+          files: [$all, "!${base-path}/internal/{app,store}/**"]
           deny:
             - { pkg: github.com/mindful-harness/mindful-harness/internal/store, desc: only app imports store }
         sql:
           list-mode: lax
-          files:
-            - $all
-            - "!$test"
-            - "!${base-path}/internal/store/**"
-            - "!${base-path}/bench/**"
+          files: [$all, "!$test", "!${base-path}/{bench,internal/store}/**"]
           deny:
             - { pkg: database/sql, desc: all SQL lives in store }
     forbidigo:
       analyze-types: true
       forbid:
         - pattern: ^time\.(Now|Since|Until)$
-          msg: pure packages take now as an argument
+          msg: core takes now as an argument
   exclusions:
     presets:
       - std-error-handling
     rules:
       - linters: [forbidigo]
-        path-except: ^(belief|internal/(fault|lock|plain|when|item|text|watch|mind|brief|rank|novelty|secret|adage|calendar|archive|legacy|rhythm|budget|pulse|talk|reach|markup|vector))/
+        path-except: ^(belief|internal/core)/
       - linters: [forbidigo]
         path: _test\.go$
 

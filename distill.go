@@ -67,7 +67,7 @@ func (m *Mind) Distill(ctx context.Context, model Model, source, text string) (D
 	if !in.Alone() {
 		return Distillation{}, errors.New("that item was forgotten, and is not read again")
 	}
-	worked, err := a.Work(ctx, app.Shift{Item: in.LastItem})
+	worked, err := a.Work(ctx, app.JobFilter{Item: in.LastItem})
 	d, missing := a.Distillation(ctx, fmt.Sprint(in.LastItem))
 	if missing != nil {
 		return Distillation{}, errors.Join(append(each(worked.Errors, errors.New), err, missing)...)

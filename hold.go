@@ -23,7 +23,7 @@ type Entry struct {
 func entryOf(e app.Entry) Entry {
 	return Entry{
 		Key: e.Key, Kind: string(e.Kind), Value: e.Value, Alternatives: e.Alternatives,
-		Confidence: e.Content.Confidence, Held: e.Held,
+		Confidence: e.Content.Confidence, Held: e.Overconfident,
 	}
 }
 

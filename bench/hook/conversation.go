@@ -28,7 +28,7 @@ func (b *bench) converse(session string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := v.Configure(rhythm.TalkEnabled, "true"); err != nil {
+	if _, err := v.Configure(rhythm.DialogueEnabled, "true"); err != nil {
 		return err
 	}
 	for turn := range dialogue.Window {

@@ -18,7 +18,7 @@ func (b *bench) idle(ctx context.Context) error {
 		}
 		began := time.Now()
 		return b.serving(ctx, d, func(server *exec.Cmd, _ string) error {
-			fmt.Printf("  starting, and the first duties of all: %.0f s\n", time.Since(began).Seconds())
+			fmt.Printf("  starting, and the first tasks of all: %.0f s\n", time.Since(began).Seconds())
 			return b.atRest(ctx, d, server)
 		})
 	})

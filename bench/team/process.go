@@ -23,7 +23,7 @@ func stop(process *exec.Cmd) {
 	_ = process.Wait()
 }
 
-// serving runs do once a server is up, and has done its first duties for every Mind.
+// serving runs do once a server is up, and has done its first tasks for every Mind.
 func (b *bench) serving(ctx context.Context, d *database, do func(server *exec.Cmd, url string) error) error {
 	server := b.command(ctx, d, "serve", "--listen", "127.0.0.1:0")
 	out, err := server.StdoutPipe()

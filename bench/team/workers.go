@@ -105,8 +105,8 @@ func (b *bench) queue(ctx context.Context, d *database, l load, modelURL string)
 	return nil
 }
 
-// A shift is what workers did in the window.
-type shift struct {
+// A throughput is what workers did in the window.
+type throughput struct {
 	effort
 	jobs   float64 // whose verdict was stored
 	locked float64 // the share of the time that some Mind's row was locked
@@ -119,7 +119,7 @@ const (
 	amiss = `SELECT COUNT(*) FILTER (WHERE failures > 0 OR cause <> '') + (COUNT(*) FILTER (WHERE state = 'waiting') = 0)::int FROM mindful_harness.jobs`
 )
 
-func (b *bench) work(ctx context.Context, d *database, l load, count int) (s shift, err error) {
+func (b *bench) work(ctx context.Context, d *database, l load, count int) (s throughput, err error) {
 	var workers []*exec.Cmd
 	for range count {
 		worker := b.command(ctx, d, "worker", "--jobs", strconv.Itoa(l.jobs))
@@ -143,7 +143,7 @@ func (b *bench) work(ctx context.Context, d *database, l load, count int) (s shi
 	return s, err
 }
 
-func (s *shift) watch(ctx context.Context, d *database, window time.Duration) error {
+func (s *throughput) watch(ctx context.Context, d *database, window time.Duration) error {
 	before, err := d.number(ctx, verdicts)
 	if err != nil {
 		return err

@@ -14,7 +14,7 @@ func (a *App) Act(ctx context.Context, signature, situation string, approve bool
 	return write(ctx, a, func(tx *store.Tx) (mind.Habit, error) {
 		act := mind.Act{
 			Signature: secret.Mask(strings.TrimSpace(signature)), Context: secret.Mask(strings.TrimSpace(situation)),
-			Approved: approve, Actor: a.origin.Kind, At: tx.Now,
+			Approved: approve, Actor: a.caller.Origin.Kind, At: tx.Now,
 		}
 		repeats, err := tx.Repeats(act)
 		if err != nil {

@@ -33,7 +33,7 @@ func (a *App) Outlook(ctx context.Context, folder string, lets rhythm.Alerts) (O
 	here := func(e mind.Entry) bool {
 		return (project != "" && e.Project == project) || (e.Project == "" && len(e.FileTripwires()) > 0 && folderHolds(folder, e.Dir))
 	}
-	return survey(ctx, a, func(tx *store.Tx, s mind.State) (o Outlook, err error) {
+	return indexSearch(ctx, a, func(tx *store.Tx, s mind.State) (o Outlook, err error) {
 		for _, alert := range s.Alerts() {
 			e, _ := s.Entry(alert.Key)
 			tripped := len(alert.Evidence) > 0 && alert.Evidence[0].Label == mind.Tripped // itself, or what it rests on

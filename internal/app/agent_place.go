@@ -58,7 +58,7 @@ func (a *App) Place(ctx context.Context, h Holding, folder string, scoped *bool)
 }
 
 func (a *App) confine(d mind.Draft, folder string) error {
-	// Desktop hosts start a server in the home folder, or at the top of the disk.
+	// Leasetop hosts start a server in the home folder, or at the top of the disk.
 	home, _ := os.UserHomeDir()
 	if folder == "" || filepath.Dir(folder) == folder || folderHolds(folder, home) {
 		return fault.Refused("this server was not started in a project's folder, so it takes no file tripwires", "use revise_if instead")

@@ -19,12 +19,12 @@ func Seeing(ids ...string) *InView { return &InView{IDs: ids} }
 
 // withReasons tells a change to an open entry what is open on it, and which of that was in view.
 func (a *App) withReasons(tx *store.Tx, c mind.Change, e mind.Entry, view *InView) (mind.Change, error) {
-	if a.holder == nil && watchesFiles(&e) { // or the change would confirm files whose trip nobody has seen
+	if a.caller.Can(WatchFiles) && watchesFiles(&e) { // or the change would confirm files whose trip nobody has seen
 		if err := recordFileTrips(tx, e, testFiles(e)); err != nil {
 			return c, err
 		}
 	}
-	s, err := a.stateAround(tx, e, veil{})
+	s, err := a.stateAround(tx, e, agentFilter{})
 	if err != nil {
 		return c, err
 	}
@@ -40,7 +40,7 @@ func (a *App) withReasons(tx *store.Tx, c mind.Change, e mind.Entry, view *InVie
 	case view == nil:
 		s, err = a.visibleAround(tx, e, s)
 		c.Shown = s.Named(e, c.Action)
-	case view.All && a.origin.Kind == mind.Human:
+	case view.All && a.caller.Origin.Kind == mind.Human:
 		for _, r := range c.Open {
 			c.Shown = append(c.Shown, r.ID)
 		}
@@ -52,7 +52,7 @@ func (a *App) withReasons(tx *store.Tx, c mind.Change, e mind.Entry, view *InVie
 
 // visibleAround returns the state around an entry as the caller sees it. whole will do for anyone but an agent.
 func (a *App) visibleAround(tx *store.Tx, e mind.Entry, whole mind.State) (mind.State, error) {
-	v, err := a.veil(tx)
+	v, err := a.agentFilter(tx)
 	if err != nil || v.showsAll() {
 		return whole, err
 	}
@@ -110,7 +110,7 @@ func reopenRefound(tx *store.Tx, applied mind.Applied, early *scan) (closed []mi
 // reportAnswer says what a change has closed, and what is still open.
 func (a *App) reportAnswer(tx *store.Tx, changed *Changed, applied mind.Applied) error {
 	e := applied.Revision().Entry
-	v, err := a.veil(tx)
+	v, err := a.agentFilter(tx)
 	if err != nil {
 		return err
 	}

@@ -28,21 +28,18 @@ type Options struct {
 // An App is an open Mind, as one actor uses it. It is safe for many goroutines.
 type App struct {
 	store  *store.Store
-	origin mind.Origin
+	caller Caller
 	now    func() time.Time
 	asOf   time.Time
 	memory *memory
 	minds  *minds
 	local  *localModels
-	holder *Holder // of the token that this view is for, or nil for the operator
 
 	home *time.Location // the server's zone, if now is in a caller's
 
-	given       llm.Model       // nil for the configured provider
-	distiller   *string         // the model that ingests queue items for, or nil for none
-	streaming   bool            // items come from a source, so one that comes alone was not picked out
-	eventsGiven map[string]bool // if set, gathers the identities of the events that are read
-	adopted     *Adoption
+	given     llm.Model // nil for the configured provider
+	distiller *string   // the model that ingests queue items for, or nil for none
+	adopted   *Adoption
 }
 
 // Open opens a Mind, creating it on first use, from a Python mind.json if there is one.
@@ -69,7 +66,7 @@ func Open(ctx context.Context, o Options) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &App{store: s, origin: mind.Origin{Kind: o.Actor, Name: o.Name}, now: o.Now, memory: &memory{}}
+	a := &App{store: s, caller: Caller{Role: Operator, Origin: mind.Origin{Kind: o.Actor, Name: o.Name}}, now: o.Now, memory: &memory{}}
 	a.minds = mindsAround(a)
 	if !o.WordsOnly {
 		a.local = &processModels
@@ -119,6 +116,9 @@ func Clock() (func() time.Time, error) {
 }
 
 func read[T any](ctx context.Context, a *App, do func(*store.Tx) (T, error)) (result T, err error) {
+	if err := a.caller.Needs(ReadMind); err != nil {
+		return result, err
+	}
 	err = a.store.Read(ctx, a.Now(), func(tx *store.Tx) error {
 		result, err = do(tx)
 		return err
@@ -127,7 +127,7 @@ func read[T any](ctx context.Context, a *App, do func(*store.Tx) (T, error)) (re
 }
 
 func write[T any](ctx context.Context, a *App, do func(*store.Tx) (T, error)) (result T, err error) {
-	if err := a.mayWrite(); err != nil {
+	if err := a.caller.Needs(ChangeMind); err != nil {
 		return result, err
 	}
 	if !a.asOf.IsZero() {
@@ -138,11 +138,4 @@ func write[T any](ctx context.Context, a *App, do func(*store.Tx) (T, error)) (r
 		return err
 	})
 	return result, err
-}
-
-func (a *App) personOnly(what string) error {
-	if a.origin.Kind == mind.Human {
-		return nil
-	}
-	return fault.Refused("only a person can "+what, "ask them to")
 }

@@ -13,7 +13,7 @@ import (
 // Backup copies the store to a new file and returns its path. A folder means
 // a dated name in it, and an empty path a dated name beside the store.
 func (a *App) Backup(ctx context.Context, path string) (_ string, err error) {
-	if err := a.needs(Operator, "write a backup on the server"); err != nil {
+	if err := a.caller.Needs(UseServerFiles); err != nil {
 		return "", err
 	}
 	own := a.store.Path()

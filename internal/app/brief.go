@@ -27,7 +27,7 @@ const (
 func (a *App) Brief(ctx context.Context, since time.Time) (brief.Brief, error) {
 	var latest time.Time
 	firstToday := false
-	b, err := survey(ctx, a, func(tx *store.Tx, s mind.State) (brief.Brief, error) {
+	b, err := indexSearch(ctx, a, func(tx *store.Tx, s mind.State) (brief.Brief, error) {
 		if since.IsZero() {
 			settings, err := tx.Settings()
 			if err != nil {
@@ -44,7 +44,7 @@ func (a *App) Brief(ctx context.Context, since time.Time) (brief.Brief, error) {
 		}
 		return a.compose(tx, s, since)
 	})
-	if err == nil && firstToday && a.origin.Kind == mind.Human && a.asOf.IsZero() {
+	if err == nil && firstToday && a.caller.Origin.Kind == mind.Human && a.asOf.IsZero() {
 		// A full disk must not cost the reader their brief: the next one just covers more.
 		_ = a.store.Write(ctx, a.now(), func(tx *store.Tx) error {
 			if err := tx.SetSetting(a.own(previousBrief), latest.Format(time.RFC3339Nano)); err != nil {
@@ -71,7 +71,7 @@ func (a *App) compose(tx *store.Tx, s mind.State, since time.Time) (b brief.Brie
 	if in.Events, err = tx.EventsAround(today, today.AddDate(0, 0, 1), s.Now); err != nil {
 		return b, err
 	}
-	v, err := a.veil(tx)
+	v, err := a.agentFilter(tx)
 	if err != nil {
 		return b, err
 	}
@@ -106,7 +106,7 @@ func (a *App) leftToJudge(tx *store.Tx, s mind.State) (mind.Unjudged, error) {
 
 // toldOf leaves out, for an agent, the count that depends on what the items say.
 func (a *App) toldOf(left mind.Unjudged) mind.Unjudged {
-	if a.origin.Kind == mind.Agent {
+	if a.caller.Origin.Kind == mind.Agent {
 		left.Passages = 0
 	}
 	return left
@@ -155,7 +155,7 @@ func (a *App) passagesAwaiting(tx *store.Tx, s mind.State, since time.Time, leas
 	if !a.asOf.IsZero() {
 		return without(awaitingIn(s), func(ev mind.Evidence) bool { return ev.Score < least || ev.FoundAt.Before(since) }), nil
 	}
-	v, err := a.veil(tx)
+	v, err := a.agentFilter(tx)
 	if err != nil {
 		return nil, err
 	}
@@ -178,12 +178,7 @@ func (a *App) passagesAwaiting(tx *store.Tx, s mind.State, since time.Time, leas
 const firstBriefDays = 7
 
 // name returns the token's name in lower case, or nothing for the operator.
-func (a *App) name() string {
-	if a.holder == nil {
-		return ""
-	}
-	return strings.ToLower(a.holder.Name)
-}
+func (a *App) name() string { return strings.ToLower(a.caller.Name) }
 
 // own returns the reader's own key for a mark. It goes by name, so that a new token keeps the marks.
 func (a *App) own(mark string) string {
@@ -195,7 +190,7 @@ func (a *App) own(mark string) string {
 
 // changesByOthers returns what other people and their agents did, the latest
 // first. A name that no token has had, such as a local agent's, is the operator's doing.
-func (a *App) changesByOthers(tx *store.Tx, s mind.State, v veil, since time.Time) (changes []brief.Change, err error) {
+func (a *App) changesByOthers(tx *store.Tx, s mind.State, v agentFilter, since time.Time) (changes []brief.Change, err error) {
 	tokens, err := tx.Tokens()
 	if len(tokens) == 0 {
 		return nil, err

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 
+	"github.com/mindful-harness/mindful-harness/internal/app/jobs"
 	"github.com/mindful-harness/mindful-harness/internal/core/budget"
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
@@ -46,7 +47,7 @@ func enqueueChosen(tx *store.Tx, chosen []budget.Choice, model string) (queued i
 		done, err := distilled(tx, it.ID, it.Version)
 		if err == nil && !done {
 			queued++
-			err = enqueue(tx, job{Kind: distilJob, Item: it.ID, Version: it.Version, Model: model, Why: c.Why, Urgent: c.Urgent})
+			err = tx.AddJob(store.Job{Kind: jobs.Distill, Item: it.ID, Version: it.Version, Model: model, Why: c.Why, Urgent: c.Urgent})
 		}
 		if err != nil {
 			return queued, err
@@ -58,7 +59,7 @@ func enqueueChosen(tx *store.Tx, chosen []budget.Choice, model string) (queued i
 // QueueDistillation queues the named items. With none, it queues those with
 // a trip that nobody has answered, and starts the Hands that are due.
 func (a *App) QueueDistillation(ctx context.Context, items []string, model string) (int, error) {
-	if err := a.mayAsk(model, "send items to a model"); err != nil {
+	if err := a.mayAsk(model); err != nil {
 		return 0, err
 	}
 	return write(ctx, a, func(tx *store.Tx) (int, error) {

@@ -62,7 +62,7 @@ func TestTheBudgetSendsAFifthOfListMailAtMostAndEveryTrip(t *testing.T) {
 		believe(t, a, fmt.Sprint("b", i), value, d)
 	}
 	in := must(a.Distilling("").Ingest(ctx, Ingestion{Paths: mailboxes}))(t)
-	if worked := must(a.Work(ctx, Shift{}))(t); worked.Done != in.Queued || in.Queued*5 > in.Added {
+	if worked := must(a.Work(ctx, JobFilter{}))(t); worked.Done != in.Queued || in.Queued*5 > in.Added {
 		t.Errorf("queued %d of %d messages: %+v", in.Queued, in.Added, worked)
 	}
 	tripped := map[int64]bool{}
@@ -92,7 +92,7 @@ func TestOnlyAnItemByItselfIsSentWithoutAReason(t *testing.T) {
 	ingestLines(t, a.Distilling(""), map[string]string{"text": "Lunch is at noon."}, map[string]string{"text": "The fee is 3%."})
 	must(a.Distilling("").IngestText(t.Context(), "note", strings.NewReader("Tea is at four.")))(t)
 	sent := func() (items []int64) {
-		must(a.Work(t.Context(), Shift{}))(t)
+		must(a.Work(t.Context(), JobFilter{}))(t)
 		for id := range int64(4) {
 			if _, err := a.Distillation(t.Context(), fmt.Sprint(id+1)); err == nil {
 				items = append(items, id+1)

@@ -12,7 +12,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
-const categoryShelf store.Shelf[*novelty.Category] = "category"
+const categoryRecords store.RecordSet[*novelty.Category] = "category"
 
 // A Category is a group of items that resemble each other and nothing held.
 type Category struct {
@@ -37,11 +37,11 @@ type CategoryMember struct {
 
 // Categories returns the active categories, or all of them, the liveliest first.
 func (a *App) Categories(ctx context.Context, all bool) ([]Category, error) {
-	if err := a.personOnly("list categories, which quote every source"); err != nil {
+	if err := a.caller.Needs(ListCategories); err != nil {
 		return nil, err
 	}
 	return read(ctx, a, func(tx *store.Tx) ([]Category, error) {
-		stored, err := categoryShelf.All(tx)
+		stored, err := categoryRecords.All(tx)
 		if err != nil {
 			return nil, err
 		}
@@ -80,12 +80,12 @@ func viewCategory(tx *store.Tx, c *novelty.Category) (Category, error) {
 }
 
 func putCategory(tx *store.Tx, c *novelty.Category) error {
-	return categoryShelf.Put(tx, store.Tag{ID: c.Key, Key: c.Key, State: c.State(tx.Now)}, c)
+	return categoryRecords.Put(tx, store.Tag{ID: c.Key, Key: c.Key, State: c.State(tx.Now)}, c)
 }
 
 // activeCategories returns them oldest first, and files away those that have faded.
 func activeCategories(tx *store.Tx) (active []*novelty.Category, err error) {
-	stored, err := categoryShelf.In(tx, novelty.Active)
+	stored, err := categoryRecords.In(tx, novelty.Active)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +111,7 @@ func forgetInCategories(tx *store.Tx, ids []int64) error {
 	if err := putWindow(tx, window); err != nil {
 		return err
 	}
-	stored, err := categoryShelf.All(tx)
+	stored, err := categoryRecords.All(tx)
 	if err != nil {
 		return err
 	}
@@ -183,5 +183,5 @@ func eraseCategory(tx *store.Tx, c *novelty.Category) error {
 	if err != nil {
 		return err
 	}
-	return categoryShelf.Delete(tx, c.Key)
+	return categoryRecords.Delete(tx, c.Key)
 }

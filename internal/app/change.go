@@ -13,7 +13,6 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
-	"github.com/mindful-harness/mindful-harness/internal/core/secret"
 	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/input/filewatch"
 	"github.com/mindful-harness/mindful-harness/internal/store"
@@ -98,10 +97,10 @@ func (a *App) judgeHeld(ctx context.Context, changed *Changed, progress func(Not
 }
 
 func (a *App) hold(ctx context.Context, h Holding) (Changed, error) {
-	if err := cmp.Or(a.mayWrite(), a.mayDraft(&h.Draft)); err != nil {
+	if err := cmp.Or(a.caller.Needs(ChangeMind), a.mayDraft(&h.Draft)); err != nil {
 		return Changed{}, err
 	}
-	change := mind.Change{Action: mind.Hold, Kind: h.Kind, Key: h.Key, Draft: h.Draft, Reason: h.Reason, Base: h.Base, Origin: a.origin}
+	change := mind.Change{Action: mind.Hold, Kind: h.Kind, Key: h.Key, Draft: h.Draft, Reason: h.Reason, Base: h.Base, Origin: a.caller.Origin}
 	// Searching a large store takes a while, so it is done before taking the
 	// write lock, and only brought up to date under it.
 	defer a.store.GiveNotice()()
@@ -135,9 +134,12 @@ type Response struct {
 
 // Respond keeps, snoozes, dismisses, retires, settles, answers or pursues an entry.
 func (a *App) Respond(ctx context.Context, r Response) (Changed, error) {
+	if err := a.caller.Needs(AnswerAlerts); err != nil {
+		return Changed{}, err
+	}
 	return write(ctx, a, func(tx *store.Tx) (Changed, error) {
 		return a.apply(tx, mind.Change{
-			Action: r.Action, Key: r.Key, Reason: r.Reason, Base: r.Base, Origin: a.origin,
+			Action: r.Action, Key: r.Key, Reason: r.Reason, Base: r.Base, Origin: a.caller.Origin,
 			Until: r.Until, Outcome: r.Outcome, Answer: r.Answer, Examines: r.Examines || r.Reason != "",
 		}, r.InView, nil)
 	})
@@ -145,16 +147,10 @@ func (a *App) Respond(ctx context.Context, r Response) (Changed, error) {
 
 // prepare finds the entry that a change is for and applies it, storing nothing.
 func (a *App) prepare(tx *store.Tx, c mind.Change, at mind.Mark) (before *mind.Entry, applied mind.Applied, err error) {
-	c.Key, c.Draft, c.Reason, c.Answer = secret.Mask(c.Key), secret.MaskAll(c.Draft), secret.Mask(c.Reason), secret.Mask(c.Answer)
-	if c.Action == mind.Hold && c.Key == "" && c.Draft.Value != nil && !c.Kind.Confident() {
-		if c.Key, err = mind.KeyFor(c, tx.Entry); err != nil {
-			return nil, applied, err
-		}
-	}
-	if before, err = tx.Entry(c.Key); err != nil {
+	if c, before, err = c.Prepared(tx.Entry); err != nil {
 		return nil, applied, err
 	}
-	v, err := a.veil(tx)
+	v, err := a.agentFilter(tx)
 	if err != nil {
 		return nil, applied, err
 	}
@@ -189,7 +185,7 @@ func (a *App) apply(tx *store.Tx, c mind.Change, view *InView, early *scan) (Cha
 	if err == nil && answers {
 		c, err = a.withReasons(tx, c, *before, view)
 	}
-	if a.holder == nil {
+	if a.caller.Can(WatchFiles) {
 		c.Files = filewatch.Digests
 	}
 	if err == nil {
@@ -215,7 +211,7 @@ func (a *App) apply(tx *store.Tx, c mind.Change, view *InView, early *scan) (Cha
 			return Changed{}, err
 		}
 	}
-	if a.holder == nil && (watchesFiles(&e) || watchesFiles(before)) {
+	if a.caller.Can(WatchFiles) && (watchesFiles(&e) || watchesFiles(before)) {
 		if err := recordFileTrips(tx, e, testFiles(e)); err != nil {
 			return Changed{}, err
 		}
@@ -275,7 +271,7 @@ func (a *App) idleTripwires(tx *store.Tx, e mind.Entry) (warnings []string, err 
 	}
 	var coming []item.Item
 	for _, rule := range e.Tripwires() {
-		if rule.Kind != tripwire.Event || a.origin.Kind != mind.Human { // titles may be closed to anyone else
+		if rule.Kind != tripwire.Event || a.caller.Origin.Kind != mind.Human { // titles may be closed to anyone else
 			continue
 		}
 		if coming == nil {

@@ -16,7 +16,7 @@ import (
 )
 
 // Channels hold secret addresses and can run commands, so they stay out of exports.
-const channelShelf store.Shelf[storedChannel] = store.Local + "channel"
+const channelRecords store.RecordSet[storedChannel] = store.Local + "channel"
 
 // What a channel takes.
 const (
@@ -34,7 +34,7 @@ type storedChannel struct {
 }
 
 func (c storedChannel) put(tx *store.Tx) error {
-	return channelShelf.Put(tx, store.Tag{ID: strings.ToLower(c.Name)}, c)
+	return channelRecords.Put(tx, store.Tag{ID: strings.ToLower(c.Name)}, c)
 }
 
 // A Channel is a place that notifications go to, as it is shown.
@@ -52,10 +52,10 @@ func (c storedChannel) view() Channel {
 
 // Channels returns every channel, oldest first.
 func (a *App) Channels(ctx context.Context) ([]Channel, error) {
-	if err := a.needsPerson(Operator, "list the channels"); err != nil {
+	if err := a.caller.Needs(ManageChannels); err != nil {
 		return nil, err
 	}
-	stored, err := read(ctx, a, channelShelf.All)
+	stored, err := read(ctx, a, channelRecords.All)
 	views := make([]Channel, len(stored))
 	for i, c := range stored {
 		views[i] = c.view()
@@ -66,7 +66,7 @@ func (a *App) Channels(ctx context.Context) ([]Channel, error) {
 // AddChannel adds a channel and sends nothing. The name and takes may be empty. Giving a
 // channel's name or destination again updates it, and it is not told again what it has been.
 func (a *App) AddChannel(ctx context.Context, name, takes string, to notify.Channel) (Channel, error) {
-	if err := a.needsPerson(Operator, "add a channel"); err != nil {
+	if err := a.caller.Needs(ManageChannels); err != nil {
 		return Channel{}, err
 	}
 	to, err := notify.Settle(to)
@@ -77,7 +77,7 @@ func (a *App) AddChannel(ctx context.Context, name, takes string, to notify.Chan
 		return Channel{}, fault.Invalid(fmt.Sprintf("a channel cannot take %q", takes), "use alerts, brief or both")
 	}
 	return write(ctx, a, func(tx *store.Tx) (Channel, error) {
-		stored, err := channelShelf.All(tx)
+		stored, err := channelRecords.All(tx)
 		if err != nil {
 			return Channel{}, err
 		}
@@ -106,7 +106,7 @@ func placeChannel(stored []storedChannel, name string, to notify.Channel, now ti
 
 // findChannel does not repeat the name, since a secret address is easily typed in its place.
 func findChannel(tx *store.Tx, name string) (storedChannel, error) {
-	c, err := channelShelf.Get(tx, strings.ToLower(name))
+	c, err := channelRecords.Get(tx, strings.ToLower(name))
 	if c == nil {
 		return storedChannel{}, cmp.Or(err, fault.NotFound("there is no channel of that name", "`notify list` shows them"))
 	}
@@ -115,7 +115,7 @@ func findChannel(tx *store.Tx, name string) (storedChannel, error) {
 
 // RemoveChannel removes a channel, and returns the keyring account that it used, if any.
 func (a *App) RemoveChannel(ctx context.Context, name string) (removed Channel, keyring string, err error) {
-	if err := a.needsPerson(Operator, "remove a channel"); err != nil {
+	if err := a.caller.Needs(ManageChannels); err != nil {
 		return removed, "", err
 	}
 	removed, err = write(ctx, a, func(tx *store.Tx) (Channel, error) {
@@ -124,14 +124,14 @@ func (a *App) RemoveChannel(ctx context.Context, name string) (removed Channel, 
 			return Channel{}, err
 		}
 		keyring = cmp.Or(c.To.URL.Keyring, c.To.Password.Keyring)
-		return c.view(), channelShelf.Delete(tx, strings.ToLower(name))
+		return c.view(), channelRecords.Delete(tx, strings.ToLower(name))
 	})
 	return removed, keyring, err
 }
 
 // TestChannel sends a test message whatever the hour or mode. If it arrives, any back-off ends.
 func (a *App) TestChannel(ctx context.Context, name string) error {
-	if err := a.needsPerson(Operator, "test a channel"); err != nil {
+	if err := a.caller.Needs(ManageChannels); err != nil {
 		return err
 	}
 	c, err := read(ctx, a, func(tx *store.Tx) (storedChannel, error) { return findChannel(tx, name) })
@@ -148,7 +148,7 @@ func (a *App) TestChannel(ctx context.Context, name string) error {
 // amendLedger changes a channel's ledger as it now stands, unless the channel has been removed.
 func (a *App) amendLedger(ctx context.Context, was storedChannel, amend func(*notify.Ledger, time.Time)) error {
 	return a.store.Write(ctx, a.now(), func(tx *store.Tx) error {
-		c, err := channelShelf.Get(tx, strings.ToLower(was.Name))
+		c, err := channelRecords.Get(tx, strings.ToLower(was.Name))
 		if c == nil || !c.Added.Equal(was.Added) {
 			return err
 		}

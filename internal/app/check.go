@@ -31,7 +31,7 @@ type Checked struct {
 // Check tests the file tripwires and records what has changed. Given a project,
 // it leaves out the entries of other projects.
 func (a *App) Check(ctx context.Context, project string) (Checked, error) {
-	if err := a.needs(Operator, "test file tripwires, which read the server's files"); err != nil {
+	if err := a.caller.Needs(WatchFiles); err != nil {
 		return Checked{}, err
 	}
 	var moved []string

@@ -36,7 +36,7 @@ type Delivered struct {
 // With nothing new it only reads.
 func (a *App) Deliver(ctx context.Context) (Delivered, error) {
 	result := Delivered{Errors: []string{}}
-	if err := a.needsPerson(Operator, "send notifications"); err != nil {
+	if err := a.caller.Needs(ManageChannels); err != nil {
 		return result, err
 	}
 	round, err := read(ctx, a, a.planRound)
@@ -131,7 +131,7 @@ type planner struct {
 
 // planRound changes nothing in the store.
 func (a *App) planRound(tx *store.Tx) (round []dispatch, err error) {
-	channels, err := channelShelf.All(tx)
+	channels, err := channelRecords.All(tx)
 	if len(channels) == 0 {
 		return nil, err
 	}

@@ -81,7 +81,7 @@ func (r *chatRoom) expect(words ...string) Delivered {
 }
 
 func (r *chatRoom) stored() storedChannel {
-	return must(read(r.t.Context(), r.App, channelShelf.All))(r.t)[0]
+	return must(read(r.t.Context(), r.App, channelRecords.All))(r.t)[0]
 }
 
 func TestAnAlertIsSentOnceUntilItIsAnswered(t *testing.T) {

@@ -20,7 +20,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
-const bookmarks store.Shelf[bookmark] = "distillation_parts"
+const bookmarks store.RecordSet[bookmark] = "distillation_parts"
 
 // A bookmark has the parts of a long item that have been paid for.
 type bookmark struct {
@@ -38,17 +38,14 @@ var (
 )
 
 // distil reads an item with a model, and applies what survives.
-func (a *App) distil(ctx context.Context, j job) error {
-	// Whoever runs the job, it sees the whole Mind and has only a model's rights.
-	reader := *a
-	reader.origin = mind.Origin{Kind: mind.Model}
-	if err := reader.distilOnce(ctx, j); !errors.Is(err, errNothingToDo) {
+func (a *App) distil(ctx context.Context, j store.Job) error {
+	if err := a.forModel().distilOnce(ctx, j); !errors.Is(err, errNothingToDo) {
 		return err
 	}
 	return nil
 }
 
-func (a *App) distilOnce(ctx context.Context, j job) error {
+func (a *App) distilOnce(ctx context.Context, j store.Job) error {
 	place := bookmark{Item: j.Item, Version: j.Version}
 	in, err := read(ctx, a, place.resume)
 	if err != nil {
@@ -66,7 +63,7 @@ func (a *App) distilOnce(ctx context.Context, j job) error {
 		return err
 	}
 	_, err = write(ctx, a, func(tx *store.Tx) (none struct{}, err error) {
-		it, err := place.standing(tx)
+		it, err := place.watchSnapshot(tx)
 		if err != nil {
 			return none, err
 		}
@@ -82,7 +79,7 @@ func (a *App) distilOnce(ctx context.Context, j job) error {
 	return err
 }
 
-func (a *App) runDistiller(ctx context.Context, j job, in distill.Input, place bookmark) (distill.Result, error) {
+func (a *App) runDistiller(ctx context.Context, j store.Job, in distill.Input, place bookmark) (distill.Result, error) {
 	model, err := a.model(ctx, j.Model)
 	if err != nil {
 		return distill.Result{}, err
@@ -90,7 +87,7 @@ func (a *App) runDistiller(ctx context.Context, j job, in distill.Input, place b
 	in.Save = func(parts []distill.Result) error {
 		place.Parts = parts
 		_, err := write(ctx, a, func(tx *store.Tx) (none struct{}, err error) {
-			if _, err := place.standing(tx); err != nil {
+			if _, err := place.watchSnapshot(tx); err != nil {
 				return none, err
 			}
 			return none, bookmarks.Put(tx, place.tag(), place)
@@ -102,7 +99,7 @@ func (a *App) runDistiller(ctx context.Context, j job, in distill.Input, place b
 
 // resume gathers what the model is to read, and what an earlier try has read already.
 func (b *bookmark) resume(tx *store.Tx) (in distill.Input, err error) {
-	it, err := b.standing(tx)
+	it, err := b.watchSnapshot(tx)
 	if err != nil {
 		return in, err
 	}
@@ -119,7 +116,7 @@ func (b *bookmark) resume(tx *store.Tx) (in distill.Input, err error) {
 }
 
 // standing returns the item, if what a model makes of it may still be stored.
-func (b bookmark) standing(tx *store.Tx) (none item.Item, err error) {
+func (b bookmark) watchSnapshot(tx *store.Tx) (none item.Item, err error) {
 	it, err := tx.Item(b.Item)
 	if err != nil {
 		return none, err
@@ -156,8 +153,8 @@ func distilContext(tx *store.Tx, it item.Item) (in distill.Input, beside []int64
 		return in, nil, err
 	}
 	// Agents can read what a model makes of an open source, so it must not be shown a closed one.
-	v := veilIn(settings)
-	v.drawn = v.shows(it.Source)
+	v := agentFilterIn(settings)
+	v.active = v.shows(it.Source)
 	in.Item = it
 	if in.Related, err = relatedEntries(tx, it, v); err != nil {
 		return in, nil, err
@@ -187,7 +184,7 @@ func distilContext(tx *store.Tx, it item.Item) (in distill.Input, beside []int64
 	return in, beside, nil
 }
 
-func relatedEntries(tx *store.Tx, it item.Item, v veil) ([]mind.Entry, error) {
+func relatedEntries(tx *store.Tx, it item.Item, v agentFilter) ([]mind.Entry, error) {
 	entries, err := tx.WatchedEntries()
 	if err != nil {
 		return nil, err
@@ -257,7 +254,7 @@ func closenessTo(it item.Item, entries []mind.Entry) map[string]float64 {
 
 func firstOf[T any](list []T, n int) []T { return list[:min(len(list), n)] }
 
-const distillations store.Shelf[Distillation] = "distillation"
+const distillations store.RecordSet[Distillation] = "distillation"
 
 // The paths that a distillation can take. Both go through the verifier.
 const (
@@ -322,7 +319,7 @@ func distilled(tx *store.Tx, item int64, version int) (bool, error) {
 
 // Distillation returns the record for an item as it now stands.
 func (a *App) Distillation(ctx context.Context, itemRef string) (Distillation, error) {
-	if err := a.personOnly("read a distillation"); err != nil {
+	if err := a.caller.Needs(ReadModelWork); err != nil {
 		return Distillation{}, err
 	}
 	return read(ctx, a, func(tx *store.Tx) (none Distillation, err error) {
@@ -343,7 +340,7 @@ func (a *App) Distillation(ctx context.Context, itemRef string) (Distillation, e
 
 // Distillations returns the latest records, newest first.
 func (a *App) Distillations(ctx context.Context, limit int) ([]Distillation, error) {
-	if err := a.personOnly("read a distillation"); err != nil {
+	if err := a.caller.Needs(ReadModelWork); err != nil {
 		return nil, err
 	}
 	return read(ctx, a, func(tx *store.Tx) ([]Distillation, error) {
@@ -354,7 +351,7 @@ func (a *App) Distillations(ctx context.Context, limit int) ([]Distillation, err
 
 // Rejections returns the records in which something was rejected, newest first.
 func (a *App) Rejections(ctx context.Context) ([]Distillation, error) {
-	if err := a.personOnly("read a distillation"); err != nil {
+	if err := a.caller.Needs(ReadModelWork); err != nil {
 		return nil, err
 	}
 	return read(ctx, a, func(tx *store.Tx) ([]Distillation, error) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mindful-harness/mindful-harness/internal/app/jobs"
 	"github.com/mindful-harness/mindful-harness/internal/core/archive"
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
@@ -123,7 +124,7 @@ func TestTheLastFactMeetsTheOneBeliefAndNoPartIsPaidTwice(t *testing.T) {
 				key, value = "fee", "The Paybridge fee stays at 1.9%"
 			}
 			done, err = a.apply(tx, mind.Change{
-				Action: mind.Hold, Kind: mind.Belief, Key: key, Origin: a.origin, Draft: mind.Draft{Value: &value, Alternatives: []string{"more", "less"}},
+				Action: mind.Hold, Kind: mind.Belief, Key: key, Origin: a.caller.Origin, Draft: mind.Draft{Value: &value, Alternatives: []string{"more", "less"}},
 			}, nil, nil)
 		}
 		return done, err
@@ -189,7 +190,7 @@ func TestAnObedientModelChangesNothingOfAPersons(t *testing.T) {
 	}
 	agent := must(Open(t.Context(), Options{State: a.store.Path(), Actor: mind.Agent, Now: a.now}))(t)
 	defer agent.Close()
-	hook := must(OpenGlance(t.Context(), Options{State: a.store.Path(), Now: a.now}, t.TempDir()))(t)
+	hook := must(OpenHookView(t.Context(), Options{State: a.store.Path(), Now: a.now}, t.TempDir()))(t)
 	defer hook.Close()
 	assumed, _, err := hook.Assumptions(t.Context(), 10)
 	for name, seen := range map[string]any{
@@ -315,7 +316,7 @@ func distilMail(t *testing.T, a *App, m llm.Model, id, text string) Distillation
 func distilAgain(t *testing.T, a *App, m llm.Model, id string) error {
 	t.Helper()
 	it := must(read(t.Context(), a, func(tx *store.Tx) (item.Item, error) { return findItem(tx, id) }))(t)
-	return a.WithModel(m).distil(t.Context(), job{Kind: distilJob, Item: it.ID, Version: it.Version, Why: "asked"})
+	return a.WithModel(m).distil(t.Context(), store.Job{Kind: jobs.Distill, Item: it.ID, Version: it.Version, Why: "asked"})
 }
 
 func effectsOf(d Distillation) string {

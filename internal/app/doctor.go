@@ -257,7 +257,7 @@ func firstFew(names []string) string {
 }
 
 func checkSources(tx *store.Tx) (Diagnosis, error) {
-	broken, err := sourceShelf.In(tx, sourceBroken)
+	broken, err := sourceRecords.In(tx, sourceBroken)
 	var names []string
 	for _, s := range broken {
 		names = append(names, s.Name)

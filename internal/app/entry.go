@@ -19,23 +19,23 @@ type Entry struct {
 	Alternatives []string `json:"alternatives"`
 	Confidence   *float64 `json:"confidence,omitempty"`
 
-	Held      bool           `json:"held"`
-	Repair    string         `json:"needs_repair,omitempty"`
-	Answer    string         `json:"answer,omitempty"`
-	Outcome   *bool          `json:"outcome,omitempty"`
-	Intensity *float64       `json:"intensity,omitempty"`
-	Tripwires []string       `json:"tripwires,omitempty"`
-	Created   time.Time      `json:"created"`
-	Confirmed time.Time      `json:"confirmed"`
-	Due       time.Time      `json:"due,omitzero"`
-	Snoozed   time.Time      `json:"snoozed_until,omitzero"`
-	Alert     mind.AlertKind `json:"alert,omitempty"`
+	Overconfident bool           `json:"held"`
+	Repair        string         `json:"needs_repair,omitempty"`
+	Answer        string         `json:"answer,omitempty"`
+	Outcome       *bool          `json:"outcome,omitempty"`
+	Intensity     *float64       `json:"intensity,omitempty"`
+	Tripwires     []string       `json:"tripwires,omitempty"`
+	Created       time.Time      `json:"created"`
+	Confirmed     time.Time      `json:"confirmed"`
+	Due           time.Time      `json:"due,omitzero"`
+	Snoozed       time.Time      `json:"snoozed_until,omitzero"`
+	Alert         mind.AlertKind `json:"alert,omitempty"`
 }
 
 func view(e mind.Entry, now time.Time) Entry {
 	v := Entry{
 		Key: e.Key, Kind: e.Kind, Status: e.Status, Revision: e.Revision, Origin: e.Origin, Content: e.Clone(),
-		Alternatives: append([]string{}, e.Alternatives...), Held: e.Held(), Answer: e.Answer,
+		Alternatives: append([]string{}, e.Alternatives...), Overconfident: e.Overconfident(), Answer: e.Answer,
 		Created: e.Born.At, Confirmed: e.ReviewedAt, Repair: e.Repair,
 	}
 	if e.Outcome != nil {

@@ -56,9 +56,9 @@ func earlierVersion(tx *store.Tx, it *item.Item) (*item.Item, error) {
 	return old, err
 }
 
-// calendarShelf has the identities of the coming events that each calendar had when it was last read whole.
+// calendarRecords has the identities of the coming events that each calendar had when it was last read whole.
 // It goes by where the calendar is, and outlasts its source, so that a name makes no difference.
-const calendarShelf store.Shelf[[]string] = store.Local + "calendar_events"
+const calendarRecords store.RecordSet[[]string] = store.Local + "calendar_events"
 
 func calendarID(s source.Spec) string {
 	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(s.User+" "+s.Location)))
@@ -83,10 +83,10 @@ func (r *sourceRead) cancelDeleted(ctx context.Context, total *Ingested) error {
 	}
 	spec := r.Spec
 	spec.Location = cmp.Or(r.moved, spec.Location)
-	more, err := r.runIngest(ctx, nil, func(yield func(work) bool) {
+	more, err := r.runIngest(ctx, ingestOptions{streaming: true}, func(yield func(work) bool) {
 		yield(work{
 			parse: func() format.Result { return format.Result{Items: deleted} },
-			mark:  func(tx *store.Tx) error { return calendarShelf.Put(tx, store.Tag{ID: calendarID(spec)}, kept) },
+			mark:  func(tx *store.Tx) error { return calendarRecords.Put(tx, store.Tag{ID: calendarID(spec)}, kept) },
 		})
 	})
 	total.Add(more)
@@ -98,7 +98,7 @@ func (r *sourceRead) compareEvents(tx *store.Tx) (kept []string, deleted []item.
 	if err != nil {
 		return nil, nil, err
 	}
-	listed, err := calendarShelf.Get(tx, calendarID(r.Spec))
+	listed, err := calendarRecords.Get(tx, calendarID(r.Spec))
 	had, stillOn := map[string]bool{}, map[string]bool{}
 	if listed != nil {
 		for _, identity := range *listed {

@@ -120,7 +120,7 @@ func without[T any](list []T, match func(T) bool) []T {
 
 // withdraw drops the passages and arrivals, stored or still to be, that an item's new version no longer gives. Its trips stay.
 func withdraw(tx *store.Tx, id int64, current []mind.Evidence, pending map[string][]mind.Evidence) error {
-	v, err := agentsVeil(tx)
+	v, err := filterForAgents(tx)
 	if err != nil {
 		return err
 	}
@@ -154,8 +154,8 @@ func withdraw(tx *store.Tx, id int64, current []mind.Evidence, pending map[strin
 }
 
 // record stores what was found, and reports that of the entries which the caller can see.
-func (in *Ingested) record(tx *store.Tx, callers veil, known shortlists, found map[string][]mind.Evidence) (all []mind.Evidence, err error) {
-	v, err := agentsVeil(tx)
+func (in *Ingested) record(tx *store.Tx, callers agentFilter, known shortlists, found map[string][]mind.Evidence) (all []mind.Evidence, err error) {
+	v, err := filterForAgents(tx)
 	if err != nil {
 		return nil, err
 	}
@@ -213,7 +213,7 @@ func refill(tx *store.Tx, key string, lost []mind.Evidence) error {
 
 // arranged is arrange for what the caller may see.
 func (a *App) arranged(tx *store.Tx, e mind.Entry, evidence []mind.Evidence) ([]mind.Evidence, error) {
-	v, err := a.veil(tx)
+	v, err := a.agentFilter(tx)
 	if err != nil {
 		return nil, err
 	}

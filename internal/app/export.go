@@ -33,7 +33,7 @@ const (
 
 // Export writes the Mind as it stands at one moment, and counts what it wrote.
 func (a *App) Export(ctx context.Context, format string, w io.Writer) (archive.Counts, error) {
-	if err := a.needsPerson(Admin, "export the Mind"); err != nil {
+	if err := a.caller.Needs(ExportMind); err != nil {
 		return archive.Counts{}, err
 	}
 	switch strings.ToLower(format) {
@@ -61,12 +61,12 @@ func neverExported() []string { return []string{"sources", "channels", "tokens",
 
 // LeftBehind names what this Mind has that no export holds.
 func (a *App) LeftBehind(ctx context.Context) ([]string, error) {
-	if err := a.needs(Admin, "export the Mind"); err != nil {
+	if err := a.caller.Needs(ExportMind); err != nil {
 		return nil, err
 	}
 	return read(ctx, a, func(tx *store.Tx) ([]string, error) {
-		sources, sourcesErr := sourceShelf.Latest(tx, 1)
-		channels, channelsErr := channelShelf.Latest(tx, 1)
+		sources, sourcesErr := sourceRecords.Latest(tx, 1)
+		channels, channelsErr := channelRecords.Latest(tx, 1)
 		tokens, tokensErr := tx.Tokens()
 		settings, settingsErr := tx.Settings()
 		has := map[string]bool{
@@ -104,7 +104,7 @@ func ExportPath(path, format string) (string, error) {
 // ExportFile is Export to a private file, which is gzipped if its name ends in .gz.
 // It replaces no file but an earlier export.
 func (a *App) ExportFile(ctx context.Context, format, path string) (counts archive.Counts, err error) {
-	if err := a.needs(Operator, "write a file on the server"); err != nil {
+	if err := a.caller.Needs(UseServerFiles); err != nil {
 		return counts, err
 	}
 	if err := a.store.CheckApart(path); err != nil {
@@ -194,7 +194,7 @@ func writeMarkdownEntry(w io.Writer, e Why) {
 		}
 	}
 	field("Status", strings.ReplaceAll(string(e.Status), "_", " "))
-	if e.Held {
+	if e.Overconfident {
 		field("Confidence", fmt.Sprintf("%.2f (unexamined)", *e.Confidence))
 	} else if e.Confidence != nil {
 		field("Confidence", fmt.Sprintf("%.2f", *e.Confidence))

@@ -35,7 +35,7 @@ type Forgotten struct {
 
 // WouldForget counts the items that Forget would remove, by author.
 func (a *App) WouldForget(ctx context.Context, f Forgetting) (map[string]int, error) {
-	if err := a.needs(Admin, "forget an item"); err != nil {
+	if err := a.caller.Needs(ForgetItems); err != nil {
 		return nil, err
 	}
 	return read(ctx, a, func(tx *store.Tx) (map[string]int, error) {
@@ -55,7 +55,7 @@ func (a *App) WouldForget(ctx context.Context, f Forgetting) (map[string]int, er
 // Forget removes items and the text drawn from them, for good, and keeps them
 // from being read again. Repeating it removes nothing, and scrubs the files again.
 func (a *App) Forget(ctx context.Context, f Forgetting) (Forgotten, error) {
-	if err := a.needsPerson(Admin, "forget an item"); err != nil {
+	if err := a.caller.Needs(ForgetItems); err != nil {
 		return Forgotten{}, err
 	}
 	done, err := write(ctx, a, f.apply)
@@ -65,7 +65,7 @@ func (a *App) Forget(ctx context.Context, f Forgetting) (Forgotten, error) {
 	return done, a.store.Scrub(ctx)
 }
 
-func (f Forgetting) find(tx *store.Tx) (all doomed, err error) {
+func (f Forgetting) find(tx *store.Tx) (all erasure, err error) {
 	if f.Sender = strings.TrimSpace(f.Sender); (f.Sender == "") == (len(f.Items) == 0) {
 		return all, fault.Invalid("forget needs either items or a sender", "give an id from `items`, or an address, domain or name")
 	}
@@ -75,10 +75,10 @@ func (f Forgetting) find(tx *store.Tx) (all doomed, err error) {
 	for _, ref := range f.Items {
 		found, err := itemsNamed(tx, strings.TrimSpace(ref))
 		if err != nil {
-			return doomed{}, err
+			return erasure{}, err
 		}
 		if len(found) > 1 {
-			return doomed{}, fault.Invalid(fmt.Sprintf("%q is the external id of items %v", ref, found), "give the ids of those to forget")
+			return erasure{}, fault.Invalid(fmt.Sprintf("%q is the external id of items %v", ref, found), "give the ids of those to forget")
 		}
 		all.items = append(all.items, found...)
 	}
@@ -184,13 +184,13 @@ func purgeHistories(tx *store.Tx, gone map[int64]bool) (removed int, err error) 
 // wrote from them. If that is the entry as it stands, nothing is left.
 func purged(history []mind.Revision, gone func(item int64) bool) (kept []mind.Revision, changed bool) {
 	// A model's revision keeps the fields that it does not give, so it is drawn from whatever the one before was.
-	drawn := false
+	active := false
 	for _, r := range history {
-		if drawn = byModel(r.Entry) && (drawn || gone(r.Entry.Origin.Item)); !drawn {
+		if active = byModel(r.Entry) && (active || gone(r.Entry.Origin.Item)); !active {
 			kept = append(kept, r)
 		}
 	}
-	if drawn {
+	if active {
 		return nil, true
 	}
 	changed = len(kept) < len(history)
@@ -215,41 +215,41 @@ func purged(history []mind.Revision, gone func(item int64) bool) (kept []mind.Re
 	return kept, changed
 }
 
-// A doomed is what one `forget` removes and bans.
-type doomed struct {
+// A erasure is what one `forget` removes and bans.
+type erasure struct {
 	items  []int64
 	sender string      // who is banned, in words that name them again; empty for nobody
 	stones []tombstone // that ban them
 }
 
 // findSender returns all from an address or a domain, or from the one sender that a name stands for.
-func findSender(tx *store.Tx, party string) (doomed, error) {
+func findSender(tx *store.Tx, party string) (erasure, error) {
 	itemsBy, err := tx.ItemsByAuthor()
 	if err != nil {
-		return doomed{}, err
+		return erasure{}, err
 	}
 	gone, err := loadForgotten(tx)
 	if err != nil {
-		return doomed{}, err
+		return erasure{}, err
 	}
 	matched := without(slices.Sorted(maps.Keys(itemsBy)), func(author string) bool { return !item.Item{Author: author}.From(party) })
 	senders := sendersOf(matched, itemsBy)
 	name, address := nameAndAddress(party)
 	asName := tombstoneOf(ofName, name)
-	exact := slices.IndexFunc(senders, func(s doomed) bool { return s.stones[0] == authorTombstone(party) })
+	exact := slices.IndexFunc(senders, func(s erasure) bool { return s.stones[0] == authorTombstone(party) })
 	switch {
 	case name != "" && address != "" && gone.stones[authorTombstone(party)]:
-		return doomed{sender: party}, nil
+		return erasure{sender: party}, nil
 	case len(matched) == 0 && gone.stones[senderTombstone(party)]:
-		return doomed{sender: party}, nil
+		return erasure{sender: party}, nil
 	case len(matched) == 0 && address == "" && gone.stones[asName]:
-		return doomed{}, nil
+		return erasure{}, nil
 	case len(matched) == 0:
-		return doomed{}, fault.NotFound(fmt.Sprintf("no item is from %q", party), "`items` shows each sender")
+		return erasure{}, fault.NotFound(fmt.Sprintf("no item is from %q", party), "`items` shows each sender")
 	case name != "" && address != "" && exact >= 0: // one of several who share the address
 		return senders[exact], nil
 	case address != "" || isDomain(party, matched):
-		all := doomed{sender: party, stones: []tombstone{senderTombstone(party)}}
+		all := erasure{sender: party, stones: []tombstone{senderTombstone(party)}}
 		for _, author := range matched {
 			all.items = append(all.items, itemsBy[author]...)
 		}
@@ -257,9 +257,9 @@ func findSender(tx *store.Tx, party string) (doomed, error) {
 	case exact >= 0: // who has no address, and so cannot be named more closely
 		senders = senders[exact : exact+1]
 	case len(senders) > 1:
-		return doomed{}, errWhichSender(fmt.Sprintf("%q matches %d senders", party, len(senders)), senders)
+		return erasure{}, errWhichSender(fmt.Sprintf("%q matches %d senders", party, len(senders)), senders)
 	case gone.stones[asName]:
-		return doomed{}, errWhichSender(fmt.Sprintf("%q has been forgotten already, and now matches someone else", party), senders)
+		return erasure{}, errWhichSender(fmt.Sprintf("%q has been forgotten already, and now matches someone else", party), senders)
 	}
 	senders[0].stones = append(senders[0].stones, asName)
 	return senders[0], nil
@@ -275,7 +275,7 @@ func isDomain(party string, matched []string) bool {
 
 // sendersOf groups the matched authors. A sender is an address, unless there is none, or
 // other people write from it too, as from a list's or a tracker's. Then it is one name there.
-func sendersOf(matched []string, itemsBy map[string][]int64) []doomed {
+func sendersOf(matched []string, itemsBy map[string][]int64) []erasure {
 	atAddress := map[string][]string{}
 	for author := range itemsBy {
 		_, address := nameAndAddress(author)
@@ -285,7 +285,7 @@ func sendersOf(matched []string, itemsBy map[string][]int64) []doomed {
 	for address, authors := range atAddress {
 		own[address] = isPersonal(address, authors)
 	}
-	var senders []doomed
+	var senders []erasure
 	places := map[tombstone]int{}
 	for _, author := range matched {
 		_, address := nameAndAddress(author)
@@ -295,7 +295,7 @@ func sendersOf(matched []string, itemsBy map[string][]int64) []doomed {
 			delete(atAddress, address) // so that its items count once
 		}
 		if _, known := places[stone]; !known {
-			places[stone], senders = len(senders), append(senders, doomed{sender: sender, stones: []tombstone{stone}})
+			places[stone], senders = len(senders), append(senders, erasure{sender: sender, stones: []tombstone{stone}})
 		}
 		for _, author := range authors {
 			senders[places[stone]].items = append(senders[places[stone]].items, itemsBy[author]...)
@@ -320,7 +320,7 @@ func isPersonal(address string, authors []string) bool {
 	return len(slices.Compact(words)) <= longest && !slices.Contains(words, "via")
 }
 
-func errWhichSender(cause string, senders []doomed) error {
+func errWhichSender(cause string, senders []erasure) error {
 	const mostListed = 10
 	var listed []string
 	for _, s := range senders[:min(len(senders), mostListed)] {

@@ -55,7 +55,7 @@ func TestForgottenTextIsInNoFile(t *testing.T) {
 				for _, key := range []string{"drawn", "adopted"} {
 					must(a.apply(tx, mind.Change{Action: mind.Hold, Kind: mind.Curiosity, Key: key, Origin: from, Draft: mind.Draft{Value: new("Why xylophones?")}}, nil, nil))(t)
 				}
-				if err := store.Shelf[string]("proposal").Put(tx, store.Tag{ID: "p", Item: 2}, "quixotically"); err != nil {
+				if err := store.RecordSet[string]("proposal").Put(tx, store.Tag{ID: "p", Item: 2}, "quixotically"); err != nil {
 					t.Fatal(err)
 				}
 				from.Kind = mind.Human
@@ -108,7 +108,7 @@ func TestOnlyAPersonForgetsOrImports(t *testing.T) {
 	a := openMind(t)
 	ingestLines(t, a, map[string]string{"text": "Lunch is at noon."})
 	file := exported(t, a)
-	a.origin.Kind = mind.Agent
+	a.caller.Origin.Kind = mind.Agent
 	_, forgetting := a.Forget(t.Context(), Forgetting{Items: []string{"1"}})
 	_, importing := a.Import(t.Context(), bytes.NewReader(file))
 	if fault.CodeOf(forgetting) != fault.CodeRefused || fault.CodeOf(importing) != fault.CodeRefused {

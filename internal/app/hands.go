@@ -62,27 +62,27 @@ type handRecord struct {
 	Replies []earlierCall `json:"replies,omitempty"` // until it is done
 }
 
-const handShelf store.Shelf[handRecord] = "hands"
+const handRecords store.RecordSet[handRecord] = "hands"
 
 func (r handRecord) put(tx *store.Tx) error {
-	return handShelf.Put(tx, store.Tag{ID: r.ID, State: r.State, Key: r.Key}, r)
+	return handRecords.Put(tx, store.Tag{ID: r.ID, State: r.State, Key: r.Key}, r)
 }
 
 const handPrefix = "Hand "
 
-// origin marks what a run wrote. It names no source, so the veil hides it unless all are open.
+// origin marks what a run wrote. It names no source, so the filter hides it unless all are open.
 func (h HandName) origin() mind.Origin { return mind.Origin{Kind: mind.Model, Name: handPrefix + h.ID} }
 
 // handBehind returns the run that wrote something, or nil.
 func handBehind(tx *store.Tx, o mind.Origin) (*handRecord, error) {
 	if id, ok := strings.CutPrefix(o.Name, handPrefix); ok && o.Kind == mind.Model {
-		return handShelf.Get(tx, id)
+		return handRecords.Get(tx, id)
 	}
 	return nil, nil
 }
 
 func allHands(tx *store.Tx) ([]handRecord, error) {
-	records, err := handShelf.All(tx)
+	records, err := handRecords.All(tx)
 	for i := 0; i < len(records) && err == nil; i++ {
 		err = records[i].noteCancelled(tx)
 	}
@@ -91,7 +91,7 @@ func allHands(tx *store.Tx) ([]handRecord, error) {
 
 // Hands lists the runs, newest first.
 func (a *App) Hands(ctx context.Context, limit int) ([]Hand, error) {
-	if err := a.personOnly("read what the Hands wrote"); err != nil {
+	if err := a.caller.Needs(ReadModelWork); err != nil {
 		return nil, err
 	}
 	if err := checkLimit(limit); err != nil {
@@ -112,11 +112,11 @@ func (a *App) Hands(ctx context.Context, limit int) ([]Hand, error) {
 
 // Hand returns one run.
 func (a *App) Hand(ctx context.Context, id string) (Hand, error) {
-	if err := a.personOnly("read what the Hands wrote"); err != nil {
+	if err := a.caller.Needs(ReadModelWork); err != nil {
 		return Hand{}, err
 	}
 	return read(ctx, a, func(tx *store.Tx) (Hand, error) {
-		r, err := handShelf.Get(tx, strings.ToLower(strings.TrimSpace(id)))
+		r, err := handRecords.Get(tx, strings.ToLower(strings.TrimSpace(id)))
 		if err != nil {
 			return Hand{}, err
 		}
@@ -131,7 +131,7 @@ func (a *App) Hand(ctx context.Context, id string) (Hand, error) {
 
 // handsAbout names the runs about an entry that had started by now.
 func handsAbout(tx *store.Tx, key string) (names []HandName, err error) {
-	records, err := handShelf.About(tx, key)
+	records, err := handRecords.About(tx, key)
 	for _, r := range records {
 		if err := r.noteCancelled(tx); err != nil {
 			return nil, err
@@ -149,7 +149,7 @@ var ErrNoModel = llm.ErrUnavailable
 // Challenge has a Hand challenge an entry, and waits for it. With no model it
 // queues nothing. If the model fails, the run is returned too, and stays queued.
 func (a *App) Challenge(ctx context.Context, key, model string) (Hand, error) {
-	if err := a.mayAsk(model, "start a Hand"); err != nil {
+	if err := a.mayAsk(model); err != nil {
 		return Hand{}, err
 	}
 	e, err := read(ctx, a, func(tx *store.Tx) (mind.Entry, error) { return liveEntry(tx, key) })
@@ -175,7 +175,7 @@ const searchedInstead = 5
 // Investigate holds a question for the Hands, and waits for one to look into it.
 // With no model it searches the Mind. It does so too if the model fails, and returns the cause.
 func (a *App) Investigate(ctx context.Context, text, model string, noModel bool) (in Investigation, err error) {
-	if err := a.mayAsk(model, "start a Hand"); err != nil {
+	if err := a.mayAsk(model); err != nil {
 		return in, err
 	}
 	held, err := a.Hold(ctx, Holding{Kind: mind.Question, Draft: mind.Draft{Value: &text, RoutedTo: new(mind.ToHands)}})
@@ -210,7 +210,7 @@ func (a *App) request(ctx context.Context, key string, cause hands.Cause, model 
 	if err != nil {
 		return Hand{}, err
 	}
-	worked, failure := a.Work(ctx, Shift{Run: id})
+	worked, failure := a.Work(ctx, JobFilter{Run: id})
 	run, err := a.Hand(ctx, id)
 	if err != nil || run.State == HandDone {
 		return run, err
@@ -220,7 +220,7 @@ func (a *App) request(ctx context.Context, key string, cause hands.Cause, model 
 
 // queueRequested takes up a run that is already waiting, so that its finished calls are not paid for again.
 func (a *App) queueRequested(tx *store.Tx, key string, cause hands.Cause, model string) (string, error) {
-	waiting, err := handShelf.In(tx, HandWaiting)
+	waiting, err := handRecords.In(tx, HandWaiting)
 	if err != nil {
 		return "", err
 	}
@@ -268,7 +268,7 @@ func callsFor(s mind.State, e mind.Entry) (calls []handCall) {
 		}
 	}
 	switch {
-	case e.Held():
+	case e.Overconfident():
 		add(hands.Certainty, e.Confidence, e.Alternatives, e.Changed.Seq, e.Seen.Seq)
 	case e.Kind == mind.Question && e.RoutedTo == mind.ToHands:
 		add(hands.Question)
@@ -344,7 +344,7 @@ func dueHands(s mind.State, earlier []handRecord, deepest int) (due []handRecord
 // forgetInHands empties each run that drew on a gone item, and removes what it
 // proposed and asked. A model may have put the words anywhere, so none of its text is kept.
 func forgetInHands(tx *store.Tx, gone map[int64]bool, done *Forgotten) error {
-	runs, err := handShelf.All(tx)
+	runs, err := handRecords.All(tx)
 	if err != nil {
 		return err
 	}
@@ -382,12 +382,12 @@ func (r handRecord) emptied() handRecord {
 }
 
 // removeWritten goes by origin and not by a run's own lists, since an import can rename entries.
-func removeWritten(tx *store.Tx, done *Forgotten, drawn func(mind.Origin) bool) error {
+func removeWritten(tx *store.Tx, done *Forgotten, active func(mind.Origin) bool) error {
 	proposals, err := tx.EvidenceFromItem(0)
 	if err != nil {
 		return err
 	}
-	proposals = without(proposals, func(ev mind.Evidence) bool { return !drawn(ev.Judge) })
+	proposals = without(proposals, func(ev mind.Evidence) bool { return !active(ev.Judge) })
 	done.Evidence += len(proposals)
 	if err := tx.RemoveEvidence(proposals...); err != nil {
 		return err
@@ -397,11 +397,11 @@ func removeWritten(tx *store.Tx, done *Forgotten, drawn func(mind.Origin) bool) 
 		return err
 	}
 	for key, history := range byKey(revisions) {
-		kept := without(history, func(r mind.Revision) bool { return drawn(r.Entry.Origin) })
+		kept := without(history, func(r mind.Revision) bool { return active(r.Entry.Origin) })
 		if len(kept) == len(history) {
 			continue
 		}
-		if drawn(history[len(history)-1].Entry.Origin) {
+		if active(history[len(history)-1].Entry.Origin) {
 			kept = nil
 			done.Entries++
 		}

@@ -94,7 +94,7 @@ func (l *handLibrary) outline(tx *store.Tx, e mind.Entry) (shownEntry, error) {
 	if e.Origin.Item != 0 {
 		shown.From = []int64{e.Origin.Item}
 	}
-	category, err := categoryShelf.Get(tx, e.Key)
+	category, err := categoryRecords.Get(tx, e.Key)
 	if err != nil {
 		return shown, err
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/app/jobs"
 	"github.com/mindful-harness/mindful-harness/internal/core/display"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
@@ -43,7 +44,7 @@ type handTry struct {
 	callFailed bool
 }
 
-func (a *App) runHand(ctx context.Context, j job) error {
+func (a *App) runHand(ctx context.Context, j store.Job) error {
 	t, err := write(ctx, a, func(tx *store.Tx) (*handTry, error) { return a.takeUp(tx, j.Run) })
 	if t == nil || err != nil {
 		return err
@@ -67,12 +68,11 @@ func (a *App) runHand(ctx context.Context, j job) error {
 
 // takeUp returns nil for a run that has nothing left to do.
 func (a *App) takeUp(tx *store.Tx, id string) (*handTry, error) {
-	r, err := handShelf.Get(tx, id)
+	r, err := handRecords.Get(tx, id)
 	if r == nil || r.State != HandWaiting {
 		return nil, err
 	}
-	hand := *a
-	hand.origin = r.origin()
+	hand := a.writingAs(r.origin())
 	s, err := hand.state(tx)
 	if err != nil {
 		return nil, err
@@ -84,7 +84,7 @@ func (a *App) takeUp(tx *store.Tx, id string) (*handTry, error) {
 	}
 	stakes := s.Stakes(e)
 	return &handTry{
-		handLibrary: &handLibrary{app: &hand, items: map[int64]bool{}, entries: map[string]mind.Entry{}},
+		handLibrary: &handLibrary{app: hand, items: map[int64]bool{}, entries: map[string]mind.Entry{}},
 		run:         *r, subject: e, high: len(stakes.High) > 0,
 		task: hands.Task{Cause: r.Cause, Key: e.Key, Value: e.Value, Stakes: stakes.String(), Date: tx.Now.Format(time.DateOnly)},
 	}, nil
@@ -115,7 +115,7 @@ func (t *handTry) save(ctx context.Context, problem string) error {
 // update changes a run that is still waiting, unless something that it read has been forgotten since.
 func (t *handTry) update(ctx context.Context, change func(*store.Tx, *handRecord) error) error {
 	_, err := write(ctx, t.app, func(tx *store.Tx) (none struct{}, err error) {
-		r, err := handShelf.Get(tx, t.run.ID)
+		r, err := handRecords.Get(tx, t.run.ID)
 		if r == nil || r.State != HandWaiting {
 			return none, err
 		}
@@ -140,7 +140,7 @@ func (r *handRecord) start(tx *store.Tx, model string) error {
 	r.State, r.Started = HandWaiting, tx.Now
 	for r.ID == "" {
 		id := "h-" + digestOf(r.Key, tx.Mark())[:6]
-		taken, err := handShelf.Get(tx, id)
+		taken, err := handRecords.Get(tx, id)
 		if err != nil {
 			return err
 		}
@@ -163,11 +163,11 @@ func (r *handRecord) enqueue(tx *store.Tx, model string) error {
 	if err != nil {
 		return err
 	}
-	return enqueue(tx, job{Kind: handJob, Run: r.ID, Model: model, Why: string(r.Cause), Urgent: r.Requested})
+	return tx.AddJob(store.Job{Kind: jobs.Hand, Run: r.ID, Model: model, Why: string(r.Cause), Urgent: r.Requested})
 }
 
 func (r *handRecord) job(tx *store.Tx) (*store.Job, error) {
-	return tx.JobOfRun(handJob, r.ID)
+	return tx.JobOfRun(jobs.Hand, r.ID)
 }
 
 func (r *handRecord) noteCancelled(tx *store.Tx) error {
@@ -227,11 +227,11 @@ func (t *handTry) apply(tx *store.Tx, r *handRecord, reviewed hands.Reviewed) (e
 		return err
 	}
 	e, err := unchanged(tx, t.subject)
-	if e == nil || !e.Held() {
+	if e == nil || !e.Overconfident() {
 		return err
 	}
 	r.Examined = true
-	_, err = t.app.apply(tx, mind.Change{Action: mind.Examine, Key: e.Key, Origin: t.app.origin}, Seeing(), nil)
+	_, err = t.app.apply(tx, mind.Change{Action: mind.Examine, Key: e.Key, Origin: t.app.caller.Origin}, Seeing(), nil)
 	return err
 }
 
@@ -256,7 +256,7 @@ func (t *handTry) propose(tx *store.Tx, p hands.Proposal) (HandProposal, error) 
 		return made, nil
 	}
 	if err == nil {
-		_, err = addProposal(tx, *e, proposal, t.app.origin, p.Reason)
+		_, err = addProposal(tx, *e, proposal, t.app.caller.Origin, p.Reason)
 	}
 	if code := fault.CodeOf(err); code == fault.CodeInvalid || code == fault.CodeRefused || code == fault.CodeStale {
 		made.NotMade = err.Error()
@@ -299,7 +299,7 @@ func (t *handTry) ask(tx *store.Tx, questions []hands.OpenQuestion) (opened []Ha
 			continue
 		}
 		draft := mind.Draft{Value: &q.Text, RoutedTo: &q.RoutedTo}
-		changed, err := t.app.apply(tx, mind.Change{Action: mind.Hold, Kind: mind.Question, Draft: draft, Origin: t.app.origin}, Seeing(), nil)
+		changed, err := t.app.apply(tx, mind.Change{Action: mind.Hold, Kind: mind.Question, Draft: draft, Origin: t.app.caller.Origin}, Seeing(), nil)
 		if err != nil {
 			return nil, err
 		}

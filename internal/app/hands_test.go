@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/app/jobs"
 	"github.com/mindful-harness/mindful-harness/internal/core/archive"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
@@ -54,7 +55,7 @@ func startDue(t *testing.T, a *App) int {
 
 func workAll(t *testing.T, a *App) {
 	t.Helper()
-	if w := must(a.Work(t.Context(), Shift{}))(t); len(w.Errors) > 0 {
+	if w := must(a.Work(t.Context(), JobFilter{}))(t); len(w.Errors) > 0 {
 		t.Fatal(w.Errors)
 	}
 }
@@ -72,11 +73,11 @@ func TestAHandProposesAndExaminesButChangesNothing(t *testing.T) {
 	if !strings.Contains(model.Requests()[1].Prompt, "Lunch is at noon") || run.Trail.Result.Evidence[0].Quote != "Under Project Marmot the fee rises" {
 		t.Errorf("the worker's reading: %+v", run.Trail)
 	}
-	if err := a.runHand(ctx, job{Run: run.ID}); err != nil || len(model.Requests()) != calls {
+	if err := a.runHand(ctx, store.Job{Run: run.ID}); err != nil || len(model.Requests()) != calls {
 		t.Errorf("a second run called the model (%v)", err)
 	}
 	why := must(a.Why(ctx, "payments"))(t)
-	if why.Value != "Use Paybridge" || why.Origin.Kind != mind.Human || why.Held || why.Alert != mind.AlertTripped || len(why.Revisions) != 2 || len(why.Hands) != 1 {
+	if why.Value != "Use Paybridge" || why.Origin.Kind != mind.Human || why.Overconfident || why.Alert != mind.AlertTripped || len(why.Revisions) != 2 || len(why.Hands) != 1 {
 		t.Errorf("%+v", why)
 	}
 	if q := must(a.Why(ctx, run.Questions[0].Key))(t); q.Origin.Kind != mind.Model {
@@ -85,7 +86,7 @@ func TestAHandProposesAndExaminesButChangesNothing(t *testing.T) {
 	if got := must(a.Accept(ctx, "payments", "", nil))(t); got.Value != "Leave before Marmot" || len(got.Tripwires) != 1 {
 		t.Errorf("%+v", got)
 	}
-	if !must(a.Hold(ctx, Holding{Kind: mind.Decision, Key: "payments", Draft: mind.Draft{Confidence: new(0.99)}}))(t).Held {
+	if !must(a.Hold(ctx, Holding{Kind: mind.Decision, Key: "payments", Draft: mind.Draft{Confidence: new(0.99)}}))(t).Overconfident {
 		t.Error("the examination outlived its revision")
 	}
 }
@@ -102,10 +103,10 @@ func TestOnlyAReviewedResultIsStored(t *testing.T) {
 	lacking.ReverseIf = nil
 	playing(a, handstest.Play(lacking))
 	run, err := a.Challenge(ctx, "payments", "")
-	if why := must(a.Why(ctx, "payments"))(t); err == nil || run.Trail != nil || !why.Held || len(why.Evidence) != 1 {
+	if why := must(a.Why(ctx, "payments"))(t); err == nil || run.Trail != nil || !why.Overconfident || len(why.Evidence) != 1 {
 		t.Errorf("%v: %+v", err, why)
 	}
-	for range mostFailures { // past parking
+	for range jobs.MostFailures { // past parking
 		_, _ = a.Challenge(ctx, "payments", "")
 	}
 	playing(a, handstest.Play(marmotResult()))
@@ -143,7 +144,7 @@ func TestARevisionDuringARunIsNeitherExaminedNorChallenged(t *testing.T) {
 		return handstest.Play(marmotResult())(r)
 	})
 	run := must(a.Challenge(t.Context(), "payments", ""))(t)
-	if !must(a.Why(t.Context(), "payments"))(t).Held || run.Proposals[0].NotMade == "" {
+	if !must(a.Why(t.Context(), "payments"))(t).Overconfident || run.Proposals[0].NotMade == "" {
 		t.Errorf("%+v", run)
 	}
 }
@@ -153,7 +154,7 @@ func TestAgentsSeeNothingThatAHandWrote(t *testing.T) {
 	playing(a, handstest.Play(marmotResult()))
 	run := must(a.Challenge(ctx, "payments", ""))(t)
 	agent := *a
-	agent.origin = mind.Origin{Kind: mind.Agent}
+	agent.caller.Origin = mind.Origin{Kind: mind.Agent}
 	seen := func(a *App) bool {
 		return mentionsMarmot(t, must(a.Why(ctx, "payments"))(t), must(a.List(ctx, Filter{}))(t), must(a.Alerts(ctx))(t), must(a.Recall(ctx, "Marmot", 5))(t))
 	}
@@ -166,7 +167,7 @@ func TestForgettingReachesEveryRunThatDrewOnAnItem(t *testing.T) {
 	a, ctx := trippedDecision(t), t.Context()
 	stored := func() bool {
 		return must(read(ctx, a, func(tx *store.Tx) (bool, error) {
-			return mentionsMarmot(t, must(handShelf.All(tx))(t), must(tx.AllRevisions())(t), must(tx.Evidence("payments"))(t)), nil
+			return mentionsMarmot(t, must(handRecords.All(tx))(t), must(tx.AllRevisions())(t), must(tx.Evidence("payments"))(t)), nil
 		}))(t)
 	}
 	playing(a, handstest.Play(marmotResult()))
@@ -208,7 +209,7 @@ func TestForgettingDuringARunStoresNothingOfIt(t *testing.T) {
 		return handstest.Play(marmotResult())(r)
 	})
 	_, err := a.Challenge(t.Context(), "payments", "")
-	if records := must(read(t.Context(), a, handShelf.All))(t); err == nil || mentionsMarmot(t, records) {
+	if records := must(read(t.Context(), a, handRecords.All))(t); err == nil || mentionsMarmot(t, records) {
 		t.Errorf("%v: %+v", err, records)
 	}
 }
@@ -232,7 +233,7 @@ func TestHandsStartByStakesWithinTheDayAndOnceForEachCause(t *testing.T) {
 	holdFor(t, a, mind.Interest, "the cat came twice", mind.Draft{})
 	holdFor(t, a, mind.Question, "who sings?", mind.Draft{RoutedTo: new(mind.ToHands)})
 	holdFor(t, a, mind.Question, "who hums?", mind.Draft{})
-	holdFor(t, a, mind.Opportunity, "a free desk", mind.Draft{Enables: new("quiet")})
+	holdFor(t, a, mind.Opportunity, "a free lease", mind.Draft{Enables: new("quiet")})
 	holdFor(t, a, mind.Opportunity, "a bid", mind.Draft{Enables: new("an exit"), Stakes: []string{"high"}})
 	believe(t, a, "tea", "tea is best", mind.Draft{Confidence: new(0.9)})
 	playing(a, handstest.Play(handstest.Sound()))
@@ -302,7 +303,7 @@ func TestARunFromAnotherMindFollowsItsItems(t *testing.T) {
 	must(a.Challenge(t.Context(), "payments", ""))(t)
 	for here, kept := range map[int64]bool{7: true, 0: false} {
 		must(write(t.Context(), a, func(tx *store.Tx) (bool, error) {
-			record := archive.Record{Key: "payments", Body: must(json.Marshal(must(handShelf.All(tx))(t)[0]))(t)}
+			record := archive.Record{Key: "payments", Body: must(json.Marshal(must(handRecords.All(tx))(t)[0]))(t)}
 			ok := (&merge{tx: tx, items: map[int64]int64{1: here}}).renumberHand(&record)
 			var r handRecord
 			err := json.Unmarshal(record.Body, &r)

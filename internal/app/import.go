@@ -41,7 +41,7 @@ type Imported struct {
 // Import adds an export or a Python mind.json, whole or not at all. Either may be gzipped.
 func (a *App) Import(ctx context.Context, r io.Reader) (Imported, error) {
 	result := Imported{Format: FormatJSONL, Renamed: map[string]string{}, Repair: []string{}, LeftBehind: []string{}}
-	if err := a.needsPerson(Admin, "import a Mind"); err != nil { // the file says who wrote each entry
+	if err := a.caller.Needs(ImportMind); err != nil {
 		return result, err
 	}
 	in, err := unpacked(r)
@@ -128,8 +128,8 @@ type merge struct {
 	waiting []mind.Evidence  // of grown entries, unanswered here
 	acts    map[mind.Act]int // those here that no line has matched yet
 
-	layouts   layouts // of the added items after concorded
-	concorded int64   // the last id that has been offered to the concordance
+	layouts layouts // of the added items after indexed
+	indexed int64   // the last id that has been offered to the position index
 }
 
 func (a *App) newMerge(tx *store.Tx, result Imported) (*merge, error) {
@@ -141,7 +141,7 @@ func (a *App) newMerge(tx *store.Tx, result Imported) (*merge, error) {
 	return &merge{
 		Imported: result, app: a, tx: tx, before: tx.Counters(), gone: gone,
 		items: map[int64]int64{}, keys: map[string]string{}, grown: map[string]bool{}, acts: acts,
-		layouts: layouts{}, concorded: tx.Counters().LastItem,
+		layouts: layouts{}, indexed: tx.Counters().LastItem,
 	}, err
 }
 
@@ -187,7 +187,7 @@ func (m *merge) finish() error {
 		return err
 	}
 	m.tx.WatchChanged()
-	if err := m.layouts.concordAll(m.tx); err != nil || m.intoEmpty() {
+	if err := m.layouts.indexAll(m.tx); err != nil || m.intoEmpty() {
 		return err
 	}
 	for _, ev := range m.waiting {
@@ -455,18 +455,18 @@ func (m *merge) takeItem(line importLine) (added bool, err error) {
 	if err := m.tx.RestoreItem(it, line.terms); err != nil {
 		return false, err
 	}
-	return true, m.concord(it.ID, line.layout)
+	return true, m.indexPositions(it.ID, line.layout)
 }
 
-// concord adds items to the concordance a full run at a time, which bounds the layouts that are held.
-func (m *merge) concord(id int64, layout watch.Layout) error {
+// indexPositions adds items to the position index a full run at a time, which bounds the layouts that are held.
+func (m *merge) indexPositions(id int64, layout watch.Layout) error {
 	m.layouts[id] = layout
-	if len(m.layouts) < mostConcorded {
+	if len(m.layouts) < mostIndexed {
 		return nil
 	}
-	run := store.Run{First: m.concorded + 1, Last: m.tx.Counters().LastItem}
-	err := m.layouts.concordWhole(m.tx, run)
-	m.layouts, m.concorded = layouts{}, run.Last
+	run := store.Run{First: m.indexed + 1, Last: m.tx.Counters().LastItem}
+	err := m.layouts.indexWhole(m.tx, run)
+	m.layouts, m.indexed = layouts{}, run.Last
 	return err
 }
 
@@ -579,16 +579,16 @@ func (m *merge) takeRecord(r archive.Record) (bool, error) {
 }
 
 // renumberRecord mends a record whose body names items or entries, and reports
-// whether it belongs in another Mind. A shelf with such bodies needs a case here.
+// whether it belongs in another Mind. A record set with such bodies needs a case here.
 func (m *merge) renumberRecord(r *archive.Record) bool {
-	switch r.Shelf {
+	switch r.RecordSet {
 	case string(windowPages), string(distinctionTallies), string(legacyAdoptions), string(bookmarks):
 		return false // these describe one Mind's own reading
 	case string(distillations):
 		return m.renumberDistillation(r)
-	case string(handShelf):
+	case string(handRecords):
 		return m.renumberHand(r)
-	case string(categoryShelf):
+	case string(categoryRecords):
 		var c novelty.Category
 		err := json.Unmarshal(r.Body, &c)
 		if err != nil {

@@ -123,11 +123,11 @@ func TestAnImportFromAPipeHoldsUpNoWriter(t *testing.T) {
 
 func TestEveryItemOfALongImportCanTrip(t *testing.T) {
 	from, to := openMind(t), openMind(t)
-	lines := make([]map[string]string, mostConcorded+100)
+	lines := make([]map[string]string, mostIndexed+100)
 	for i := range lines {
 		lines[i] = map[string]string{"text": fmt.Sprint("Note ", i)}
 	}
-	marked := []int{0, mostConcorded - 1, mostConcorded, len(lines) - 1}
+	marked := []int{0, mostIndexed - 1, mostIndexed, len(lines) - 1}
 	for n, i := range marked {
 		lines[i]["text"] = "A surcharge applies to " + []string{"apples", "boats", "clocks", "drums"}[n]
 	}
@@ -138,7 +138,7 @@ func TestEveryItemOfALongImportCanTrip(t *testing.T) {
 	if found := must(to.Why(t.Context(), "fee"))(t).Evidence; len(found) != len(marked) {
 		t.Errorf("%+v", found)
 	}
-	if gaps := must(read(t.Context(), to, (*store.Tx).Unconcorded))(t); len(gaps) > 0 {
+	if gaps := must(read(t.Context(), to, (*store.Tx).UnindexedRuns))(t); len(gaps) > 0 {
 		t.Errorf("the concordance lacks %v", gaps)
 	}
 }

@@ -71,11 +71,11 @@ func InputSize(paths []string) (total int64) {
 // watched. What cannot be read is counted and named in the result, and the rest
 // is kept; the error is for a failure of the store.
 func (a *App) Ingest(ctx context.Context, in Ingestion) (Ingested, error) {
-	if err := a.needs(Operator, "read the server's files"); err != nil {
+	if err := a.caller.Needs(UseServerFiles); err != nil {
 		return Ingested{}, err
 	}
 	options := format.Options{Source: in.Source, WithJunk: in.WithJunk, Zone: a.now().Location()}
-	return a.runIngest(ctx, in.Progress, func(yield func(work) bool) {
+	return a.runIngest(ctx, ingestOptions{progress: in.Progress}, func(yield func(work) bool) {
 		for _, path := range in.Paths {
 			for part := range format.Walk(path, options) {
 				if !yield(work{parse: part.Parse, size: part.Size, progress: part.Progress}) {
@@ -92,7 +92,7 @@ func (a *App) IngestText(ctx context.Context, source string, text io.Reader) (In
 	if err != nil {
 		return Ingested{}, err
 	}
-	return a.runIngest(ctx, nil, func(yield func(work) bool) {
+	return a.runIngest(ctx, ingestOptions{}, func(yield func(work) bool) {
 		yield(work{parse: func() format.Result { return read }})
 	})
 }
@@ -100,7 +100,7 @@ func (a *App) IngestText(ctx context.Context, source string, text io.Reader) (In
 // IngestParsed stores items that another machine has read from its files, as
 // Ingest would have. whole says that they are all of the input.
 func (a *App) IngestParsed(ctx context.Context, items []item.Item, whole bool) (Ingested, error) {
-	if err := a.needs(Member, "ingest files"); err != nil { // an identity can name anybody's item
+	if err := a.caller.Needs(IngestFiles); err != nil {
 		return Ingested{}, err
 	}
 	for i, it := range items {
@@ -108,9 +108,7 @@ func (a *App) IngestParsed(ctx context.Context, items []item.Item, whole bool) (
 			return Ingested{}, fault.Invalid(fmt.Sprintf("nothing was stored: item %d %s", i+1, problem), "send items as `ingest` reads them")
 		}
 	}
-	fed := *a
-	fed.streaming = !whole
-	return fed.runIngest(ctx, nil, func(yield func(work) bool) {
+	return a.runIngest(ctx, ingestOptions{streaming: !whole}, func(yield func(work) bool) {
 		for _, it := range items {
 			it.ID, it.Version, it.Distinction = 0, 0, nil // the store gives these
 			if !yield(work{size: len(it.Text), parse: func() format.Result { return format.Result{Items: []item.Item{it}} }}) {
@@ -176,16 +174,14 @@ func (r Receipt) Stored() Ingested {
 
 // IngestLines stores the JSON Lines that a program has sent, as Ingest does a file of them.
 func (a *App) IngestLines(ctx context.Context, lines []byte) (Ingested, error) {
-	if err := a.needs(Agent, "add items"); err != nil {
+	if err := a.caller.Needs(ChangeMind); err != nil {
 		return Ingested{}, err
 	}
 	options := format.Options{Zone: a.now().Location()}
-	if a.origin.Kind == mind.Agent {
+	if a.caller.Origin.Kind == mind.Agent {
 		options.Rename = a.sourceFor // before identities are made, so that it cannot replace another's item
 	}
-	fed := *a
-	fed.streaming = true
-	return fed.runIngest(ctx, nil, func(yield func(work) bool) {
+	return a.runIngest(ctx, ingestOptions{streaming: true}, func(yield func(work) bool) {
 		for part := range format.Bytes("body.jsonl", lines, options) {
 			parse := func() format.Result {
 				result := part.Parse()

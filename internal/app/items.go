@@ -30,7 +30,7 @@ type Item struct {
 }
 
 func (a *App) viewItem(it item.Item) Item {
-	if a.holder != nil {
+	if !a.caller.IsOperator() {
 		it.Location = "" // a path on the server, or an address that may be secret
 	}
 	return Item{
@@ -53,7 +53,7 @@ func (a *App) Items(ctx context.Context, p Page) ([]Item, error) {
 		return nil, err
 	}
 	return read(ctx, a, func(tx *store.Tx) ([]Item, error) {
-		v, err := a.veil(tx)
+		v, err := a.agentFilter(tx)
 		if err != nil {
 			return nil, err
 		}

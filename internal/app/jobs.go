@@ -5,142 +5,146 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/app/jobs"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
-	"github.com/mindful-harness/mindful-harness/internal/model/llm"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
-// The kinds of job.
-const (
-	distilJob = "distil"
-	handJob   = "hand"
-	judgeJob  = "judge"
-)
-
-const (
-	mostFailures = 5 // then a job is parked
-	firstBackOff = time.Minute
-
-	// judgeBackOff follows a cap or a fault of the provider. Without it, every new item would cause another try.
-	judgeBackOff = 15 * time.Minute
-)
-
-// A job is one piece of model work. It holds no text from an item, and its
-// handler must be safe to run twice.
-type job struct {
-	Kind    string `json:"kind"`
-	Item    int64  `json:"item,omitempty"`
-	Version int    `json:"version,omitempty"`
-	Run     string `json:"run,omitempty"`   // of a Hand, or allPassages
-	Model   string `json:"model,omitempty"` // overrides the configured one
-	Why     string `json:"why,omitempty"`   // it was worth a call
-	Urgent  bool   `json:"urgent,omitempty"`
+// jobQueue returns the Mind's queue, with the one table of what does each kind of job.
+func (a *App) jobQueue() jobs.Queue {
+	return jobs.Queue{Store: a.store, Now: a.now, Explain: a.causeTold, Handlers: map[string]jobs.Handler{
+		jobs.Distill: a.distil, jobs.Hand: a.runHand, jobs.Judge: a.judgeByModel,
+	}}
 }
 
-func jobOf(j store.Job) job {
-	return job{Kind: j.Kind, Item: j.Item, Version: j.Version, Run: j.Run, Model: j.Model, Why: j.Why, Urgent: j.Urgent}
+// A JobFilter says which jobs to work through.
+type JobFilter struct {
+	Item     int64  // only this item's, and the Hands that they start
+	Run      string // only this Hand's
+	Progress func(Worked)
 }
 
-// enqueue adds a job in the caller's transaction, unless the same work is already waiting or parked.
-func enqueue(tx *store.Tx, j job) error {
-	return tx.AddJob(store.Job{Kind: j.Kind, Item: j.Item, Version: j.Version, Run: j.Run, Model: j.Model, Why: j.Why, Urgent: j.Urgent})
-}
+// Worked says what became of some jobs.
+type Worked = jobs.Worked
 
-func (a *App) handle(ctx context.Context, j job) error {
-	switch j.Kind {
-	case handJob:
-		return a.runHand(ctx, j)
-	case judgeJob:
-		return a.judgeByModel(ctx, j)
+// Work runs waiting jobs, trying each at most once. A job's failure is in Errors, not in the error.
+// It leaves the judging job to Notice.
+func (a *App) Work(ctx context.Context, only JobFilter) (Worked, error) {
+	if err := a.caller.Needs(RunJobs); err != nil {
+		return Worked{}, err
 	}
-	return a.distil(ctx, j)
+	return a.jobQueue().Drain(withCallers(ctx), store.Round{Item: only.Item, Run: only.Run, Sequels: jobs.Hand, Except: jobs.Judge}, only.Progress)
 }
 
-// attempt makes a panic one more failure of the job, so that it is parked and the process lives.
-func attempt(ctx context.Context, handle func(context.Context, job) error, j store.Job) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fault.Failed(fmt.Sprint("the job failed: ", cause), "please report this as a bug")
+// Serve runs jobs as they fall due, until ctx ends or the store fails. After each it calls progress, which may be nil.
+func (a *App) Serve(ctx context.Context, progress func(Worked)) error {
+	if err := a.caller.Needs(RunServer); err != nil {
+		return err
+	}
+	return a.jobQueue().Serve(withCallers(ctx), progress)
+}
+
+// A Job is model work that is not done yet.
+type Job struct {
+	ID       int64  `json:"id"`
+	Kind     string `json:"kind"`
+	Item     int64  `json:"item,omitempty"`
+	Version  int    `json:"version,omitempty"`
+	Run      string `json:"run,omitempty"`   // of a Hand, or allPassages
+	Model    string `json:"model,omitempty"` // overrides the configured one
+	Why      string `json:"why,omitempty"`   // it was worth a call
+	Urgent   bool   `json:"urgent,omitempty"`
+	State    string `json:"state"` // parked, running or waiting
+	Failures int    `json:"failures"`
+	Cause    string `json:"cause,omitempty"` // of the last failure
+}
+
+// Judges reports whether it is the job in which a model judges passages.
+func (j Job) Judges() bool { return j.Kind == jobs.Judge }
+
+// Jobs returns the parked jobs, then the running ones, then those that wait, in turn.
+func (a *App) Jobs(ctx context.Context) ([]Job, error) {
+	if err := a.caller.Needs(RunJobs); err != nil {
+		return nil, err
+	}
+	if err := a.jobQueue().Reclaim(ctx); err != nil {
+		return nil, err
+	}
+	return read(ctx, a, func(tx *store.Tx) ([]Job, error) {
+		stored, err := jobsIn(tx, store.JobParked, store.JobRunning, store.JobWaiting)
+		jobs := []Job{}
+		for _, j := range stored {
+			cause := cmp.Or(j.Cause, strings.ReplaceAll(j.Outcome, "_", " ")) // forgetting blanks the cause
+			jobs = append(jobs, Job{j.ID, j.Kind, j.Item, j.Version, j.Run, j.Model, j.Why, j.Urgent, j.State, j.Failures, a.causeTold(cause)})
 		}
-	}()
-	return handle(ctx, jobOf(j))
+		return jobs, err
+	})
 }
 
-// A try is one attempt at a job, and how it ended.
-type try struct {
-	job store.Job
-	err error
-}
-
-// end stores how a try ended, and returns the job as it now stands, which is empty if it is done.
-func (t try) end(tx *store.Tx, interrupted bool) (store.Job, error) {
-	j := t.job
-	switch {
-	case t.err == nil:
-		return store.Job{}, tx.DeleteJob(j.ID)
-	case interrupted:
-		j.State = store.JobWaiting
-	default:
-		j = setBack(j, t.err, tx.Now)
-	}
-	return j, tx.UpdateJob(j)
-}
-
-var errAbandoned = errors.New("the process that was running it ended")
-
-// haltsAll reports whether any other job would fail in the same way.
-func haltsAll(j store.Job, err error) bool {
-	if _, ours := errors.AsType[halt](err); ours {
-		return true
-	}
-	if llm.KindOf(err) == llm.Unavailable { // the provider lacks this job's model, and may have the others'
-		return j.Kind != handJob && j.Model == ""
-	}
-	return llm.ProviderFault(err)
-}
-
-// streak counts the timeouts in a row after one more try, and reports whether the other jobs should now wait.
-func streak(timeouts int, j store.Job, err error) (inARow int, halts bool) {
-	if llm.KindOf(err) == llm.Timeout {
-		inARow = timeouts + 1
-	}
-	return inARow, err != nil && (haltsAll(j, err) || inARow >= mostTimeouts)
-}
-
-// setBack returns a job as it stands after a try that ended in err.
-func setBack(j store.Job, err error, now time.Time) store.Job {
-	j.State, j.Outcome, j.Cause = store.JobWaiting, outcomeOf(err), err.Error()
-	if haltsAll(j, err) {
-		wait := llm.RetryAfter(err)
-		if j.Kind == judgeJob {
-			wait = max(wait, judgeBackOff)
+func jobsIn(tx *store.Tx, states ...string) (all []store.Job, err error) {
+	for _, state := range states {
+		jobs, err := tx.Jobs(state)
+		if err != nil {
+			return nil, err
 		}
-		j.Due = now.Add(wait)
-		return j
+		all = append(all, jobs...)
 	}
-	j.Due = now.Add(firstBackOff << (2 * j.Failures))
-	if j.Failures++; j.Failures >= mostFailures {
-		j.State = store.JobParked
-	}
-	return j
+	return all, nil
 }
 
-// reclaimed is setBack for a job whose process died. That counts as a failure,
-// in case the job is what kills it, but earns no wait.
-func reclaimed(j store.Job, now time.Time) store.Job {
-	j = setBack(j, errAbandoned, now)
-	j.Due = now
-	return j
+// RetryJobs gives jobs their attempts back, and says how many. With no ids, it takes the parked ones.
+func (a *App) RetryJobs(ctx context.Context, ids []int64) (int, error) {
+	return a.changeJobs(ctx, ids, []string{store.JobParked}, func(tx *store.Tx, j store.Job) error {
+		j.State, j.Failures, j.Due = store.JobWaiting, 0, time.Time{}
+		return errors.Join(tx.UpdateJob(j), tx.Resume(), tx.Offer(j, tx.Now))
+	})
 }
 
-func outcomeOf(err error) string {
-	switch {
-	case err == nil:
-		return outcomeOK
-	case errors.Is(err, context.Canceled):
-		return outcomeInterrupted
+// CancelJobs deletes jobs, and says how many. With no ids, it takes all that are not running.
+func (a *App) CancelJobs(ctx context.Context, ids []int64) (int, error) {
+	return a.changeJobs(ctx, ids, []string{store.JobParked, store.JobWaiting}, func(tx *store.Tx, j store.Job) error {
+		return tx.DeleteJob(j.ID)
+	})
+}
+
+func (a *App) changeJobs(ctx context.Context, ids []int64, otherwise []string, change func(*store.Tx, store.Job) error) (int, error) {
+	if err := a.caller.Needs(ManageJobs); err != nil {
+		return 0, err
 	}
-	return cmp.Or(string(llm.KindOf(err)), outcomeFailed)
+	if err := a.jobQueue().Reclaim(ctx); err != nil {
+		return 0, err
+	}
+	return write(ctx, a, func(tx *store.Tx) (int, error) {
+		jobs, err := idleJobs(tx, ids)
+		if len(ids) == 0 {
+			jobs, err = jobsIn(tx, otherwise...)
+		}
+		for _, j := range jobs {
+			if err == nil {
+				err = change(tx, j)
+			}
+		}
+		return len(jobs), err
+	})
+}
+
+func idleJobs(tx *store.Tx, ids []int64) (jobs []store.Job, err error) {
+	seen := map[int64]bool{}
+	for _, id := range ids {
+		j, err := tx.Job(id)
+		switch {
+		case err != nil:
+			return nil, err
+		case j == nil:
+			return nil, fault.NotFound(fmt.Sprintf("there is no job %d", id), "`jobs` lists those that are not done yet")
+		case j.State == store.JobRunning:
+			return nil, fault.Failed(fmt.Sprintf("job %d is running", id), "wait for it, or stop the command that is running it")
+		case !seen[id]:
+			seen[id], jobs = true, append(jobs, *j)
+		}
+	}
+	return jobs, nil
 }

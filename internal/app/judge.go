@@ -42,7 +42,7 @@ func (a *App) Judge(ctx context.Context, j Judgement) (mind.Evidence, error) {
 		if err != nil {
 			return ev, err
 		}
-		return judge(tx, j, a.origin)
+		return judge(tx, j, a.caller.Origin)
 	})
 }
 
@@ -81,7 +81,7 @@ func judge(tx *store.Tx, j Judgement, by mind.Origin) (ev mind.Evidence, err err
 	ev = foundIn(mind.Evidence{
 		Key: e.Key, Label: j.Label, Quote: quote, Story: watch.Story(quote), Score: 1, Judge: by, Reason: secret.Mask(strings.TrimSpace(j.Reason)),
 	}, it, tx.Now)
-	v, err := agentsVeil(tx)
+	v, err := filterForAgents(tx)
 	if err != nil {
 		return ev, err
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"log/slog"
 	"slices"
 	"sync"
 	"time"
@@ -67,11 +66,11 @@ type judgingRun struct {
 // another process is doing that, it waits. Without a judge it only says so. It never downloads.
 func (a *App) Notice(ctx context.Context, n Noticing) (noticed Noticed, err error) {
 	noticed.Alerts = []mind.Evidence{}
-	if err := a.mayWrite(); err != nil {
+	if err := a.caller.Needs(ChangeMind); err != nil {
 		return noticed, err
 	}
 	if n.ByModel {
-		if err := a.mayAsk("", "send items to a model"); err != nil {
+		if err := a.mayAsk(""); err != nil {
 			return noticed, err
 		}
 	}
@@ -84,16 +83,13 @@ func (a *App) Notice(ctx context.Context, n Noticing) (noticed Noticed, err erro
 		return noticed, err
 	}
 	within := time.Duration(settings.Int(config.MeaningSeconds)) * time.Second
-	if a.holder != nil {
+	if !a.caller.IsOperator() {
 		within = min(within, Briefly) // a request must not hold a server's cores
 	}
-	if n.Within > 0 && (a.holder == nil || n.Within < within) {
+	if n.Within > 0 && (a.caller.IsOperator() || n.Within < within) {
 		within = n.Within
 	}
-	// Whoever asks, the judges see the whole Mind and have only a model's rights.
-	judges := *a
-	judges.origin = mind.Origin{Kind: mind.Model}
-	run := &judgingRun{App: &judges, byModel: n.ByModel || modelJudges(settings), ends: time.Now().Add(within), progress: n.Progress}
+	run := &judgingRun{App: a.forModel(), byModel: n.ByModel || modelJudges(settings), ends: time.Now().Add(within), progress: n.Progress}
 	if run.local, err = a.local.chosenIn(settings); err != nil {
 		return noticed, err
 	}
@@ -109,30 +105,11 @@ func (a *App) Notice(ctx context.Context, n Noticing) (noticed Noticed, err erro
 		}
 		noticed.Alerts, noticed.ByModel = challengesAfter(s, began), run.consulted
 		left, err := unjudged(tx, s, noticed.HasJudge)
-		if noticed.Unjudged = a.toldOf(left); a.origin.Kind == mind.Agent {
+		if noticed.Unjudged = a.toldOf(left); a.caller.Origin.Kind == mind.Agent {
 			noticed.ByModel = Consulted{}
 		}
 		return noticed, err
 	})
-}
-
-// NoticeInBackground is one round of Notice for a server. It logs no causes, since a model's answer may quote an item.
-func (a *App) NoticeInBackground(ctx context.Context, log *slog.Logger) error {
-	if err := a.needs(Operator, "run a worker"); err != nil {
-		return err
-	}
-	settings, err := a.settings(ctx)
-	if err != nil || !a.hasJudge(settings) {
-		return err
-	}
-	noticed, err := a.Notice(ctx, Noticing{Within: time.Minute})
-	if len(noticed.Alerts) > 0 {
-		log.Info("judged", "alerts", len(noticed.Alerts), "items_left", noticed.Items)
-	}
-	if len(noticed.Errors) > 0 {
-		log.Warn("the model could not judge; `jobs` says why")
-	}
-	return err
 }
 
 // challengesAfter returns, for each open alert, the strongest challenge that a judge has made since seq.
@@ -184,10 +161,10 @@ func (r *judgingRun) inTurn(ctx context.Context, n Noticing) (failures []string,
 		if idle, err := read(ctx, r.App, r.idle); err != nil || idle && !r.byModel {
 			return nil, err
 		}
-		desk, err := r.store.TakeJudgesDesk(ctx)
+		lease, err := r.store.TakeJudgesLease(ctx)
 		if err == nil {
-			defer desk.Leave()
-			ctx, cancel := desk.While(ctx)
+			defer lease.End()
+			ctx, cancel := lease.While(ctx)
 			defer cancel()
 			return r.work(ctx, n.ByModel)
 		}
@@ -295,7 +272,7 @@ func waitingCases(tx *store.Tx) (cases []localjudge.Case, err error) {
 			return nil, err
 		}
 		c := localjudge.Case{Entry: e, Pair: pair}
-		v, err := veilFor(tx, pair.Source)
+		v, err := filterForJudging(tx, pair.Source)
 		if err != nil {
 			return nil, err
 		}
@@ -315,7 +292,7 @@ func waitingCases(tx *store.Tx) (cases []localjudge.Case, err error) {
 }
 
 // challengesOf returns an entry's challenges by items, and how many recent ones of the local judge were dismissed.
-func challengesOf(tx *store.Tx, v veil, e mind.Entry) (told []mind.Evidence, dismissals int, err error) {
+func challengesOf(tx *store.Tx, v agentFilter, e mind.Entry) (told []mind.Evidence, dismissals int, err error) {
 	if told, err = tx.UntrippedEvidence(e.Key); err != nil {
 		return nil, 0, err
 	}
@@ -350,10 +327,10 @@ const (
 )
 
 // pairedEntries has each entry that has been set against the items already read.
-const pairedEntries store.Shelf[pairedEntry] = store.Local + "paired_entries"
+const pairedEntries store.RecordSet[pairedEntry] = store.Local + "paired_entries"
 
 // entryVectors saves embedding every entry again in each command.
-const entryVectors store.Shelf[embeddedEntry] = store.Local + "entry_vectors"
+const entryVectors store.RecordSet[embeddedEntry] = store.Local + "entry_vectors"
 
 type pairedEntry struct {
 	Key     string `json:"key"`
@@ -404,7 +381,7 @@ func (r *judgingRun) adoptEmbedder(ctx context.Context) error {
 func (r *judgingRun) pairSome(ctx context.Context) (bool, error) {
 	var unpaired []mind.Entry
 	var items []item.Item
-	var v veil
+	var v agentFilter
 	err := r.store.Read(ctx, r.now(), func(tx *store.Tx) error {
 		if version := tx.Counters().Watch; r.finders == nil || r.entriesAt != version {
 			s, err := r.state(tx)
@@ -422,7 +399,7 @@ func (r *judgingRun) pairSome(ctx context.Context) (bool, error) {
 			items, err = itemsByID(tx, ids)
 		}
 		if err == nil {
-			v, err = agentsVeil(tx)
+			v, err = filterForAgents(tx)
 		}
 		return err
 	})
@@ -463,7 +440,7 @@ func itemsByID(tx *store.Tx, ids []int64) (items []item.Item, err error) {
 }
 
 // pairItems embeds the first of some items, and stores their pairs with every entry.
-func (r *judgingRun) pairItems(ctx context.Context, v veil, items []item.Item) error {
+func (r *judgingRun) pairItems(ctx context.Context, v agentFilter, items []item.Item) error {
 	vectors := make([][][]float32, len(items))
 	if r.local != nil {
 		var err error
@@ -559,7 +536,7 @@ func (r *judgingRun) pairEntry(ctx context.Context, e mind.Entry) error {
 
 // itemsNear returns the open items, or else the closed ones, that are nearest to a claim or that the watch found for it.
 func itemsNear(tx *store.Tx, c *localjudge.Claim, open bool) (items []item.Item, err error) {
-	v, err := agentsVeil(tx)
+	v, err := filterForAgents(tx)
 	if err != nil {
 		return nil, err
 	}
@@ -601,8 +578,8 @@ func (r *judgingRun) finderFor(ctx context.Context, entries []mind.Entry, open b
 		return nil, nil, err
 	}
 	err = r.store.Read(ctx, r.now(), func(tx *store.Tx) error {
-		v, err := agentsVeil(tx)
-		if v.drawn = open; err != nil {
+		v, err := filterForAgents(tx)
+		if v.active = open; err != nil {
 			return err
 		}
 		sources, err := v.sources(tx)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/mindful-harness/mindful-harness/internal/app/jobs"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/model/llm"
 	"github.com/mindful-harness/mindful-harness/internal/model/modeljudge"
@@ -43,8 +44,8 @@ func (r *judgingRun) consultModel(ctx context.Context, asked bool) (failures []s
 	if err != nil {
 		return nil, err
 	}
-	w := r.newShift(store.Round{Run: allPassages, DueOnly: !asked}, nil)
-	if err := w.work(ctx); err != nil {
+	w, err := r.jobQueue().Drain(withCallers(ctx), store.Round{Run: allPassages, DueOnly: !asked}, nil)
+	if err != nil {
 		return w.Errors, err
 	}
 	left, err := read(ctx, r.App, countForModel)
@@ -69,7 +70,7 @@ func modelIsWanted(tx *store.Tx, asked bool) (bool, error) {
 // queueJudging adds the job. One that is there keeps its back-off, unless the person
 // has asked: that makes it urgent, and gives a parked job its attempts back.
 func (a *App) queueJudging(tx *store.Tx, asked bool) error {
-	queued, err := tx.JobOfRun(judgeJob, allPassages)
+	queued, err := tx.JobOfRun(jobs.Judge, allPassages)
 	if err != nil || queued != nil && !asked {
 		return err
 	}
@@ -78,14 +79,14 @@ func (a *App) queueJudging(tx *store.Tx, asked bool) error {
 			return err
 		}
 	}
-	j := job{Kind: judgeJob, Run: allPassages, Why: config.ModelJudge + " is on"}
+	j := store.Job{Kind: jobs.Judge, Run: allPassages, Why: config.ModelJudge + " is on"}
 	if asked {
 		j.Why, j.Urgent = "it was asked for", true
 		if a.distiller != nil {
 			j.Model = *a.distiller
 		}
 	}
-	return enqueue(tx, j)
+	return tx.AddJob(j)
 }
 
 // retireJudging deletes the job if it has nothing to do. That is one write, so pairs
@@ -94,7 +95,7 @@ func retireJudging(tx *store.Tx, asked bool) (retired bool, err error) {
 	if wanted, err := modelIsWanted(tx, asked); wanted || err != nil {
 		return false, err
 	}
-	queued, err := tx.JobOfRun(judgeJob, allPassages)
+	queued, err := tx.JobOfRun(jobs.Judge, allPassages)
 	if queued != nil {
 		err = tx.DeleteJob(queued.ID)
 	}
@@ -120,15 +121,13 @@ type modelRun struct {
 }
 
 // judgeByModel has the person's model judge the waiting pairs, until none is left or the run's ration is spent.
-func (a *App) judgeByModel(ctx context.Context, j job) error {
-	// Whoever runs the job, it sees the whole Mind and has only a model's rights.
-	judge := *a
-	judge.origin = mind.Origin{Kind: mind.Model}
-	items, err := read(ctx, &judge, func(tx *store.Tx) (int, error) { return tx.Counters().Items, nil })
+func (a *App) judgeByModel(ctx context.Context, j store.Job) error {
+	judge := a.forModel()
+	items, err := read(ctx, judge, func(tx *store.Tx) (int, error) { return tx.Counters().Items, nil })
 	if err != nil {
 		return err
 	}
-	r := &modelRun{App: &judge, asked: j.Urgent, size: modeljudge.MostCases, largest: modeljudge.MostCases}
+	r := &modelRun{App: judge, asked: j.Urgent, size: modeljudge.MostCases, largest: modeljudge.MostCases}
 	r.model = rationFor(items, func() (llm.Model, error) { return judge.model(ctx, j.Model) })
 	for more := true; more && r.model.hasRoomForABatch(); {
 		if more, err = r.step(ctx); err != nil {
@@ -172,7 +171,7 @@ func (r *modelRun) step(ctx context.Context) (more bool, err error) {
 // retreat makes the next batch smaller after one has failed, and reports whether that is worth trying.
 // A batch that was partly judged failed at the second call, so its own size was not at fault.
 func (r *modelRun) retreat(failed []modeljudge.Case, partly bool, err error) bool {
-	_, halted := errors.AsType[halt](err)
+	_, halted := errors.AsType[jobs.Halt](err)
 	kind := llm.KindOf(err)
 	if halted || kind == "" || llm.ProviderFault(err) {
 		return false
@@ -229,8 +228,8 @@ func (r *modelRun) nextBatch(tx *store.Tx) ([]modeljudge.Case, error) {
 		return slices.ContainsFunc(r.unreadable, func(failed mind.Verdict) bool { return failed.Key == pair.Key && failed.Item == pair.Item })
 	})
 	// Agents can read a model's reasons about an open source, so it is never shown beside a closed one.
-	v := veilIn(settings)
-	v.drawn = true
+	v := agentFilterIn(settings)
+	v.active = true
 	var batch modeljudge.Batch
 	var batchIsOpen bool
 	for _, pair := range groupedByEntry(pairs) {

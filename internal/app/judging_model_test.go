@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/app/jobs"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/model/llm"
 	"github.com/mindful-harness/mindful-harness/internal/model/modeljudge"
@@ -128,7 +129,7 @@ func TestJudgingWaitsAtACapAndCarriesOn(t *testing.T) {
 		t.Error("it did not wait out its back-off")
 	}
 	later := *a
-	later.now = func() time.Time { return testNow.Add(judgeBackOff) }
+	later.now = func() time.Time { return testNow.Add(jobs.JudgeRest) }
 	if did, _ := consult(t, &later, model, false); did != (Consulted{Judged: 20}) || len(model.Requests()) != 3 {
 		t.Errorf("%+v after %d calls", did, len(model.Requests()))
 	}
@@ -139,7 +140,7 @@ func TestAWaitingJobSendsNothingOnceTheJudgeIsOff(t *testing.T) {
 	setModel(t, a, config.ModelJudge, "on")
 	consult(t, a, llmtest.Failing(llm.Overloaded), false)
 	setModel(t, a, config.ModelJudge, "off")
-	if w, _ := workWith(t, a, store.Round{}, a.WithModel(model).handle); w.Done != 1 || len(model.Requests()) != 0 {
+	if w, _ := workWith(t, a, store.Round{}, a.WithModel(model).judgeByModel); w.Done != 1 || len(model.Requests()) != 0 {
 		t.Errorf("%+v after %d calls", w, len(model.Requests()))
 	}
 }
@@ -156,12 +157,12 @@ func TestAnInterruptedRunKeepsItsBatchesAndAlertsOnce(t *testing.T) {
 	if _, err := (&judgingRun{App: a.WithModel(dying)}).consultModel(ctx, true); err == nil || len(mooringChallenges(t, a)) != 0 {
 		t.Fatalf("an alert that nobody verified, or no error: %v", err)
 	}
-	// As a killed process leaves it: running, at a desk that is free.
-	desk := must(a.store.TakeDesk(t.Context()))(t)
+	// As a killed process leaves it: running, under a lease that is free.
+	lease := must(a.store.TakeLease(t.Context(), false))(t)
 	must(write(t.Context(), a, func(tx *store.Tx) (bool, error) {
-		return true, tx.Claim(must(tx.JobOfRun(judgeJob, allPassages))(t), desk)
+		return true, tx.Claim(must(tx.JobOfRun(jobs.Judge, allPassages))(t), lease)
 	}))(t)
-	desk.Leave()
+	lease.End()
 	if did, _ := consult(t, a, doubterOfRises(nil), true); did != (Consulted{Judged: 21}) || len(mooringChallenges(t, a)) != 1 {
 		t.Errorf("%+v, %+v", did, mooringChallenges(t, a))
 	}
@@ -169,7 +170,7 @@ func TestAnInterruptedRunKeepsItsBatchesAndAlertsOnce(t *testing.T) {
 
 func TestABrokenModelJudgesNothingAndIsParked(t *testing.T) {
 	a := mooringMind(t, 99)
-	for range mostFailures {
+	for range jobs.MostFailures {
 		broken := llmtest.Failing(llm.NotJSON)
 		if did, failures := consult(t, a, broken, true); did != (Consulted{Left: 100}) || failures == "" || len(broken.Requests()) != mostStrikes {
 			t.Fatalf("%+v after %d calls: %s", did, len(broken.Requests()), failures)

@@ -23,9 +23,9 @@ import (
 )
 
 const (
-	legacyAdoptions      store.Shelf[Adoption]      = "legacy_adoption"
-	legacyDistinctionLog store.Shelf[legacy.Record] = "legacy_distinction"
-	legacyActionLog      store.Shelf[legacyAction]  = "legacy_action"
+	legacyAdoptions      store.RecordSet[Adoption]      = "legacy_adoption"
+	legacyDistinctionLog store.RecordSet[legacy.Record] = "legacy_distinction"
+	legacyActionLog      store.RecordSet[legacyAction]  = "legacy_action"
 
 	adoptionID = "state"
 
@@ -53,7 +53,7 @@ func (a *App) Adopted() *Adoption { return a.adopted }
 // ImportLegacy adds all of a Python mind.json, and counts what it added by kind.
 // What the Mind already has is passed over.
 func (a *App) ImportLegacy(ctx context.Context, r io.Reader) (map[string]int, error) {
-	if err := a.needsPerson(Admin, "import a Mind"); err != nil {
+	if err := a.caller.Needs(ImportMind); err != nil {
 		return nil, err
 	}
 	f, err := parseLegacy("the file", r, legacyImportRemedy)
@@ -268,7 +268,7 @@ func (in *legacyImport) addEntry(e mind.Entry) error {
 
 // addItems draws no distinctions: the file has its own log of those.
 func (in *legacyImport) addItems() error {
-	watching, err := loadStanding(in.tx)
+	watching, err := loadWatchSnapshot(in.tx)
 	if err != nil {
 		return err
 	}
@@ -295,7 +295,7 @@ func (in *legacyImport) addItems() error {
 			}
 		}
 	}
-	_, err = new(Ingested).record(in.tx, veil{}, shortlists{}, found)
+	_, err = new(Ingested).record(in.tx, agentFilter{}, shortlists{}, found)
 	return err
 }
 
@@ -364,7 +364,7 @@ func giveFreeKeys(entries, stored []mind.Entry) {
 
 // ExportLegacy writes the Mind as a Python mind.json.
 func (a *App) ExportLegacy(ctx context.Context, w io.Writer) error {
-	if err := a.needs(Admin, "export the Mind"); err != nil {
+	if err := a.caller.Needs(ExportMind); err != nil {
 		return err
 	}
 	data, err := read(ctx, a, func(tx *store.Tx) ([]byte, error) {

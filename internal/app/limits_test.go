@@ -3,21 +3,9 @@ package app
 import (
 	"errors"
 	"testing"
-	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/input/source"
-	"github.com/mindful-harness/mindful-harness/internal/model/llm"
-	"github.com/mindful-harness/mindful-harness/internal/store"
 )
-
-func TestAPauseGrowsToHalfAnHour(t *testing.T) {
-	failed := try{err: llm.Fail(llm.Overloaded, "")}
-	for last, want := range map[time.Duration]time.Duration{14: 28, 16: 30} {
-		if got := failed.pauseAfter(store.Pause{Length: last * time.Minute}, testNow); got.Length != want*time.Minute {
-			t.Errorf("after %d minutes comes %v", last, got.Length)
-		}
-	}
-}
 
 func TestABrokenSourceWaitsFromHalfAMinuteToAnHour(t *testing.T) {
 	a, ctx := openMind(t), t.Context()

@@ -60,7 +60,7 @@ func (a *App) Postgres() bool { return a.store.Postgres() }
 
 // Minds returns the names of all the Minds in the database.
 func (a *App) Minds(ctx context.Context) ([]string, error) {
-	if err := a.needs(Operator, "list the Minds"); err != nil {
+	if err := a.caller.Needs(RunServer); err != nil {
 		return nil, err
 	}
 	return a.store.Minds(ctx)
@@ -69,7 +69,7 @@ func (a *App) Minds(ctx context.Context) ([]string, error) {
 // Beside returns the same view of another Mind in the database, creating it on
 // first use. Only the App that it came from is closed.
 func (a *App) Beside(ctx context.Context, name string) (*App, error) {
-	if err := a.needs(Operator, "open another Mind"); err != nil {
+	if err := a.caller.Needs(RunServer); err != nil {
 		return nil, err
 	}
 	parts, ok := a.minds.Get(name)

@@ -4,14 +4,10 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/mindful-harness/mindful-harness/internal/app/jobs"
 	"github.com/mindful-harness/mindful-harness/internal/model/llm"
 	"github.com/mindful-harness/mindful-harness/internal/system/config"
 )
-
-// A halt is a fault of the settings or a cap, which no job is to blame for.
-type halt struct{ error }
-
-func (h halt) Unwrap() error { return h.error }
 
 // model returns the configured model, which records each call and keeps to the
 // daily caps. It picks the model's name by each request's role, unless name is given.
@@ -23,7 +19,7 @@ func (a *App) model(ctx context.Context, name string) (llm.Model, error) {
 	m := &metered{app: a, settings: settings, name: name}
 	if a.given == nil {
 		if m.provider, err = providerFor(settings); err != nil {
-			return nil, halt{err}
+			return nil, jobs.Halt{Cause: err}
 		}
 	}
 	return m, nil

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	windowPages        store.Shelf[novelty.Page]     = "novelty_window"
-	distinctionTallies store.Shelf[distinctionTally] = "distinction_tally"
+	windowPages        store.RecordSet[novelty.Page]     = "novelty_window"
+	distinctionTallies store.RecordSet[distinctionTally] = "distinction_tally"
 )
 
 // A distinctionTally counts the items that had something new in them, up to the end of a day.
@@ -139,7 +139,7 @@ func noveltyHistory(tx *store.Tx, h *mind.History) error {
 	if err != nil {
 		return err
 	}
-	h.Distinctions, err = store.Shelf[json.RawMessage]("legacy_distinction").Count(tx, "noted")
+	h.Distinctions, err = store.RecordSet[json.RawMessage]("legacy_distinction").Count(tx, "noted")
 	if tally != nil {
 		h.Distinctions += tally.Total
 	}

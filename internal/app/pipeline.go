@@ -48,17 +48,17 @@ type matched struct {
 	layout   watch.Layout
 	evidence []mind.Evidence // with no item yet
 	sketch   *novelty.Sketch // nil if it has no words of its own
-	against  *standing
+	against  *watchSnapshot
 }
 
-// A standing is the watched entries at one version of the watch.
-type standing struct {
+// A watchSnapshot is the watched entries at one version of the watch.
+type watchSnapshot struct {
 	version   int64
 	index     *watch.Index
 	forgotten forgotten
 }
 
-func loadStanding(tx *store.Tx) (*standing, error) {
+func loadWatchSnapshot(tx *store.Tx) (*watchSnapshot, error) {
 	gone, err := loadForgotten(tx)
 	if err != nil {
 		return nil, err
@@ -68,10 +68,10 @@ func loadStanding(tx *store.Tx) (*standing, error) {
 	for i, e := range entries {
 		queries[i] = e.Query()
 	}
-	return &standing{version: tx.Counters().Watch, index: watch.NewIndex(queries), forgotten: gone}, err
+	return &watchSnapshot{version: tx.Counters().Watch, index: watch.NewIndex(queries), forgotten: gone}, err
 }
 
-func (s *standing) match(it item.Item) matched {
+func (s *watchSnapshot) match(it item.Item) matched {
 	reading := watch.Read(it)
 	defer reading.Release()
 	return matched{
@@ -83,28 +83,36 @@ func (s *standing) match(it item.Item) matched {
 // An ingestRun is one ingest in progress.
 type ingestRun struct {
 	*App
-	standing atomic.Pointer[standing]
-	memory   *semaphore.Weighted
-	total    Ingested
-	noticer  noticer
-	layouts  layouts
-	stored   []item.Item // in the present batch, for the budget to choose from
+	ingestOptions
+	watchSnapshot atomic.Pointer[watchSnapshot]
+	memory        *semaphore.Weighted
+	total         Ingested
+	noticer       noticer
+	layouts       layouts
+	stored        []item.Item // in the present batch, for the budget to choose from
 
 	shortlists shortlists
 	listedAt   store.Counters // when they last agreed with the store
 }
 
-func (a *App) runIngest(ctx context.Context, progress func(Ingested), parts iter.Seq[work]) (Ingested, error) {
-	run := &ingestRun{App: a, memory: semaphore.NewWeighted(bytesInFlight), shortlists: shortlists{}}
+// ingestOptions say how one ingest differs from the plainest.
+type ingestOptions struct {
+	progress    func(Ingested)  // is called after each commit
+	streaming   bool            // items come from a source, so one that comes alone was not picked out
+	eventsGiven map[string]bool // gathers the identities of the events that are read
+}
+
+func (a *App) runIngest(ctx context.Context, o ingestOptions, parts iter.Seq[work]) (Ingested, error) {
+	run := &ingestRun{App: a, ingestOptions: o, memory: semaphore.NewWeighted(bytesInFlight), shortlists: shortlists{}}
 	run.total = NothingIngested()
 	if err := a.mayIngest(); err != nil {
 		return run.total, err
 	}
-	s, err := read(ctx, a, loadStanding)
+	s, err := read(ctx, a, loadWatchSnapshot)
 	if err != nil {
 		return run.total, err
 	}
-	run.standing.Store(s)
+	run.watchSnapshot.Store(s)
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	inOrder := run.prepare(ctx, parts)
@@ -115,8 +123,8 @@ func (a *App) runIngest(ctx context.Context, progress func(Ingested), parts iter
 			if err != nil {
 				return run.total, err
 			}
-			if progress != nil {
-				progress(run.total)
+			if o.progress != nil {
+				o.progress(run.total)
 			}
 			if more || done < len(batch) {
 				a.store.GiveWay(ctx)
@@ -167,11 +175,11 @@ func (r *ingestRun) prepare(ctx context.Context, parts iter.Seq[work]) <-chan *w
 func (r *ingestRun) parse(w *work) {
 	w.outcome = w.parse()
 	for _, it := range w.outcome.Items {
-		if it.Event != nil && r.origin.Kind == mind.Agent {
+		if it.Event != nil && r.caller.Origin.Kind == mind.Agent {
 			continue // its UID could name the person's own event
 		}
 		it.Source = r.sourceFor(it.Source)
-		w.items = append(w.items, r.standing.Load().match(secret.MaskItem(it.ReadAt(r.now()))))
+		w.items = append(w.items, r.watchSnapshot.Load().match(secret.MaskItem(it.ReadAt(r.now()))))
 	}
 	w.parse, w.outcome.Items = nil, nil
 }
@@ -199,8 +207,8 @@ func gather(ctx context.Context, inOrder <-chan *work) (batch []*work, more bool
 }
 
 const (
-	// glanceEvery is how many parts are written between looks for a waiting writer.
-	glanceEvery    = 32
+	// yieldEvery is how many parts are written between looks for a waiting writer.
+	yieldEvery     = 32
 	problemsListed = 100
 )
 
@@ -209,12 +217,12 @@ const (
 func (r *ingestRun) commit(ctx context.Context, batch []*work, last bool) (done int, err error) {
 	total, err := write(ctx, r.App, func(tx *store.Tx) (Ingested, error) {
 		total, found := r.total, map[string][]mind.Evidence{}
-		if r.stored, r.layouts = nil, (layouts{}); tx.Counters().Watch != r.standing.Load().version {
-			s, err := loadStanding(tx)
+		if r.stored, r.layouts = nil, (layouts{}); tx.Counters().Watch != r.watchSnapshot.Load().version {
+			s, err := loadWatchSnapshot(tx)
 			if err != nil {
 				return total, err
 			}
-			r.standing.Store(s)
+			r.watchSnapshot.Store(s)
 		}
 		if err := r.noticer.catchUp(tx); err != nil {
 			return total, err
@@ -231,7 +239,7 @@ func (r *ingestRun) commit(ctx context.Context, batch []*work, last bool) (done 
 			}
 			total.Bytes += w.progress
 			total.Note(w.outcome)
-			if done++; done%glanceEvery == 0 && r.store.Contended() {
+			if done++; done%yieldEvery == 0 && r.store.Contended() {
 				break
 			}
 		}
@@ -239,7 +247,7 @@ func (r *ingestRun) commit(ctx context.Context, batch []*work, last bool) (done 
 		if r.listedAt.Seq != tx.Counters().Seq || r.listedAt.Rewrites != tx.Counters().Rewrites {
 			clear(r.shortlists)
 		}
-		v, err := r.veil(tx)
+		v, err := r.agentFilter(tx)
 		if err != nil {
 			return total, err
 		}
@@ -250,7 +258,7 @@ func (r *ingestRun) commit(ctx context.Context, batch []*work, last bool) (done 
 		if err := r.queue(tx, &total, r.stored, added, last && done == len(batch) && total.Alone() && !r.streaming); err != nil {
 			return total, err
 		}
-		if err := r.layouts.concord(tx); err != nil {
+		if err := r.layouts.indexPositions(tx); err != nil {
 			return total, err
 		}
 		if err := mark(tx); err != nil {
@@ -270,7 +278,7 @@ func (r *ingestRun) commit(ctx context.Context, batch []*work, last bool) (done 
 }
 
 func (r *ingestRun) put(tx *store.Tx, m matched, total *Ingested, found map[string][]mind.Evidence) error {
-	if r.standing.Load().forgotten.covers(m.Item) {
+	if r.watchSnapshot.Load().forgotten.covers(m.Item) {
 		total.Forgotten++
 		return nil
 	}
@@ -287,7 +295,7 @@ func (r *ingestRun) put(tx *store.Tx, m matched, total *Ingested, found map[stri
 			return err
 		}
 		if m.Item = it; carried {
-			m = r.standing.Load().match(it)
+			m = r.watchSnapshot.Load().match(it)
 		}
 		if r.eventsGiven != nil {
 			r.eventsGiven[it.Identity] = true
@@ -300,7 +308,7 @@ func (r *ingestRun) put(tx *store.Tx, m matched, total *Ingested, found map[stri
 		total.Known++
 		return err
 	}
-	if s := r.standing.Load(); m.against != s {
+	if s := r.watchSnapshot.Load(); m.against != s {
 		m.evidence = s.match(m.Item).evidence // an entry changed while this item was on its way
 	}
 	if err := r.noticer.add(tx, m, comparison); err != nil {

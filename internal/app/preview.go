@@ -36,7 +36,7 @@ type Preview struct {
 // Preview checks a holding against what has been read. It stores nothing, and
 // the holding need not pass the locks: a rule that cannot work is named and left out.
 func (a *App) Preview(ctx context.Context, h Holding) (Preview, error) {
-	if err := cmp.Or(a.personOnly("preview a tripwire"), a.mayDraft(&h.Draft)); err != nil {
+	if err := cmp.Or(a.caller.Needs(PreviewRules), a.mayDraft(&h.Draft)); err != nil {
 		return Preview{}, err
 	}
 	return read(ctx, a, func(tx *store.Tx) (p Preview, err error) {
@@ -59,7 +59,7 @@ func (a *App) Preview(ctx context.Context, h Holding) (Preview, error) {
 		if err != nil {
 			return p, err
 		}
-		sources, err := a.sourcesRead(tx, veil{}, nil)
+		sources, err := a.sourcesRead(tx, agentFilter{}, nil)
 		if err != nil {
 			return p, err
 		}
@@ -74,7 +74,7 @@ func drafted(tx *store.Tx, h Holding) (mind.Entry, error) {
 	if err != nil {
 		return e, err
 	}
-	if held != nil && held.Status != mind.Undone && h.Base != OnlyNew {
+	if held != nil && held.Status != mind.Undone && h.Base != mind.OnlyNew {
 		e.Content = held.Content
 	}
 	e.Content = secret.MaskAll(h.Draft).Over(e.Content, tx.Now)
@@ -84,15 +84,7 @@ func drafted(tx *store.Tx, h Holding) (mind.Entry, error) {
 
 // show picks the quotes, and adds the deadlines that have passed in silence.
 func (p *Preview) show(tx *store.Tx, e mind.Entry, found []mind.Evidence, sources []mind.Source) error {
-	arrived := map[string]bool{}
-	found = slices.Concat(
-		mind.EachEventOnce(without(found, func(ev mind.Evidence) bool { return ev.Label != mind.Tripped })),
-		without(found, func(ev mind.Evidence) bool {
-			first := ev.Arrival() && !arrived[ev.Rule]
-			arrived[ev.Rule] = true
-			return !first
-		}),
-		mind.Shortlist(without(found, func(ev mind.Evidence) bool { return !isPassage(ev) })))
+	found = mind.WorthKeeping(found)
 	state := mind.NewState(tx.Now, []mind.Entry{e}, found, mind.Intervals{}).At(tx.Now, sources)
 	found, err := arrange(everyItem(tx, &termCounts{}), e, append(state.Silences(e), found...))
 	tripped := without(found, func(ev mind.Evidence) bool { return ev.Label != mind.Tripped })
@@ -100,10 +92,6 @@ func (p *Preview) show(tx *store.Tx, e mind.Entry, found []mind.Evidence, source
 	p.Trips, p.Tripped, p.Related = len(tripped), tripped[:min(len(tripped), previewedTrips)], related[:min(len(related), previewedPassages)]
 	return err
 }
-
-// OnlyNew is the Base of a holding that must not revise. No entry is at this
-// revision, so a key that is taken is refused.
-const OnlyNew = -1
 
 const (
 	wordsInKey = 4

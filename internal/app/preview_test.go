@@ -14,7 +14,7 @@ func TestPreviewFindsWhatHoldingWouldAndStoresNothing(t *testing.T) {
 	ingestLines(t, a, map[string]string{"text": "From 1 Feb your fee rises to 2.9%.", "author": "billing@paybridge.example"},
 		map[string]string{"text": "The fee stays at 1.9% for charities."})
 	before := must(a.Version(t.Context()))(t)
-	p := must(a.Preview(t.Context(), Holding{Kind: mind.Decision, Base: OnlyNew, Draft: mind.Draft{
+	p := must(a.Preview(t.Context(), Holding{Kind: mind.Decision, Base: mind.OnlyNew, Draft: mind.Draft{
 		Rules: tripwire.Rules{IfNumber: []string{"fee > 2.5%", "fee >"}}, ReviseIf: []string{"support gets worse"},
 	}}))(t)
 	if p.Trips != 1 || p.Tripped[0].Author != "billing@paybridge.example" || len(p.Problems) != 1 || !slices.Equal(p.NeedsJudgement, []string{"support gets worse"}) {
@@ -39,7 +39,7 @@ func TestSuggestedKeysAndOnlyNew(t *testing.T) {
 			t.Errorf("%q gives %q, want %q", value, got, want)
 		}
 	}
-	_, err := a.Hold(t.Context(), Holding{Kind: mind.Belief, Key: "the-fee-stays-low", Base: OnlyNew, Draft: mind.Draft{Value: new("Other")}})
+	_, err := a.Hold(t.Context(), Holding{Kind: mind.Belief, Key: "the-fee-stays-low", Base: mind.OnlyNew, Draft: mind.Draft{Value: new("Other")}})
 	if fault.CodeOf(err) != fault.CodeStale {
 		t.Errorf("a taken key gave %v", err)
 	}

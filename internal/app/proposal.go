@@ -15,32 +15,6 @@ import (
 // ErrNeedsPerson is in the chain of the error for a change to a person's entry by anyone else.
 var ErrNeedsPerson = mind.ErrNeedsPerson
 
-// Named returns a view whose changes carry the name of an agent or member.
-// A token's holder keeps the token's name.
-func (a *App) Named(name string) *App {
-	if a.holder != nil {
-		return a
-	}
-	named := *a
-	named.origin.Name = name
-	return &named
-}
-
-// Confirmed returns a view that acts for the person, who has just agreed to one
-// change through an agent's client. What it returns is not veiled. Only a
-// member's or an admin's token has a person behind it to agree.
-func (a *App) Confirmed() *App {
-	if a.Role() < Member {
-		return a
-	}
-	confirmed := *a
-	confirmed.origin = mind.Origin{Kind: mind.Human, Name: strings.TrimSpace("confirmed in " + a.origin.Name)}
-	if a.holder != nil {
-		confirmed.origin.Name = a.holder.Name
-	}
-	return &confirmed
-}
-
 // Propose opens a challenge on an entry, with a revision that its holder can accept.
 func (a *App) Propose(ctx context.Context, h Holding) (mind.Evidence, error) {
 	if err := a.mayDraft(&h.Draft); err != nil {
@@ -57,7 +31,7 @@ func (a *App) Propose(ctx context.Context, h Holding) (mind.Evidence, error) {
 		if h.Kind != e.Kind || !e.Watched() {
 			return ev, fault.Refused(fmt.Sprintf("%q is %s (%s), and takes no such proposal", e.Key, e.Kind.One(), e.Status), "use another key, or tell the person")
 		}
-		v, err := a.veil(tx)
+		v, err := a.agentFilter(tx)
 		if err != nil {
 			return ev, err
 		}
@@ -68,7 +42,7 @@ func (a *App) Propose(ctx context.Context, h Holding) (mind.Evidence, error) {
 		if proposal == nil {
 			return ev, fault.Invalid(fmt.Sprintf("%q already says that", e.Key), "leave it as it is")
 		}
-		return addProposal(tx, e, proposal, a.origin, h.Reason)
+		return addProposal(tx, e, proposal, a.caller.Origin, h.Reason)
 	})
 }
 
@@ -108,7 +82,7 @@ func openProposals(tx *store.Tx, e mind.Entry, id string) ([]mind.Evidence, erro
 // Accept makes the revision that was proposed for an entry. It needs the
 // proposal's id only if several are open.
 func (a *App) Accept(ctx context.Context, key, id string, view *InView) (Changed, error) {
-	if err := a.needsPerson(Member, "accept a proposal"); err != nil {
+	if err := a.caller.Needs(AcceptProposals); err != nil {
 		return Changed{}, err
 	}
 	return write(ctx, a, func(tx *store.Tx) (Changed, error) {
@@ -127,7 +101,7 @@ func (a *App) Accept(ctx context.Context, key, id string, view *InView) (Changed
 			return Changed{}, fault.Invalid(fmt.Sprintf("%q has %d open proposals", key, len(open)),
 				fmt.Sprintf("add the id of one, such as %s; `why` lists them", open[0].Proposal.ID))
 		}
-		ev, origin := open[0], a.origin
+		ev, origin := open[0], a.caller.Origin
 		origin.Item, origin.Quote, origin.Source = ev.Item, ev.Quote, ev.Source
 		reason := "proposed by " + ev.Judge.Kind.Someone()
 		if ev.Judge.Kind == mind.Agent && ev.Item == 0 && ev.Reason != "" { // other reasons may repeat outside text

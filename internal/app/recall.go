@@ -92,7 +92,7 @@ func (a *App) readEntries(p *pool, s mind.State) error {
 		}
 		sketches := all.sketches()
 		passes = func(i int) bool {
-			if len(s.Shared) < len(sketches) { // some are veiled
+			if len(s.Shared) < len(sketches) { // some are filtered
 				i = all.state.Position(s.Shared[i].Key)
 			}
 			return p.query.Passes(sketches[i], &p.unread)

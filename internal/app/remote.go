@@ -22,16 +22,14 @@ func errOnServer() error {
 	return fault.Invalid("the state is a server's address, and this needs the Mind's own file or database", "name that, or use the command line or the JSON API")
 }
 
-// FromAfar returns the view for a command that was typed on another machine, in
+// ForRemoteCommand returns the view for a command that was typed on another machine, in
 // that machine's zone. Even the operator is then no more than an admin.
-func (a *App) FromAfar(zone *time.Location) *App {
-	afar := *a
-	afar.now = func() time.Time { return a.now().In(zone) }
-	afar.home = cmp.Or(a.home, a.now().Location())
-	if a.holder == nil {
-		afar.holder = &Holder{Role: Admin}
-	}
-	return &afar
+func (a *App) ForRemoteCommand(zone *time.Location) *App {
+	remote := *a
+	remote.now = func() time.Time { return a.now().In(zone) }
+	remote.home = cmp.Or(a.home, a.now().Location())
+	remote.caller.Role = min(a.caller.Role, Admin)
+	return &remote
 }
 
 // atHome returns the time where the Mind is kept. Daily caps go by it, so that a caller's zone starts no new day.

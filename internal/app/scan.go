@@ -55,7 +55,7 @@ func scanForStories(tx *store.Tx, q watch.Query, stories int, earlier *scan) (*s
 	if err != nil {
 		return nil, err
 	}
-	v, err := agentsVeil(tx)
+	v, err := filterForAgents(tx)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func scanForStories(tx *store.Tx, q watch.Query, stories int, earlier *scan) (*s
 }
 
 // bySide separates the leads whose passages go on the open side.
-func bySide(tx *store.Tx, v veil, leads []watch.Lead) (open, rest []watch.Lead, err error) {
+func bySide(tx *store.Tx, v agentFilter, leads []watch.Lead) (open, rest []watch.Lead, err error) {
 	if v.showsAll() || len(leads) == 0 {
 		return nil, leads, nil
 	}
@@ -89,7 +89,7 @@ func bySide(tx *store.Tx, v veil, leads []watch.Lead) (open, rest []watch.Lead, 
 }
 
 // readSide follows the leads of open items, or of the others, until none that is left could take a place on their shortlists.
-func (s *scan) readSide(tx *store.Tx, v veil, index *watch.Index, leads []watch.Lead, open bool) (err error) {
+func (s *scan) readSide(tx *store.Tx, v agentFilter, index *watch.Index, leads []watch.Lead, open bool) (err error) {
 	read := 0
 	best, found := []mind.Evidence{}, s.found // what the earlier scan found sets the bar
 	for count := mind.ShortlistSize; err == nil; count = min(count+count/4, itemsPerScan) {
@@ -204,8 +204,8 @@ func rewatch(tx *store.Tx, e mind.Entry, early *scan) error {
 
 // findLeads returns the items after an id that could match a query, the most promising first.
 func findLeads(tx *store.Tx, q watch.Query, index *watch.Index, after int64) ([]watch.Lead, error) {
-	every := unsurveyed{gaps: []store.Run{{First: after + 1, Last: tx.Counters().LastItem}}}
-	if after > 0 && every.gaps[0].Len() < fewestConcorded || !index.Narrows() {
+	every := unindexed{gaps: []store.Run{{First: after + 1, Last: tx.Counters().LastItem}}}
+	if after > 0 && every.gaps[0].Len() < fewestIndexed || !index.Narrows() {
 		return every.leads(tx, q)
 	}
 	leads, err := index.Leads(tx, after)
@@ -215,7 +215,7 @@ func findLeads(tx *store.Tx, q watch.Query, index *watch.Index, after int64) ([]
 	if err != nil {
 		return nil, err
 	}
-	rest, err := unsurveyedAfter(tx, after)
+	rest, err := unindexedAfter(tx, after)
 	if err != nil {
 		return nil, err
 	}
@@ -225,14 +225,14 @@ func findLeads(tx *store.Tx, q watch.Query, index *watch.Index, after int64) ([]
 	return append(unbounded, leads...), err
 }
 
-// unsurveyed are the items that the concordance cannot speak for. Both lists are in order.
-type unsurveyed struct {
+// unindexed are the items that the position index cannot speak for. Both lists are in order.
+type unindexed struct {
 	gaps    []store.Run
 	revised []int64
 }
 
-func unsurveyedAfter(tx *store.Tx, after int64) (u unsurveyed, err error) {
-	if u.gaps, err = tx.Unconcorded(); err != nil {
+func unindexedAfter(tx *store.Tx, after int64) (u unindexed, err error) {
+	if u.gaps, err = tx.UnindexedRuns(); err != nil {
 		return u, err
 	}
 	if u.gaps = slices.DeleteFunc(u.gaps, func(r store.Run) bool { return r.Last <= after }); len(u.gaps) > 0 {
@@ -243,13 +243,13 @@ func unsurveyedAfter(tx *store.Tx, after int64) (u unsurveyed, err error) {
 	return u, err
 }
 
-func (u unsurveyed) has(id int64) bool {
+func (u unindexed) has(id int64) bool {
 	_, revised := slices.BinarySearch(u.revised, id)
 	return revised || slices.ContainsFunc(u.gaps, func(r store.Run) bool { return r.First <= id && id <= r.Last })
 }
 
 // leads returns those that have enough of the query's terms anywhere in them.
-func (u unsurveyed) leads(tx *store.Tx, q watch.Query) (leads []watch.Lead, err error) {
+func (u unindexed) leads(tx *store.Tx, q watch.Query) (leads []watch.Lead, err error) {
 	last := tx.Counters().LastItem
 	first := last + 1
 	if len(u.gaps) > 0 {

@@ -77,22 +77,22 @@ func agreesWithReadingEverything(t *testing.T, a *App, c chatter, keep func([]mi
 	}))(t)
 }
 
-func unconcorded(t *testing.T, a *App) []store.Run {
+func notIndexed(t *testing.T, a *App) []store.Run {
 	t.Helper()
-	return must(read(t.Context(), a, (*store.Tx).Unconcorded))(t)
+	return must(read(t.Context(), a, (*store.Tx).UnindexedRuns))(t)
 }
 
 func TestAScanKeepsWhatReadingEverythingWould(t *testing.T) {
 	a, c := openMind(t), chatter{rand.New(rand.NewPCG(1, 2))}
 	check := func(after string, gaps ...store.Run) {
 		t.Helper()
-		if got := unconcorded(t, a); !slices.Equal(got, gaps) {
+		if got := notIndexed(t, a); !slices.Equal(got, gaps) {
 			t.Fatalf("after %s the concordance lacks %v, want %v", after, got, gaps)
 		}
 		agreesWithReadingEverything(t, a, c, kept)
 	}
 	ingestLines(t, a, c.lines(1, 200)...)
-	if gaps := unconcorded(t, a); len(gaps) > 1 || len(gaps) == 1 && gaps[0].Len() >= fewestConcorded {
+	if gaps := notIndexed(t, a); len(gaps) > 1 || len(gaps) == 1 && gaps[0].Len() >= fewestIndexed {
 		t.Fatalf("the concordance lacks %v", gaps)
 	}
 	agreesWithReadingEverything(t, a, c, kept)
@@ -119,7 +119,7 @@ func TestAScanThatCatchesUpKeepsWhatAFreshOneWould(t *testing.T) {
 		scans[i] = &scan{query: c.query()}
 	}
 	next := 1
-	// Some stay out of the concordance, and some enter it along with items that were scanned.
+	// Some stay out of the position index, and some enter it along with items that were scanned.
 	for _, count := range []int{70, 10, 100, 1, 64} {
 		ingestLines(t, a, c.lines(next, count)...)
 		next += count

@@ -48,14 +48,14 @@ func TestOneLongIngestKeepsWhatManyShortOnesDo(t *testing.T) {
 	}
 	var want, got []string
 	for batch, part := range feeBatches() {
-		must(short.runIngest(t.Context(), nil, slices.Values([]work{part})))(t)
+		must(short.runIngest(t.Context(), ingestOptions{}, slices.Values([]work{part})))(t)
 		want = append(want, strings.Join(shown(t, short, "fees"), "\n"))
 		meddle(short, batch)
 	}
-	must(long.runIngest(t.Context(), func(Ingested) {
+	must(long.runIngest(t.Context(), ingestOptions{progress: func(Ingested) {
 		got = append(got, strings.Join(shown(t, long, "fees"), "\n"))
 		meddle(long, len(got)-1)
-	}, slices.Values(feeBatches())))(t)
+	}}, slices.Values(feeBatches())))(t)
 	for batch := range want {
 		if got[batch] != want[batch] || batch > 0 && strings.Count(got[batch], "\n") < mind.ShortlistSize/2 {
 			t.Fatalf("after batch %d, one ingest has:\n%s\nand many have:\n%s", batch, got[batch], want[batch])

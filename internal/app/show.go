@@ -25,7 +25,7 @@ type Portrait struct {
 
 // Portrait explains every entry, from one snapshot.
 func (a *App) Portrait(ctx context.Context) (Portrait, error) {
-	return survey(ctx, a, func(tx *store.Tx, s mind.State) (p Portrait, err error) {
+	return indexSearch(ctx, a, func(tx *store.Tx, s mind.State) (p Portrait, err error) {
 		p = Portrait{Now: s.Now, Alerts: s.Alerts(), Entries: make([]Why, len(s.Shared))}
 		for i, e := range s.Shared {
 			if p.Entries[i], err = a.why(tx, s, e.Key); err != nil {
@@ -39,7 +39,7 @@ func (a *App) Portrait(ctx context.Context) (Portrait, error) {
 
 // Summary returns what is held, in the shape that the Python tool's `show --json` had.
 func (a *App) Summary(ctx context.Context) (legacy.Summary, error) {
-	return survey(ctx, a, func(tx *store.Tx, s mind.State) (legacy.Summary, error) {
+	return indexSearch(ctx, a, func(tx *store.Tx, s mind.State) (legacy.Summary, error) {
 		vitals, err := a.vitals(tx, s)
 		return legacy.Summarise(s, vitals), err
 	})
@@ -47,7 +47,7 @@ func (a *App) Summary(ctx context.Context) (legacy.Summary, error) {
 
 // PagePath returns where a page goes. It refuses the Mind's own files, and any mind.json beside them.
 func (a *App) PagePath(given string) (string, error) {
-	if err := a.needs(Operator, "write a file on the server"); err != nil {
+	if err := a.caller.Needs(UseServerFiles); err != nil {
 		return "", err
 	}
 	path, err := PageFile(given)

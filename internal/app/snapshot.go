@@ -136,14 +136,14 @@ func (a *App) present(tx *store.Tx) (*snapshot, error) {
 // parts are what only some reads need of a snapshot, so each is nil until first
 // asked for. A part is replaced, never changed, so it can be used without the lock.
 type parts struct {
-	veiled   *veiledState
+	filtered *filteredState
 	awaiting map[string]int // unanswered passages, by key
 	best     []bestPassages
 	turns    *turns
 	sketches []*rank.Sketch // in the order of the entries
 }
 
-type veiledState struct {
+type filteredState struct {
 	open  []string
 	state mind.State
 }
@@ -198,14 +198,14 @@ func (p parts) caughtUp(tx *store.Tx, s mind.State, keys []string, revisions []m
 	return next, err
 }
 
-func (s *snapshot) behind(tx *store.Tx, v veil) (mind.State, error) {
+func (s *snapshot) behind(tx *store.Tx, v agentFilter) (mind.State, error) {
 	if v.showsAll() {
 		return s.state, nil
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.parts.veiled != nil && slices.Equal(s.parts.veiled.open, v.open) {
-		return s.parts.veiled.state, nil
+	if s.parts.filtered != nil && slices.Equal(s.parts.filtered.open, v.open) {
+		return s.parts.filtered.state, nil
 	}
 	entries := v.entries(s.state.Where(func(mind.Entry) bool { return true }))
 	var evidence []mind.Evidence
@@ -216,8 +216,8 @@ func (s *snapshot) behind(tx *store.Tx, v veil) (mind.State, error) {
 		}
 		evidence = append(evidence, shown...)
 	}
-	s.parts.veiled = &veiledState{open: v.open, state: mind.NewState(tx.Now, entries, evidence, s.intervals)}
-	return s.parts.veiled.state, nil
+	s.parts.filtered = &filteredState{open: v.open, state: mind.NewState(tx.Now, entries, evidence, s.intervals)}
+	return s.parts.filtered.state, nil
 }
 
 func (s *snapshot) awaiting(tx *store.Tx) (map[string]int, error) {

@@ -100,7 +100,7 @@ func (r *trial) rareStep(ctx context.Context, a *App, item string) (name string,
 	case "roll back": // and then its numbers are given out again
 		h := r.holding()
 		_, _ = write(ctx, a, func(tx *store.Tx) (mind.State, error) {
-			_, _ = a.apply(tx, mind.Change{Action: mind.Hold, Kind: h.Kind, Key: h.Key, Draft: h.Draft, Origin: a.origin}, nil, nil)
+			_, _ = a.apply(tx, mind.Change{Action: mind.Hold, Kind: h.Kind, Key: h.Key, Draft: h.Draft, Origin: a.caller.Origin}, nil, nil)
 			return must(a.state(tx))(r.t), errors.New("the disk is full")
 		})
 		_, err = a.Hold(ctx, r.holding())
@@ -115,7 +115,7 @@ func readings(ctx context.Context, person *App) (lines []string) {
 		lines = append(lines, fmt.Sprint(string(encoded), err, failed))
 	}
 	agent := *person
-	agent.origin.Kind = mind.Agent
+	agent.caller.Origin.Kind = mind.Agent
 	for _, a := range []*App{person, &agent} {
 		note(a.Recall(ctx, "ferry discount", 50)) // first, so that a fresh App reads every entry
 		note(a.Status(ctx))

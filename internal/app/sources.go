@@ -21,8 +21,8 @@ import (
 
 // Sources can read files and run commands, so they stay out of exports.
 const (
-	sourceShelf store.Shelf[storedSource]    = store.Local + "source"
-	cursorShelf store.Shelf[json.RawMessage] = store.Local + "cursor"
+	sourceRecords store.RecordSet[storedSource]    = store.Local + "source"
+	cursorRecords store.RecordSet[json.RawMessage] = store.Local + "cursor"
 )
 
 // The states of a source.
@@ -52,6 +52,14 @@ type Health struct {
 	NotBefore   time.Time `json:"not_before,omitzero"` // as the server asked
 }
 
+// NextRead returns when the source is due, unless it is not to be read at all. Every scheduler goes by it.
+func (h Health) NextRead() (due time.Time, scheduled bool) {
+	if h.NotBefore.After(h.Due) {
+		h.Due = h.NotBefore
+	}
+	return h.Due, !h.Paused && !h.Gone
+}
+
 func (s storedSource) state() string {
 	switch {
 	case s.Paused:
@@ -65,7 +73,7 @@ func (s storedSource) state() string {
 }
 
 func (s storedSource) put(tx *store.Tx) error {
-	return sourceShelf.Put(tx, store.Tag{ID: strings.ToLower(s.Name), State: s.state()}, s)
+	return sourceRecords.Put(tx, store.Tag{ID: strings.ToLower(s.Name), State: s.state()}, s)
 }
 
 // A Source is a source as it is shown, without any secret part of its address.
@@ -90,11 +98,14 @@ func (s storedSource) view() Source {
 
 // Sources returns every source, oldest first.
 func (a *App) Sources(ctx context.Context) ([]Source, error) {
+	if err := a.caller.Needs(ListSources); err != nil {
+		return nil, err
+	}
 	return read(ctx, a, func(tx *store.Tx) ([]Source, error) {
-		stored, err := sourceShelf.All(tx)
+		stored, err := sourceRecords.All(tx)
 		views := make([]Source, len(stored))
 		for i, s := range stored {
-			if views[i] = s.seen(a.holder != nil).view(); a.origin.Kind == mind.Agent {
+			if views[i] = s.seen(!a.caller.IsOperator()).view(); a.caller.Origin.Kind == mind.Agent {
 				views[i].Cause = "" // it may repeat what a server said
 			}
 		}
@@ -103,7 +114,7 @@ func (a *App) Sources(ctx context.Context) ([]Source, error) {
 }
 
 func findSource(tx *store.Tx, name string) (storedSource, error) {
-	s, err := sourceShelf.Get(tx, strings.ToLower(name))
+	s, err := sourceRecords.Get(tx, strings.ToLower(name))
 	if s == nil {
 		return storedSource{}, cmp.Or(err, fault.NotFound(fmt.Sprintf("there is no source %q", name), "`source list` shows them"))
 	}
@@ -122,13 +133,13 @@ func (a *App) PauseSource(ctx context.Context, name string, paused bool) (Source
 func (a *App) RemoveSource(ctx context.Context, name string) (removed Source, keyring string, err error) {
 	removed, err = a.changeSource(ctx, name, func(tx *store.Tx, s *storedSource) error {
 		keyring = s.Password.Keyring
-		return cmp.Or(cursorShelf.Delete(tx, strings.ToLower(name)), sourceShelf.Delete(tx, strings.ToLower(name)))
+		return cmp.Or(cursorRecords.Delete(tx, strings.ToLower(name)), sourceRecords.Delete(tx, strings.ToLower(name)))
 	})
 	return removed, keyring, err
 }
 
 func (a *App) changeSource(ctx context.Context, name string, change func(*store.Tx, *storedSource) error) (Source, error) {
-	if err := a.needsPerson(Member, "change a source"); err != nil {
+	if err := a.caller.Needs(ManageSources); err != nil {
 		return Source{}, err
 	}
 	return write(ctx, a, func(tx *store.Tx) (Source, error) {
@@ -153,10 +164,10 @@ func (a *App) AddSourceKeepingOptions(ctx context.Context, typed source.Spec) ([
 }
 
 func (a *App) addSource(ctx context.Context, typed source.Spec, every time.Duration, keepOptions bool) ([]Source, error) {
-	if err := a.needsPerson(Member, "add a source"); err != nil {
+	if err := a.caller.Needs(ManageSources); err != nil {
 		return nil, err
 	}
-	typed.PublicOnly = a.holder != nil
+	typed.PublicOnly = !a.caller.IsOperator()
 	if err := typed.CheckReach(); err != nil {
 		return nil, err
 	}
@@ -171,16 +182,14 @@ func (a *App) addSource(ctx context.Context, typed source.Spec, every time.Durat
 		}
 	}
 	return write(ctx, a, func(tx *store.Tx) (added []Source, err error) {
-		stored, err := sourceShelf.All(tx)
+		stored, err := sourceRecords.All(tx)
 		if err != nil {
 			return nil, err
 		}
 		for _, spec := range specs {
 			spec.Since = typed.Since
 			s, err := place(spec, every, stored, spec.Name != "" && !isList)
-			if a.holder != nil {
-				s.AddedBy = a.holder.Name
-			}
+			s.AddedBy = a.caller.Name
 			if err == nil {
 				err = a.putAfresh(tx, &s, keepOptions)
 			}
@@ -223,7 +232,7 @@ func place(spec source.Spec, every time.Duration, stored []storedSource, chosenN
 // putAfresh keeps the cursor of a source that is only given a new password or interval.
 func (a *App) putAfresh(tx *store.Tx, s *storedSource, keepOptions bool) error {
 	id := strings.ToLower(s.Name)
-	old, err := sourceShelf.Get(tx, id)
+	old, err := sourceRecords.Get(tx, id)
 	if old != nil {
 		if err := a.mayUse(*old); err != nil {
 			return err
@@ -234,7 +243,7 @@ func (a *App) putAfresh(tx *store.Tx, s *storedSource, keepOptions bool) error {
 		}
 		s.LastRead, old.Password = old.LastRead, s.Password
 		if !reflect.DeepEqual(old.Spec, s.Spec) {
-			err = cursorShelf.Delete(tx, id)
+			err = cursorRecords.Delete(tx, id)
 		}
 	}
 	if err != nil {
@@ -264,7 +273,7 @@ func (a *App) mayUse(s storedSource) error {
 	if s.PublicOnly {
 		return nil
 	}
-	return a.needs(Operator, fmt.Sprintf("read or change the source %q, which they added", s.Name))
+	return a.caller.Needs(UsePrivateSources)
 }
 
 func (a *App) usableSource(tx *store.Tx, name string) (storedSource, error) {

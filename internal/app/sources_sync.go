@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/app/jobs"
+	"github.com/mindful-harness/mindful-harness/internal/core/backoff"
 	"github.com/mindful-harness/mindful-harness/internal/core/display"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/secret"
@@ -31,14 +33,14 @@ type openSource struct {
 }
 
 func (a *App) open(ctx context.Context, name string) (openSource, error) {
-	if err := a.needsPerson(Member, "read a source"); err != nil {
+	if err := a.caller.Needs(ManageSources); err != nil {
 		return openSource{}, err
 	}
 	return read(ctx, a, func(tx *store.Tx) (s openSource, err error) {
 		if s.storedSource, err = a.usableSource(tx, name); err != nil {
 			return s, err
 		}
-		cursor, err := cursorShelf.Get(tx, strings.ToLower(name))
+		cursor, err := cursorRecords.Get(tx, strings.ToLower(name))
 		if err != nil {
 			return s, err
 		}
@@ -65,7 +67,7 @@ func (a *App) TestSource(ctx context.Context, name string) (string, error) {
 
 // WatchSource calls changed whenever a source may have something new, until ctx ends or the watch fails.
 func (a *App) WatchSource(ctx context.Context, name string, changed func()) error {
-	if err := a.needs(Operator, "watch a source"); err != nil {
+	if err := a.caller.Needs(RunServer); err != nil {
 		return err
 	}
 	s, err := a.open(ctx, name)
@@ -85,9 +87,7 @@ func (a *App) syncSource(ctx context.Context, name string) (Synced, error) {
 		synced.Failure = s.Cause
 		return synced, err
 	}
-	batches := *a
-	batches.streaming, batches.eventsGiven = true, map[string]bool{}
-	r := &sourceRead{App: &batches, openSource: s}
+	r := &sourceRead{App: a, eventsGiven: map[string]bool{}, openSource: s}
 	if synced.Ingested, err = r.ingest(ctx); err == nil && r.whole && r.failure == nil {
 		err = r.cancelDeleted(ctx, &synced.Ingested)
 	}
@@ -128,7 +128,7 @@ func (a *App) noteRead(ctx context.Context, was source.Spec, failure error, move
 		if s.Failures++; s.Failures == 1 {
 			s.BrokenSince = tx.Now
 		}
-		wait := min(min(firstRetry, s.Every)<<min(s.Failures-1, 16), max(latestRetry, s.Every))
+		wait := backoff.Policy{First: min(firstRetry, s.Every), Longest: max(latestRetry, s.Every)}.After(s.Failures)
 		if delay, ok := errors.AsType[source.Delay](failure); ok {
 			s.Gone, s.NotBefore, wait = delay.Gone, tx.Now.Add(delay.For), max(wait, delay.For)
 		}
@@ -142,6 +142,7 @@ func (a *App) noteRead(ctx context.Context, was source.Spec, failure error, move
 type sourceRead struct {
 	*App
 	openSource
+	eventsGiven map[string]bool // by identity
 	// unread has the identities of the events that could not be read, and "" if anything else could not.
 	unread sync.Map
 
@@ -190,7 +191,7 @@ func (r *sourceRead) ingest(ctx context.Context) (Ingested, error) {
 		}
 		if step.Part != nil {
 			step.Cursor = cursor
-			return r.runIngest(ctx, nil, func(yield func(work) bool) {
+			return r.runIngest(ctx, ingestOptions{streaming: true, eventsGiven: r.eventsGiven}, func(yield func(work) bool) {
 				for more := true; more && yield(r.workFor(step)); {
 					step, more = <-steps
 				}
@@ -225,5 +226,26 @@ func (r *sourceRead) saveCursor(tx *store.Tx, cursor json.RawMessage) error {
 	if _, err := findSource(tx, r.Name); err != nil {
 		return err
 	}
-	return cursorShelf.Put(tx, store.Tag{ID: strings.ToLower(r.Name)}, cursor)
+	return cursorRecords.Put(tx, store.Tag{ID: strings.ToLower(r.Name)}, cursor)
+}
+
+// SyncSource reads what is new in a source, on PostgreSQL after any other process that is reading it.
+// The source's own failure is in the result, and the error is for the store's.
+func (a *App) SyncSource(ctx context.Context, name string) (Synced, error) {
+	return a.syncAlone(ctx, name, true)
+}
+
+func (a *App) syncAlone(ctx context.Context, name string, wait bool) (Synced, error) {
+	lock, err := a.store.LockSource(ctx, strings.ToLower(name), wait)
+	if err != nil {
+		return Synced{Ingested: NothingIngested()}, err
+	}
+	defer lock.Release()
+	ctx, cancel := lock.While(ctx)
+	defer cancel()
+	synced, err := a.syncSource(ctx, name)
+	if err != nil && lock.Lost() {
+		err = jobs.ErrLockLost
+	}
+	return synced, err
 }

@@ -11,7 +11,7 @@ import (
 // Stance has the model read a passage against one claim, with the same prompts,
 // checks and verifier as a distillation. It stores nothing but the calls' usage.
 func (a *App) Stance(ctx context.Context, model, claim, passage string) (distill.Stance, error) {
-	if err := a.mayAsk(model, "ask a model"); err != nil {
+	if err := a.mayAsk(model); err != nil {
 		return "", err
 	}
 	m, err := a.model(ctx, model)
@@ -19,7 +19,7 @@ func (a *App) Stance(ctx context.Context, model, claim, passage string) (distill
 		return "", a.failureTold(err)
 	}
 	held := mind.Entry{
-		Key: "claim", Kind: mind.Belief, Revision: 1, Status: mind.Open, Origin: a.origin,
+		Key: "claim", Kind: mind.Belief, Revision: 1, Status: mind.Open, Origin: a.caller.Origin,
 		Content: mind.Content{Value: claim, Alternatives: []string{"it is not so", "it is too early to say"}, Confidence: 0.5},
 	}
 	result, err := distill.Run(ctx, m, distill.Input{Item: item.Item{Source: "document", Time: a.now(), Text: passage}, Related: []mind.Entry{held}})

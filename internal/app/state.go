@@ -19,9 +19,9 @@ func (a *App) state(tx *store.Tx) (mind.State, error) {
 	if err != nil {
 		return mind.State{}, err
 	}
-	var v veil
-	if a.origin.Kind == mind.Agent {
-		v = veilIn(settings)
+	var v agentFilter
+	if a.caller.Origin.Kind == mind.Agent {
+		v = agentFilterIn(settings)
 	}
 	if !a.asOf.IsZero() {
 		return pastState(tx, a.asOf, v, config.Values(settings).Intervals())
@@ -38,7 +38,7 @@ func (a *App) state(tx *store.Tx) (mind.State, error) {
 	return s.At(tx.Now, sources), err
 }
 
-func pastState(tx *store.Tx, at time.Time, v veil, intervals mind.Intervals) (mind.State, error) {
+func pastState(tx *store.Tx, at time.Time, v agentFilter, intervals mind.Intervals) (mind.State, error) {
 	entries, err := tx.EntriesAsOf(at)
 	if err != nil {
 		return mind.State{}, err
@@ -57,7 +57,7 @@ func pastState(tx *store.Tx, at time.Time, v veil, intervals mind.Intervals) (mi
 }
 
 // stateAround loads no more of the Mind than one entry's alert depends on: it, and all that it rests on.
-func (a *App) stateAround(tx *store.Tx, e mind.Entry, v veil) (mind.State, error) {
+func (a *App) stateAround(tx *store.Tx, e mind.Entry, v agentFilter) (mind.State, error) {
 	entries, keys, known := []mind.Entry{e}, []string{e.Key}, map[string]bool{e.Key: true}
 	for i := 0; i < len(entries); i++ {
 		for _, key := range without(entries[i].RestsOn, func(key string) bool { return known[key] }) {
@@ -89,8 +89,8 @@ func (a *App) stateAround(tx *store.Tx, e mind.Entry, v veil) (mind.State, error
 }
 
 // survey reads the Mind for an answer that speaks of alerts, so for the operator it first tests the file tripwires.
-func survey[T any](ctx context.Context, a *App, do func(*store.Tx, mind.State) (T, error)) (result T, err error) {
-	if a.asOf.IsZero() && a.holder == nil {
+func indexSearch[T any](ctx context.Context, a *App, do func(*store.Tx, mind.State) (T, error)) (result T, err error) {
+	if a.asOf.IsZero() && a.caller.IsOperator() {
 		if _, err := a.Check(ctx, ""); err != nil {
 			return result, err
 		}
@@ -110,8 +110,8 @@ func (a *App) Version(ctx context.Context) (string, error) {
 }
 
 // sourcesRead says how far each source has been read, as the caller may be told of it for some entries.
-func (a *App) sourcesRead(tx *store.Tx, v veil, entries []*mind.Entry) (read []mind.Source, err error) {
-	all, err := sourceShelf.All(tx)
+func (a *App) sourcesRead(tx *store.Tx, v agentFilter, entries []*mind.Entry) (read []mind.Source, err error) {
+	all, err := sourceRecords.All(tx)
 	if err != nil {
 		return nil, err
 	}
@@ -127,8 +127,8 @@ func (a *App) sourcesRead(tx *store.Tx, v veil, entries []*mind.Entry) (read []m
 		if s.state() == sourceBroken {
 			r.BrokenSince = s.BrokenSince
 		}
-		if !v.drawn { // it may repeat what a server said
-			r.Cause = s.seen(a.holder != nil).Cause
+		if !v.active { // it may repeat what a server said
+			r.Cause = s.seen(!a.caller.IsOperator()).Cause
 		}
 		read = append(read, r)
 	}

@@ -13,7 +13,7 @@ import (
 // Suggest has a model propose what an entry lacks, and stores nothing. It also
 // returns the entry as h would leave it, which need not pass the locks yet.
 func (a *App) Suggest(ctx context.Context, h Holding, model string) (s suggest.Suggestion, c mind.Content, err error) {
-	if err := a.mayAsk(model, "ask for suggestions"); err != nil {
+	if err := a.mayAsk(model); err != nil {
 		return s, c, err
 	}
 	c, err = read(ctx, a, func(tx *store.Tx) (c mind.Content, err error) {

@@ -55,10 +55,10 @@ func checkTokenName(name string) error {
 // CreateToken makes a token for this Mind. Tokens that share a name are one holder's.
 func (a *App) CreateToken(ctx context.Context, name string, role Role) (NewToken, error) {
 	name = strings.TrimSpace(name)
-	if err := cmp.Or(a.needsPerson(Admin, "make a token"), checkTokenName(name)); err != nil {
+	if err := cmp.Or(a.caller.Needs(ManageTokens), checkTokenName(name)); err != nil {
 		return NewToken{}, err
 	}
-	if role < Reader || role > Admin {
+	if !slices.Contains(TokenRoles, role) {
 		return NewToken{}, fault.Invalid("no token can have that role", "use reader, agent, member or admin")
 	}
 	return write(ctx, a, func(tx *store.Tx) (NewToken, error) {
@@ -69,7 +69,7 @@ func (a *App) CreateToken(ctx context.Context, name string, role Role) (NewToken
 
 // Tokens returns this Mind's tokens, revoked ones too.
 func (a *App) Tokens(ctx context.Context) ([]Token, error) {
-	if err := a.needsPerson(Admin, "list the tokens"); err != nil {
+	if err := a.caller.Needs(ManageTokens); err != nil {
 		return nil, err
 	}
 	return read(ctx, a, (*store.Tx).Tokens)
@@ -77,7 +77,7 @@ func (a *App) Tokens(ctx context.Context) ([]Token, error) {
 
 // RevokeToken ends the token with an id or a secret or, failing that, all those with that name, and returns them.
 func (a *App) RevokeToken(ctx context.Context, id string) ([]Token, error) {
-	if err := a.needsPerson(Admin, "revoke a token"); err != nil {
+	if err := a.caller.Needs(ManageTokens); err != nil {
 		return nil, err
 	}
 	id = strings.TrimSpace(id)
@@ -122,7 +122,7 @@ func (a *App) AdmitBrowser(ctx context.Context, cookie string) (*App, error) {
 }
 
 func (a *App) admit(ctx context.Context, text string, isCookie bool) (*App, error) {
-	if err := a.needs(Operator, "admit a token"); err != nil {
+	if err := a.caller.Needs(RunServer); err != nil {
 		return nil, err
 	}
 	token, err := a.store.LiveToken(ctx, tokenDigest(text), isCookie)
@@ -138,9 +138,9 @@ func (a *App) admit(ctx context.Context, text string, isCookie bool) (*App, erro
 		return nil, err
 	}
 	held.store = held.store.Discreet()
-	held.holder, held.origin = &Holder{Token: token.ID, Name: token.Name, Role: role}, mind.Origin{Kind: mind.Human, Name: token.Name}
+	held.caller = Caller{Role: role, Token: token.ID, Name: token.Name, Origin: mind.Origin{Kind: mind.Human, Name: token.Name}}
 	if role == Agent {
-		held.origin.Kind = mind.Agent
+		held.caller.Origin.Kind = mind.Agent
 	}
 	return held, nil
 }

@@ -21,7 +21,7 @@ type tombstone struct {
 	Hash string `json:"hash"`
 }
 
-const tombstones store.Shelf[tombstone] = "forgotten"
+const tombstones store.RecordSet[tombstone] = "forgotten"
 
 // What a tombstone can be of. Stores keep these hashes, so what goes into one must not change.
 const (

@@ -59,7 +59,7 @@ func lastChange(tx *store.Tx) (last undoable, err error) {
 }
 
 func (a *App) undo(ctx context.Context, only *int64) (Undone, error) {
-	if err := a.needsPerson(Member, "undo a change"); err != nil {
+	if err := a.caller.Needs(UndoOwn); err != nil {
 		return Undone{}, err
 	}
 	return write(ctx, a, func(tx *store.Tx) (Undone, error) {
@@ -69,7 +69,7 @@ func (a *App) undo(ctx context.Context, only *int64) (Undone, error) {
 			return Undone{}, err
 		case only != nil && *only != last.seq:
 			return Undone{}, fault.Stale("the Mind", "only the latest change can be undone, and only once")
-		case last.seq != 0 && a.Role() < Admin && !a.holder.made(last.by()):
+		case last.seq != 0 && !a.caller.Can(UndoOthers) && !a.caller.made(last.by()):
 			return Undone{}, fault.Refused("the latest change is someone else's, and only an admin can undo that", "revise the entry instead")
 		case last.judgement != nil:
 			return undoJudgement(tx, *last.judgement)
@@ -103,7 +103,7 @@ func (a *App) undoRevision(tx *store.Tx, last mind.Revision) (Undone, error) {
 	if err != nil {
 		return Undone{}, err
 	}
-	change := mind.Change{Action: mind.Undo, Key: last.Entry.Key, Origin: a.origin, Undoes: last.Seq}
+	change := mind.Change{Action: mind.Undo, Key: last.Entry.Key, Origin: a.caller.Origin, Undoes: last.Seq}
 	for _, r := range history {
 		if r.Seq < last.Seq {
 			change.Restore = &r.Entry

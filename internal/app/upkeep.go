@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -10,7 +11,7 @@ import (
 
 // Settings returns the Mind's settings.
 func (a *App) Settings(ctx context.Context) (config.Values, error) {
-	if err := a.needs(Admin, "read the settings"); err != nil {
+	if err := a.caller.Needs(ReadSettings); err != nil {
 		return nil, err
 	}
 	return a.settings(ctx)
@@ -43,7 +44,7 @@ func (a *App) Configure(ctx context.Context, key, value string) (config.Setting,
 
 // Reset deletes everything in the Mind, for good.
 func (a *App) Reset(ctx context.Context) error {
-	if err := a.needsPerson(Admin, "reset the Mind"); err != nil {
+	if err := a.caller.Needs(ResetMind); err != nil {
 		return err
 	}
 	if err := a.store.Write(ctx, a.now(), a.clear); err != nil {
@@ -54,3 +55,43 @@ func (a *App) Reset(ctx context.Context) error {
 
 // SchemaVersion returns the version of the stores that this build writes.
 func SchemaVersion() int { return store.SchemaVersion() }
+
+// clear empties the Mind. A holder's reset spares what is the operator's: model settings,
+// the calls that count towards the caps, channels, and their sources with their places.
+func (a *App) clear(tx *store.Tx) error {
+	if a.caller.IsOperator() {
+		return clearMind(tx)
+	}
+	settings, settingsErr := tx.Settings()
+	channels, channelsErr := channelRecords.All(tx)
+	sources, sourcesErr := sourceRecords.All(tx)
+	if err := cmp.Or(settingsErr, channelsErr, sourcesErr); err != nil {
+		return err
+	}
+	var restore []func(*store.Tx) error
+	for key, value := range settings {
+		if config.GovernsModels(key) {
+			restore = append(restore, func(tx *store.Tx) error { return tx.SetSetting(key, value) })
+		}
+	}
+	for _, c := range channels {
+		restore = append(restore, c.put)
+	}
+	for _, s := range without(sources, func(s storedSource) bool { return s.PublicOnly }) {
+		id := strings.ToLower(s.Name)
+		cursor, err := cursorRecords.Get(tx, id)
+		if err != nil {
+			return err
+		}
+		if restore = append(restore, s.put); cursor != nil {
+			restore = append(restore, func(tx *store.Tx) error { return cursorRecords.Put(tx, store.Tag{ID: id}, *cursor) })
+		}
+	}
+	err := clearMind(tx, "calls", "call_tallies")
+	for _, put := range restore {
+		if err == nil {
+			err = put(tx)
+		}
+	}
+	return err
+}

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/app/jobs"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/model/llm"
 	"github.com/mindful-harness/mindful-harness/internal/store"
@@ -56,6 +57,9 @@ type Usage struct {
 
 // Usage adds up the calls of the last few days, today included.
 func (a *App) Usage(ctx context.Context, days int) (Usage, error) {
+	if err := a.caller.Needs(SeeSpending); err != nil {
+		return Usage{}, err
+	}
 	if days < 1 || days > 3660 {
 		return Usage{}, fault.Invalid(fmt.Sprintf("%d is not a number of days", days), "give a whole number from 1 to 3660")
 	}
@@ -98,13 +102,8 @@ func usageOn(tx *store.Tx, daysAgo int) (DayUsage, error) {
 	return day, err
 }
 
-// The outcomes of a call, besides each llm.Kind.
-const (
-	outcomeOK          = "ok"
-	outcomeFailed      = "failed"
-	outcomeInterrupted = "interrupted"
-	outcomeUnfinished  = "unfinished" // it is running, or its process was killed
-)
+// outcomeUnfinished is that of a call which is running, or whose process was killed.
+const outcomeUnfinished = "unfinished"
 
 func costOf(dollars float64) store.Cost {
 	if dollars > 0 { // and so not NaN
@@ -150,7 +149,7 @@ func (m *metered) Complete(ctx context.Context, r llm.Request) (llm.Reply, error
 
 // settle keeps the reservation of a call that may have been charged for and did not say how much.
 func settle(call store.Call, u llm.Usage, err error) store.Call {
-	call.Model, call.Outcome = u.Model, outcomeOf(err)
+	call.Model, call.Outcome = u.Model, jobs.OutcomeOf(err)
 	call.InputTokens, call.OutputTokens = max(u.InputTokens, 0), max(u.OutputTokens, 0)
 	switch kind := llm.KindOf(err); {
 	case kind == llm.Timeout, kind == llm.Flood, kind == "" && err != nil: // we stopped listening
@@ -181,7 +180,7 @@ func (a *App) reserveInTurn(ctx context.Context, call *store.Call) (done func(),
 			return turn.Unlock, nil
 		}
 		turn.Unlock()
-		if _, capped := errors.AsType[halt](err); !capped {
+		if _, capped := errors.AsType[jobs.Halt](err); !capped {
 			break
 		}
 	}
@@ -208,5 +207,5 @@ func (a *App) reserve(ctx context.Context, call *store.Call) error {
 }
 
 func capReached(cause, key string) error {
-	return halt{fault.Failed(cause, "wait until tomorrow, or raise it with `config "+key+" N`")}
+	return jobs.Halt{Cause: fault.Failed(cause, "wait until tomorrow, or raise it with `config "+key+" N`")}
 }

@@ -24,7 +24,7 @@ func meteredMind(t *testing.T, cost float64) (*App, *llmtest.Script) {
 	return a, script
 }
 
-func (a *App) callOnce(ctx context.Context, j job) error {
+func (a *App) callOnce(ctx context.Context, j store.Job) error {
 	m, err := a.model(ctx, j.Model)
 	if err == nil {
 		_, err = m.Complete(ctx, llm.Request{Role: llm.Distiller, Prompt: "twelve bytes"})

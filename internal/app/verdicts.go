@@ -30,7 +30,7 @@ func recordVerdict(tx *store.Tx, v mind.Verdict) error {
 	if err != nil {
 		return err
 	}
-	closed, err := veilFor(tx, it.Source)
+	closed, err := filterForJudging(tx, it.Source)
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func settles(earlier mind.Evidence, v mind.Verdict, version int) bool {
 
 // withVerdicts adds the entry's pairs to its arranged evidence. They come before the
 // watch's passages, the most doubtful first, and take the place of those from the same items.
-func withVerdicts(tx *store.Tx, v veil, key string, arranged []mind.Evidence) ([]mind.Evidence, error) {
+func withVerdicts(tx *store.Tx, v agentFilter, key string, arranged []mind.Evidence) ([]mind.Evidence, error) {
 	limit := verdictsShown
 	if !v.showsAll() {
 		limit = math.MaxInt32 // closed ones must take no places
@@ -100,7 +100,7 @@ func withVerdicts(tx *store.Tx, v veil, key string, arranged []mind.Evidence) ([
 
 // openVerdicts returns the pairs that opened no alert, were found since a moment and have no answer, the most doubtful first.
 func (a *App) openVerdicts(tx *store.Tx, s mind.State, since time.Time, least float64, limit int) (passages []mind.Evidence, err error) {
-	v, err := a.veil(tx)
+	v, err := a.agentFilter(tx)
 	if err != nil {
 		return nil, err
 	}

@@ -49,7 +49,7 @@ type Evidence struct {
 
 // Why explains an entry.
 func (a *App) Why(ctx context.Context, key string) (Why, error) {
-	return survey(ctx, a, func(tx *store.Tx, s mind.State) (Why, error) { return a.whyInFull(tx, s, key) })
+	return indexSearch(ctx, a, func(tx *store.Tx, s mind.State) (Why, error) { return a.whyInFull(tx, s, key) })
 }
 
 // KindOf returns an entry's kind, and reads nothing else of the Mind.
@@ -82,7 +82,7 @@ func (a *App) why(tx *store.Tx, s mind.State, key string) (Why, error) {
 	if err != nil {
 		return why, err
 	}
-	hidden, err := a.veil(tx)
+	hidden, err := a.agentFilter(tx)
 	if err == nil && hidden.showsAll() { // closed text can start a Hand
 		why.Hands, err = handsAbout(tx, key)
 	}
@@ -219,7 +219,7 @@ func (a *App) Cases(ctx context.Context, keys []string, neighbours int) ([]Case,
 	if len(keys) == 0 {
 		return nil, nil
 	}
-	return survey(ctx, a, func(tx *store.Tx, s mind.State) (cases []Case, err error) {
+	return indexSearch(ctx, a, func(tx *store.Tx, s mind.State) (cases []Case, err error) {
 		for _, key := range keys {
 			if _, ok := s.Entry(key); !ok {
 				continue

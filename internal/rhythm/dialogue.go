@@ -2,13 +2,13 @@ package rhythm
 
 // The conversation settings that code reads.
 const (
-	TalkEnabled      = "conversation.enabled"
-	TalkStaleMinutes = "conversation.stale_minutes"
+	DialogueEnabled      = "conversation.enabled"
+	DialogueStaleMinutes = "conversation.stale_minutes"
 )
 
-var talkKeys = []Key{
-	{Name: TalkEnabled, Flag: true, Personal: true, Meaning: "notice patterns in conversations, keeping only hashed terms"},
-	{Name: TalkStaleMinutes, Default: 30, Least: 1, Meaning: "after a pause this long, earlier turns no longer count"},
+var dialogueKeys = []Key{
+	{Name: DialogueEnabled, Flag: true, Personal: true, Meaning: "notice patterns in conversations, keeping only hashed terms"},
+	{Name: DialogueStaleMinutes, Default: 30, Least: 1, Meaning: "after a pause this long, earlier turns no longer count"},
 	{Name: "conversation.drift_turns", Default: 4, Least: 1, Meaning: "turns away from the aim that are drift, in ship (12 are kept)"},
 	{Name: "conversation.circling_percent", Default: 50, Least: 1, Meaning: "share of repeated terms in prompts that is circling"},
 	{Name: "conversation.circling_advances", Default: 1, Meaning: "with more new steps in four prompts, it is not circling"},
@@ -17,7 +17,7 @@ var talkKeys = []Key{
 	{Name: "conversation.approval_run", Default: 5, Least: 1, Meaning: "bare approvals in a row before a nudge (12 are kept)"},
 }
 
-func talkRules() []Rule {
+func dialogueRules() []Rule {
 	return []Rule{{
 		Name: "intent_drift", Priority: 8, Type: TypeDrift,
 		When:       []Condition{{"in_ship", Equals, "1"}, {"turns_off_intent", AtLeast, "conversation.drift_turns"}},

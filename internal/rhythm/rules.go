@@ -43,7 +43,7 @@ type Rule struct {
 
 // Rules returns the built-in rules, in order of priority.
 func Rules() []Rule {
-	rules := withBackOff(slices.Concat(sessionRules(), bodyRules(), talkRules(), pastRules()))
+	rules := withBackOff(slices.Concat(sessionRules(), bodyRules(), dialogueRules(), pastRules()))
 	slices.SortStableFunc(rules, func(a, b Rule) int { return a.Priority - b.Priority })
 	return rules
 }
@@ -335,7 +335,7 @@ func Sensed(rules []Rule, facts []Fact) map[string]bool {
 	for _, r := range rules {
 		sensed[r.Name] = slices.ContainsFunc(facts, r.uses)
 	}
-	for _, r := range slices.Concat(bodyRules(), talkRules()) {
+	for _, r := range slices.Concat(bodyRules(), dialogueRules()) {
 		sensed[r.Name], sensed[r.Name+BackOff] = true, true
 	}
 	return sensed

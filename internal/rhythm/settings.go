@@ -35,7 +35,7 @@ type Key struct {
 }
 
 // Keys lists every setting.
-var Keys = slices.Concat(sessionKeys, bodyKeys, talkKeys, pastKeys)
+var Keys = slices.Concat(sessionKeys, bodyKeys, dialogueKeys, pastKeys)
 
 var sessionKeys = []Key{
 	{Name: "nudges.time_check_minutes", Default: 45, Least: 1, Meaning: "active minutes in a mode between check-ins"},

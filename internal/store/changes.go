@@ -10,7 +10,7 @@ import (
 // Readers that keep entries in memory rely on one rule: when an entry or its
 // evidence changes, either RevisionsAfter or KeysTouchedAfter shows it, or Rewrites moves.
 
-// amended is the shelf that says when each entry's older evidence last changed.
+// amended is the record set that says when each entry's older evidence last changed.
 const amended = Local + "amended"
 
 // noteAmended tells readers that some of an entry's evidence has just been changed or deleted.

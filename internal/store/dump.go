@@ -16,7 +16,7 @@ import (
 
 // Dump passes everything in the Mind to emit, a line at a time. What it leaves
 // out is worked out again by restoring those lines, or belongs to this store
-// alone: its jobs, calls, model settings and local shelves.
+// alone: its jobs, calls, model settings and local record sets.
 func (t *Tx) Dump(emit func(archive.Line) error) error {
 	settings, err := t.Settings()
 	if err != nil {
@@ -147,7 +147,7 @@ func actLine(rows *sql.Rows) (archive.Line, error) {
 
 func recordLine(rows *sql.Rows) (archive.Line, error) {
 	var r archive.Record
-	err := rows.Scan(&r.Seq, &r.Shelf, &r.ID, &r.State, &r.Key, &r.Item, (*[]byte)(&r.Body))
+	err := rows.Scan(&r.Seq, &r.RecordSet, &r.ID, &r.State, &r.Key, &r.Item, (*[]byte)(&r.Body))
 	return archive.Line{Record: &r}, err
 }
 
@@ -174,7 +174,7 @@ func (t *Tx) RestoreItem(it archive.Item, terms Terms) error {
 		}
 	}
 	if it.ID <= t.counters.LastItem { // a later one is in no run yet
-		if err := t.unconcord(it.ID); err != nil {
+		if err := t.dropPositions(it.ID); err != nil {
 			return err
 		}
 	}
@@ -205,7 +205,7 @@ func (t *Tx) RemoveItem(id int64) error {
 		return err
 	}
 	t.counters.Items--
-	if err := t.unconcord(id); err != nil {
+	if err := t.dropPositions(id); err != nil {
 		return err
 	}
 	t.retally(readAt, -1)
@@ -266,13 +266,13 @@ func (t *Tx) RestoreAct(act archive.Act) (bool, error) {
 		act.Signature, act.Context, act.Approved, act.Actor, act.At.UnixMicro())
 }
 
-// RestoreRecord reports false if the shelf already has a record with that id.
+// RestoreRecord reports false if the record set already has a record with that id.
 func (t *Tx) RestoreRecord(r archive.Record) (bool, error) {
-	if strings.HasPrefix(r.Shelf, Local) {
+	if strings.HasPrefix(r.RecordSet, Local) {
 		return false, nil
 	}
 	return t.restore(r.Seq, "INSERT INTO records (mind_id, "+recordColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-		ON CONFLICT (mind_id, kind, id) DO NOTHING RETURNING TRUE`, r.Shelf, r.ID, r.State, r.Key, r.Item, string(r.Body))
+		ON CONFLICT (mind_id, kind, id) DO NOTHING RETURNING TRUE`, r.RecordSet, r.ID, r.State, r.Key, r.Item, string(r.Body))
 }
 
 // RestoreSetting reports false if the setting already has a stored value. It

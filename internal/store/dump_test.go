@@ -68,7 +68,7 @@ func fillEveryColumn(tx *Tx) error {
 			Proposal: &mind.Proposal{ID: "p", Draft: mind.Draft{Cues: []string{}}},
 		})),
 		tx.AddAct(mind.Act{Signature: "s", Context: "c", Approved: true, Actor: mind.Agent, At: now.Add(time.Hour)}),
-		Shelf[string]("shelf").Put(tx, Tag{ID: "i", State: "s", Key: "k", Item: it.ID}, "<body>"),
+		RecordSet[string]("shelf").Put(tx, Tag{ID: "i", State: "s", Key: "k", Item: it.ID}, "<body>"),
 	)...)
 }
 

@@ -26,7 +26,7 @@ type Job struct {
 	State    string
 	Failures int
 	Due      time.Time
-	Desk     int
+	Lease    int
 	Ticket   int64
 	Outcome  string
 	Cause    string
@@ -37,7 +37,7 @@ const jobColumns = "id, kind, item, version, run, urgent, model, why, state, fai
 func readJob(rows *sql.Rows) (j Job, err error) {
 	var due int64
 	err = rows.Scan(&j.ID, &j.Kind, &j.Item, &j.Version, &j.Run, &j.Urgent, &j.Model, &j.Why,
-		&j.State, &j.Failures, &due, &j.Desk, &j.Ticket, &j.Outcome, &j.Cause)
+		&j.State, &j.Failures, &due, &j.Lease, &j.Ticket, &j.Outcome, &j.Cause)
 	j.Due = utc(due)
 	return j, err
 }
@@ -100,8 +100,8 @@ func (t *Tx) NextJob(r Round) (*Job, error) {
 		r.args(r.lastTicket, r.DueOnly, t.Now.UnixMicro())...))
 }
 
-// ClaimJob marks the next job as running at a desk, and returns it, or nil.
-func (t *Tx) ClaimJob(r Round, d *Desk) (*Job, error) {
+// ClaimJob marks the next job as running under a lease, and returns it, or nil.
+func (t *Tx) ClaimJob(r Round, d *Lease) (*Job, error) {
 	j, err := t.NextJob(r)
 	if j == nil || err != nil {
 		return nil, err
@@ -109,13 +109,13 @@ func (t *Tx) ClaimJob(r Round, d *Desk) (*Job, error) {
 	return j, t.Claim(j, d)
 }
 
-// Claim marks a job as running at a desk.
-func (t *Tx) Claim(j *Job, d *Desk) (err error) {
-	j.State, j.Desk = JobRunning, d.number
+// Claim marks a job as running under a lease.
+func (t *Tx) Claim(j *Job, d *Lease) (err error) {
+	j.State, j.Lease = JobRunning, d.number
 	if j.Ticket, err = t.ticket(); err != nil {
 		return err
 	}
-	return t.exec("UPDATE jobs SET state = $3, desk = $4, ticket = $5 WHERE mind_id = $1 AND id = $2", j.ID, j.State, j.Desk, j.Ticket)
+	return t.exec("UPDATE jobs SET state = $3, desk = $4, ticket = $5 WHERE mind_id = $1 AND id = $2", j.ID, j.State, j.Lease, j.Ticket)
 }
 
 // UpdateJob stores a job's state, unless it has been deleted or tried again since it was read.

@@ -1,7 +1,7 @@
 package store
 
 // UpTo returns the record with the greatest id that is not past id, or nil.
-func (s Shelf[T]) UpTo(t *Tx, id string) (*T, error) {
+func (s RecordSet[T]) UpTo(t *Tx, id string) (*T, error) {
 	return first(s.where(t, "AND id <= $3 ORDER BY short(id) DESC LIMIT 1", id))
 }
 

@@ -34,9 +34,9 @@ type Store struct {
 	config   *pgx.ConnConfig // of a connection to it
 	turns    *turns
 
-	writer *sql.DB // what a Glance writes with, which may be db
+	writer *sql.DB // what a OpenReadOnly writes with, which may be db
 
-	beforeJudging bool // a Glance found a format before judgingFormat
+	beforeJudging bool // a OpenReadOnly found a format before judgingFormat
 }
 
 const defaultMind = 1

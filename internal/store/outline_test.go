@@ -83,14 +83,14 @@ func TestWhatCanBeShakenIsFoundInOnePass(t *testing.T) {
 	})
 }
 
-func TestAGlanceLeavesANewerFormatAlone(t *testing.T) {
+func TestOpeningReadOnlyLeavesANewerFormatAlone(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "mind.db")
 	s, err := Open(t.Context(), path)
 	must(t, err)
 	must(t, errors.Join(errOf(s.db.ExecContext(t.Context(), "UPDATE mind_schema SET version_id = version_id + 100")), s.Close()))
 	before, err := os.ReadFile(path)
 	must(t, err)
-	if _, err := Glance(t.Context(), path, DefaultMind); err == nil || !strings.Contains(err.Error(), "newer") {
+	if _, err := OpenReadOnly(t.Context(), path, DefaultMind); err == nil || !strings.Contains(err.Error(), "newer") {
 		t.Errorf("want a refusal of the newer format, got %v", err)
 	}
 	if after, _ := os.ReadFile(path); !slices.Equal(before, after) {

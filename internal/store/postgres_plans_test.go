@@ -18,7 +18,7 @@ func rowsRead(t *testing.T, tx *Tx, do func() error) int {
 }
 
 func TestLookUpsInPostgresReadFewRows(t *testing.T) {
-	const many, few, shelf = 200, 20, Shelf[int]("shelf")
+	const many, few, recordSet = 200, 20, RecordSet[int]("shelf")
 	fill := func(tx *Tx) error {
 		for i := range many {
 			word := fmt.Sprint("w", i)
@@ -26,7 +26,7 @@ func TestLookUpsInPostgresReadFewRows(t *testing.T) {
 			must(t, errOf(tx.PutItem(&it, JoinTerms(word))))
 			must(t, errOf(tx.AddEvidence(mind.Evidence{Key: fmt.Sprint("k", i%2), Label: mind.Supported, Story: word, Item: it.ID, Judge: mind.Origin{Kind: mind.Human}})))
 			must(t, tx.AddAct(mind.Act{Signature: word}))
-			must(t, shelf.Put(tx, Tag{ID: word, Key: word}, i))
+			must(t, recordSet.Put(tx, Tag{ID: word, Key: word}, i))
 			must(t, tx.Append(mind.Restored(mind.Revision{Mark: tx.Mark(), Entry: mind.Entry{Key: fmt.Sprint("k", i%2), Kind: mind.Belief, Status: mind.Open}})))
 		}
 		// A table of a few pages is rightly read whole.
@@ -52,9 +52,9 @@ func TestLookUpsInPostgresReadFewRows(t *testing.T) {
 			"BareDoubts":        func() error { return errOf(tx.BareDoubts("k1")) },
 			"Doubted":           func() error { return errOf(tx.Doubted("k1", 0)) },
 			"Repeats":           func() error { return errOf(tx.Repeats(mind.Act{Signature: "w7"})) },
-			"Get":               func() error { return errOf(shelf.Get(tx, "w7")) },
-			"About":             func() error { return errOf(shelf.About(tx, "w7")) },
-			"UpTo":              func() error { return errOf(shelf.UpTo(tx, "w7")) },
+			"Get":               func() error { return errOf(recordSet.Get(tx, "w7")) },
+			"About":             func() error { return errOf(recordSet.About(tx, "w7")) },
+			"UpTo":              func() error { return errOf(recordSet.UpTo(tx, "w7")) },
 		} {
 			if n := rowsRead(t, tx, do); n > few {
 				t.Errorf("%s read %d rows of %s", name, n, tx.store.name)

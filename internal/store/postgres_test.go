@@ -42,7 +42,7 @@ func TestManyFirstStartsShareOneSchemaAndLeaveOtherTablesAlone(t *testing.T) {
 	address := pgtest.Database(t)
 	other := outsider(t, address)
 	must(t, errOf(other.ExecContext(t.Context(), "CREATE TABLE items AS SELECT 'theirs' AS name; CREATE TABLE mind_schema (x int)")))
-	if s, err := Glance(t.Context(), address, DefaultMind); s != nil || err != nil || got(Size(t.Context(), address))(t) != 0 {
+	if s, err := OpenReadOnly(t.Context(), address, DefaultMind); s != nil || err != nil || got(Size(t.Context(), address))(t) != 0 {
 		t.Fatal("a glance found or made a Mind:", err)
 	}
 	var starts sync.WaitGroup
@@ -77,8 +77,8 @@ func TestAWriterHoldsUpOnlyItsOwnMind(t *testing.T) {
 	s := openStore(t, address)
 	elsewhere := openStore(t, changed(t, address, option("pool_max_conns", "3")))
 	beside := got(elsewhere.Beside(t.Context(), "beside"))(t)
-	glance := got(Glance(t.Context(), address, DefaultMind))(t)
-	defer glance.Close()
+	openExisting := got(OpenReadOnly(t.Context(), address, DefaultMind))(t)
+	defer openExisting.Close()
 	var waiters sync.WaitGroup
 	must(t, s.Write(t.Context(), now, func(tx *Tx) error {
 		must(t, put(tx, "first"))
@@ -92,7 +92,7 @@ func TestAWriterHoldsUpOnlyItsOwnMind(t *testing.T) {
 		for !s.Contended() && !t.Failed() {
 			runtime.Gosched()
 		}
-		if err := glance.TryWrite(t.Context(), now, func(*Tx) error { return nil }); err == nil || !strings.Contains(err.Error(), "locked") {
+		if err := openExisting.TryWrite(t.Context(), now, func(*Tx) error { return nil }); err == nil || !strings.Contains(err.Error(), "locked") {
 			t.Errorf("a glance's write gave %v", err)
 		}
 		return beside.Write(t.Context(), now, func(tx *Tx) error { return put(tx, "beside") })

@@ -125,10 +125,7 @@ func (t *Tx) PutOffJobs(until time.Time) error { return t.moveOffers("<=", t.byT
 
 // Resume ends the Mind's pause, if it has one.
 func (t *Tx) Resume() error {
-	if !t.store.postgres {
-		return nil
-	}
-	if paused, err := one[bool](t, "DELETE FROM pauses WHERE mind_id = $1 RETURNING TRUE"); !paused {
+	if paused, err := one[bool](t, "DELETE FROM pauses WHERE mind_id = $1 RETURNING TRUE"); !paused || !t.store.postgres {
 		return err
 	}
 	return t.moveOffers(">", time.Now())

@@ -2,9 +2,12 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -15,23 +18,24 @@ import (
 const (
 	tickEvery     = time.Second
 	retryAfter    = 2 * time.Second // a failure of the store
-	dutiesAtOnce  = 4
+	tasksAtOnce   = 4
 	sourcesAtOnce = 8
 )
 
-// A Crew is what one process does with the queue. A function that returns a wait is called again after it.
-type Crew struct {
+// A Worker is what one process does with the queue. A function that returns a wait is called again after it.
+type Worker struct {
 	Jobs        int           // at a time
 	RescueAfter time.Duration // the work of a process that has died is handed out again
 	Log         *slog.Logger
 
 	Job    func(ctx context.Context, mind string, id int64) (wait time.Duration, err error)
 	Source func(ctx context.Context, mind string, number int64) (wait time.Duration, err error)
-	Duties map[Duty]func(ctx context.Context, mind string) error
+	// Tasks are done for every Mind again and again, each on a queue of its name. A nil one is left to other workers.
+	Tasks map[string]func(ctx context.Context, mind string) error
 }
 
 // Work works the queue for all Minds until ctx ends. Once it has begun, it outlasts any failure of the database.
-func (s *Store) Work(ctx context.Context, c Crew) error {
+func (s *Store) Work(ctx context.Context, c Worker) error {
 	config := &river.Config{
 		Logger: c.Log, Workers: river.NewWorkers(), MaxAttempts: mostAttempts, RetryPolicy: steadily{},
 		// The cooldown is a gap between one job and the next.
@@ -47,13 +51,16 @@ func (s *Store) Work(ctx context.Context, c Crew) error {
 			return tickArgs{}, &river.InsertOpts{Queue: tickQueue}
 		}, &river.PeriodicJobOpts{RunOnStart: true})},
 	}
-	for duty := range c.Duties {
-		config.Queues[string(duty)] = river.QueueConfig{MaxWorkers: dutiesAtOnce}
+	for name, do := range c.Tasks {
+		if do != nil {
+			config.Queues[name] = river.QueueConfig{MaxWorkers: tasksAtOnce}
+		}
 	}
+	tasks := slices.Sorted(maps.Keys(c.Tasks))
 	handle(ctx, config, func(ctx context.Context, a modelArgs) (time.Duration, error) { return c.Job(ctx, a.Mind, a.Job) })
 	handle(ctx, config, func(ctx context.Context, a sourceArgs) (time.Duration, error) { return c.Source(ctx, a.Mind, a.Source) })
-	handle(ctx, config, func(ctx context.Context, a dutyArgs) (time.Duration, error) { return 0, c.Duties[a.Duty](ctx, a.Mind) })
-	handle(ctx, config, func(ctx context.Context, _ tickArgs) (time.Duration, error) { return 0, s.explain(s.tick(ctx)) })
+	handle(ctx, config, func(ctx context.Context, a taskArgs) (time.Duration, error) { return 0, c.Tasks[a.Task](ctx, a.Mind) })
+	handle(ctx, config, func(ctx context.Context, _ tickArgs) (time.Duration, error) { return 0, s.explain(s.tick(ctx, tasks)) })
 	client, err := river.NewClient(riverdatabasesql.New(s.db), config)
 	if err == nil {
 		err = client.Start(ctx)
@@ -99,4 +106,96 @@ type steadily struct{}
 
 func (steadily) NextRetry(j *rivertype.JobRow) time.Time {
 	return time.Now().Add(retryAfter * time.Duration(min(max(j.Attempt, 1), 30)))
+}
+
+const (
+	tickQueue    = "tick"
+	sourceQueue  = "reading"
+	insertAtOnce = 1000
+)
+
+type tickArgs struct{}
+
+func (tickArgs) Kind() string { return "tick" }
+
+type taskArgs struct {
+	Mind string `json:"mind"`
+	Task string `json:"duty"`
+}
+
+func (taskArgs) Kind() string { return "duty" }
+
+type sourceArgs struct {
+	Mind   string `json:"mind"`
+	Source int64  `json:"source"` // its record's number, since a name may come from a feed
+}
+
+func (sourceArgs) Kind() string { return "source" }
+
+// OfferSource has a worker read the source that is stored on a record set, unless one is about to.
+func (s RecordSet[T]) OfferSource(t *Tx, id string) error {
+	number, err := one[int64](t, "SELECT seq FROM records WHERE mind_id = $1 AND kind = $2 AND id = $3", string(s), id)
+	if err != nil {
+		return err
+	}
+	return t.insert(once(sourceArgs{t.store.name, number}, sourceQueue))
+}
+
+// Numbered returns the record that an offer points to, or nil.
+func (s RecordSet[T]) Numbered(t *Tx, number int64) (*T, error) {
+	return first(s.where(t, "AND seq = $3", number))
+}
+
+// TaskDone records that a task has seen the Mind as it was at some counters.
+// It is next done from earliest if the Mind differs from that, and otherwise at latest.
+func (t *Tx) TaskDone(name string, seen Counters, earliest, latest time.Time) error {
+	return t.exec(`INSERT INTO duties (mind_id, duty, version, earliest, latest) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (mind_id, duty) DO UPDATE SET version = $3, earliest = $4, latest = $5`,
+		name, fmt.Sprint(seen.Seq, seen.LastItem, seen.Watch, seen.Rewrites), t.byTheWall(earliest).UnixMicro(), t.byTheWall(latest).UnixMicro())
+}
+
+// dueTasks covers all Minds. It leaves out what is queued already only to spare River the writes.
+const dueTasks = `SELECT m.name, due.duty FROM minds m CROSS JOIN unnest($2::text[]) AS due(duty)
+	LEFT JOIN duties d ON d.mind_id = m.id AND d.duty = due.duty
+	WHERE (d.duty IS NULL OR d.latest <= $1 OR (d.earliest <= $1 AND d.version <> concat_ws(' ', m.seq, m.last_item, m.watch, m.rewrites)))
+	EXCEPT SELECT args->>'mind', queue FROM river_job
+	WHERE state IN ('available', 'running', 'retryable') AND queue = ANY($2::text[])`
+
+func (s *Store) findDue(ctx context.Context, tasks []string) (due []river.InsertManyParams, err error) {
+	tx, err := s.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = tx.Rollback() }() // it only reads
+	// This is the one query that is meant to read whole tables.
+	if _, err := tx.ExecContext(ctx, "SET LOCAL enable_seqscan = on; SET LOCAL enable_hashjoin = on"); err != nil {
+		return nil, err
+	}
+	rows, err := tx.QueryContext(ctx, dueTasks, time.Now().UnixMicro(), tasks)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var args taskArgs
+		if err := rows.Scan(&args.Mind, &args.Task); err != nil {
+			return nil, err
+		}
+		due = append(due, once(args, args.Task))
+	}
+	return due, rows.Err()
+}
+
+// tick queues every task that is due.
+func (s *Store) tick(ctx context.Context, tasks []string) error {
+	due, err := s.findDue(ctx, tasks)
+	if err != nil {
+		return err
+	}
+	for some := range slices.Chunk(due, insertAtOnce) {
+		if _, err := river.ClientFromContext[*sql.Tx](ctx).InsertMany(ctx, some); err != nil {
+			return err
+		}
+	}
+	return nil
 }

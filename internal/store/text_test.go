@@ -38,7 +38,7 @@ func awkwardTexts() []string {
 
 func TestAnyBytesAreStoredAndFound(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *Store) {
-		const shelf = Shelf[int]("shelf")
+		const recordSet = RecordSet[int]("shelf")
 		texts := awkwardTexts()
 		same := func(what string, i int, got, want any) {
 			t.Helper()
@@ -53,7 +53,7 @@ func TestAnyBytesAreStoredAndFound(t *testing.T) {
 					must(t, errors.Join(errOf(tx.PutItem(&it, JoinTerms("word"))),
 						tx.Append(mind.Restored(mind.Revision{Mark: tx.Mark(), Entry: mind.Entry{Key: x, Kind: mind.Belief, Status: mind.Open, Content: mind.Content{Value: fmt.Sprint(i)}}})),
 						errOf(tx.AddEvidence(mind.Evidence{Key: x, Label: mind.Tripped, Story: x, Item: it.ID, Rule: x, Quote: x})),
-						tx.AddAct(mind.Act{Signature: x, Context: x}), tx.SetSetting(x, x), shelf.Put(tx, Tag{ID: x, State: x, Key: x}, i)))
+						tx.AddAct(mind.Act{Signature: x, Context: x}), tx.SetSetting(x, x), recordSet.Put(tx, Tag{ID: x, State: x, Key: x}, i)))
 				}
 			}
 			return nil
@@ -70,7 +70,7 @@ func TestAnyBytesAreStoredAndFound(t *testing.T) {
 				same("the evidence", i, []any{len(evidence), evidence[0].Story, evidence[0].Quote}, []any{1, x, x})
 				same("the repeats", i, got(tx.Repeats(mind.Act{Signature: x, Context: x}))(t), 2)
 				same("the setting", i, got(tx.Settings())(t)[x], x)
-				same("the record", i, slices.Concat([]int{*got(shelf.Get(tx, x))(t)}, got(shelf.In(tx, x))(t), got(shelf.About(tx, x))(t)), []int{i, i, i})
+				same("the record", i, slices.Concat([]int{*got(recordSet.Get(tx, x))(t)}, got(recordSet.In(tx, x))(t), got(recordSet.About(tx, x))(t)), []int{i, i, i})
 			}
 			same("the sources", 0, got(tx.Sources())(t), slices.Sorted(slices.Values(texts)))
 			same("the doubts", 0, len(got(tx.OutlinesDoubted())(t)), len(texts))

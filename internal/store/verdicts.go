@@ -181,16 +181,16 @@ func (t *Tx) JudgeAllAgain() error {
 	return t.exec("INSERT INTO unjudged_items (mind_id, item, at, by_words) SELECT mind_id, id, at, FALSE FROM items WHERE mind_id = $1")
 }
 
-// judgesDesk is a number that TakeDesk never gives.
-const judgesDesk = 0
+// judgesLease is a number that TakeLease never gives.
+const judgesLease = 0
 
-// TakeJudgesDesk lets one process at a time judge a Mind. It fails with ErrLocked while another does.
-func (s *Store) TakeJudgesDesk(ctx context.Context) (*Desk, error) {
+// TakeJudgesLease lets one process at a time judge a Mind. It fails with ErrLocked while another does.
+func (s *Store) TakeJudgesLease(ctx context.Context) (*Lease, error) {
 	if s.postgres {
 		lock, err := s.lock(ctx, lockKey("judging", s.mind), false)
-		return &Desk{Lock: lock}, err
+		return &Lease{Lock: lock}, err
 	}
-	file, err := s.deskFile(judgesDesk)
+	file, err := s.leaseFile(judgesLease)
 	if err != nil {
 		return nil, err
 	}
@@ -198,5 +198,5 @@ func (s *Store) TakeJudgesDesk(ctx context.Context) (*Desk, error) {
 	if err == nil && !taken {
 		return nil, ErrLocked
 	}
-	return &Desk{file: file}, s.explain(err)
+	return &Lease{file: file}, s.explain(err)
 }

@@ -1,4 +1,4 @@
-//go:build unix
+//go:build slow && unix
 
 package e2e
 
@@ -87,7 +87,7 @@ func (s *site) plant(name, marker string) *planted {
 	a, err := s.operator.Beside(ctx, name)
 	must(t, err)
 	p := &planted{App: a, tokens: map[app.Role]string{}}
-	for role := range app.Operator {
+	for _, role := range app.TokenRoles {
 		p.tokens[role] = p.token(t, role).Secret
 	}
 	member, err := s.operator.Admit(ctx, p.tokens[app.Member])

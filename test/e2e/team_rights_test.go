@@ -1,4 +1,4 @@
-//go:build unix
+//go:build slow && unix
 
 package e2e
 
@@ -70,7 +70,7 @@ func (s *site) holds(t *testing.T, ours *planted, r right, barred app.Role, with
 	late := with(revoked.Secret)
 	ours.revoke(t, revoked)
 	late().is(t, http.StatusUnauthorized, "")
-	for role := range app.Operator {
+	for _, role := range app.TokenRoles {
 		if role < r.needs || role == barred {
 			as(role).is(t, http.StatusForbidden, "")
 		}

@@ -80,13 +80,13 @@ type Act struct {
 
 // A Record is what some feature keeps on a shelf.
 type Record struct {
-	Seq   int64           `json:"seq"`
-	Shelf string          `json:"shelf"`
-	ID    string          `json:"id"`
-	State string          `json:"state,omitempty"`
-	Key   string          `json:"key,omitempty"`
-	Item  int64           `json:"item,omitempty"`
-	Body  json.RawMessage `json:"body"`
+	Seq       int64           `json:"seq"`
+	RecordSet string          `json:"shelf"`
+	ID        string          `json:"id"`
+	State     string          `json:"state,omitempty"`
+	Key       string          `json:"key,omitempty"`
+	Item      int64           `json:"item,omitempty"`
+	Body      json.RawMessage `json:"body"`
 }
 
 // Counters are the last numbers given out. Without them, the highest in use stand in.

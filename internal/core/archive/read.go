@@ -161,7 +161,7 @@ func (r *reading) check(line Line) string {
 	case line.Record != nil && line == Line{Record: line.Record}:
 		rec := line.Record
 		r.referring = true
-		return cmp.Or(r.claim(rec.Seq), needs(rec.Shelf != "" && rec.Body != nil, "a shelf and a body"), storable(rec.Shelf, rec.ID, rec.State, rec.Key))
+		return cmp.Or(r.claim(rec.Seq), needs(rec.RecordSet != "" && rec.Body != nil, "a shelf and a body"), storable(rec.RecordSet, rec.ID, rec.State, rec.Key))
 	case line.Counters != nil && line == Line{Counters: line.Counters}:
 		return needs(line.Counters.Seq < maxSeq && line.Counters.LastItem < maxItem, "smaller counters")
 	}

@@ -59,27 +59,27 @@ type Brief struct {
 
 // A Point is one entry, and the reason it is in the brief.
 type Point struct {
-	Key          string         `json:"key"`
-	Kind         mind.Kind      `json:"entry_kind"`
-	Value        string         `json:"value"`
-	Alternatives []string       `json:"alternatives,omitempty"`
-	Confidence   float64        `json:"confidence,omitempty"`
-	Held         bool           `json:"held"`
-	Confirmed    time.Time      `json:"confirmed"`
-	Created      time.Time      `json:"created"`
-	Alert        mind.AlertKind `json:"kind,omitempty"`
-	Why          string         `json:"why,omitempty"`
-	Evidence     *mind.Evidence `json:"evidence,omitempty"`
-	More         int            `json:"more_evidence,omitempty"`
-	OtherRules   []string       `json:"other_rules,omitempty"` // that have tripped too
-	Resting      []string       `json:"resting_on_it,omitempty"`
-	Command      string         `json:"command,omitempty"`
+	Key           string         `json:"key"`
+	Kind          mind.Kind      `json:"entry_kind"`
+	Value         string         `json:"value"`
+	Alternatives  []string       `json:"alternatives,omitempty"`
+	Confidence    float64        `json:"confidence,omitempty"`
+	Overconfident bool           `json:"held"`
+	Confirmed     time.Time      `json:"confirmed"`
+	Created       time.Time      `json:"created"`
+	Alert         mind.AlertKind `json:"kind,omitempty"`
+	Why           string         `json:"why,omitempty"`
+	Evidence      *mind.Evidence `json:"evidence,omitempty"`
+	More          int            `json:"more_evidence,omitempty"`
+	OtherRules    []string       `json:"other_rules,omitempty"` // that have tripped too
+	Resting       []string       `json:"resting_on_it,omitempty"`
+	Command       string         `json:"command,omitempty"`
 }
 
 func pointFor(s mind.State, key, verb string) Point {
 	e, _ := s.Entry(key)
 	return Point{
-		Key: e.Key, Kind: e.Kind, Value: e.Value, Alternatives: slices.Clone(e.Alternatives), Confidence: e.Confidence, Held: e.Held(),
+		Key: e.Key, Kind: e.Kind, Value: e.Value, Alternatives: slices.Clone(e.Alternatives), Confidence: e.Confidence, Overconfident: e.Overconfident(),
 		Confirmed: s.Confirmed(e), Created: e.Born.At, Command: display.Command(verb, e.Key),
 	}
 }

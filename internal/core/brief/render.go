@@ -163,7 +163,7 @@ func (p page) dropNotes(keep int) {
 
 // A Block is one point in words.
 type Block struct {
-	Label   string // "1." or a heading such as "Held up:"
+	Label   string // "1." or a heading such as "Overconfident up:"
 	Lead    string
 	Quote   string
 	Credit  string
@@ -234,7 +234,7 @@ func (p Point) quoted(label string, now time.Time) Block {
 }
 
 func (p Point) unexamined() string {
-	if p.Held && p.Alert != mind.AlertCertainty {
+	if p.Overconfident && p.Alert != mind.AlertCertainty {
 		return ", unexamined"
 	}
 	return ""

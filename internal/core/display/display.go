@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Unsafe reports whether r can move a terminal's cursor or reorder its text.
@@ -107,4 +108,13 @@ func Wrap(s string, width int) []string {
 		line, length = line+word, length+1+size
 	}
 	return append(lines, line)
+}
+
+// Capitalised returns s with its first letter in upper case.
+func Capitalised(s string) string {
+	first, size := utf8.DecodeRuneInString(s)
+	if size == 0 {
+		return s
+	}
+	return string(unicode.ToUpper(first)) + s[size:]
 }

@@ -45,7 +45,7 @@ func Summarise(s mind.State, v mind.Vitals) Summary {
 			r["needs_repair"] = encode(e.Repair)
 		}
 		summary.add(e, e.Key, r)
-		if e.Held() {
+		if e.Overconfident() {
 			summary.Alarms = append(summary.Alarms, Alarm{string(e.Kind) + ":" + e.Key, e.Confidence})
 		}
 	}

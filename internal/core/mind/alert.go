@@ -33,18 +33,20 @@ const MayBeWrong = ", which may be wrong"
 // Alerts are never stored: they follow from revisions and evidence, which is
 // why `undo` and `--as-of` need no rules of their own for them.
 type Alert struct {
-	Key      string     `json:"key"`
-	Kind     AlertKind  `json:"kind"`
-	Value    string     `json:"value"`
-	Why      string     `json:"why"`
-	Quote    string     `json:"quote"`
-	Cause    string     `json:"cause,omitempty"`         // of a dependency: the entry that moved
-	Evidence []Evidence `json:"evidence,omitempty"`      // unanswered, strongest first
-	Resting  []string   `json:"resting_on_it,omitempty"` // the nearest, up to RestingShown
-	Held     bool       `json:"held"`
-	Since    time.Time  `json:"since"`
+	Key           string     `json:"key"`
+	Kind          AlertKind  `json:"kind"`
+	Value         string     `json:"value"`
+	Why           string     `json:"why"`
+	Quote         string     `json:"quote"`
+	Cause         string     `json:"cause,omitempty"`         // of a dependency: the entry that moved
+	Evidence      []Evidence `json:"evidence,omitempty"`      // unanswered, strongest first
+	Resting       []string   `json:"resting_on_it,omitempty"` // the nearest, up to RestingShown
+	Overconfident bool       `json:"held"`
+	Since         time.Time  `json:"since"`
 	// Covers has the ID of each reason that the alert names: one for each piece of the entry's own evidence, or else one.
-	Covers []string `json:"covers" doc:"Send these, or some of them, with an answer, so that it closes nothing else"`
+	Covers []string `json:"covers" jsonschema:"Send these, or some of them, with an answer, so that it closes nothing else"`
+	// Happened says what became of Cause, such as "tripped" and "revised".
+	Happened []string `json:"-"`
 	// MoreResting says that Resting is not all.
 	MoreResting bool `json:"more_resting_on_it,omitempty"`
 	// CannotTell marks a deadline that passed after a source was last read.
@@ -84,7 +86,7 @@ func (s State) Alert(e Entry) (Alert, bool) {
 		if !ok {
 			continue
 		}
-		alert.Key, alert.Value, alert.Held = e.Key, e.Value, e.Held()
+		alert.Key, alert.Value, alert.Overconfident = e.Key, e.Value, e.Overconfident()
 		for dependent := range s.openDependents(e.Key) {
 			if alert.MoreResting = len(alert.Resting) == RestingShown; alert.MoreResting {
 				break
@@ -182,7 +184,7 @@ func (ev Evidence) why() string {
 }
 
 func (s State) certaintyAlert(e Entry) (Alert, bool) {
-	if !e.Held() || e.Asked || s.Now.Before(e.SnoozedUntil) {
+	if !e.Overconfident() || e.Asked || s.Now.Before(e.SnoozedUntil) {
 		return Alert{}, false
 	}
 	return Alert{

@@ -16,7 +16,7 @@ import (
 // A Reason is one cause to look at an entry again. An alert names one or several.
 type Reason struct {
 	ID       string    `json:"id"`
-	Kind     AlertKind `json:"kind" doc:"A kind of alert, or related for a passage"`
+	Kind     AlertKind `json:"kind" jsonschema:"A kind of alert, or related for a passage"`
 	Why      string    `json:"why"`
 	Evidence *Evidence `json:"evidence,omitempty"`
 

@@ -148,7 +148,7 @@ func permit(current *Entry, c Change) error {
 		}
 		return checkKey(c.Key)
 	}
-	if c.Action == Examine && (c.Origin.Kind != Model || !current.Held()) {
+	if c.Action == Examine && (c.Origin.Kind != Model || !current.Overconfident()) {
 		return fault.Refused("only a Hand examines an entry, and only one that is held", "`keep --because` records your own examination")
 	}
 	if c.Action != Examine && !c.Origin.Kind.MayChange(current.Origin.Kind) {
@@ -282,7 +282,7 @@ func (e *Entry) respond(c Change, at Mark) (a Answering, err error) {
 
 func (e *Entry) keep(c Change, at Mark) error {
 	reasoned := strings.ContainsFunc(c.Reason, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
-	if c.Examines && e.Held() && !reasoned {
+	if c.Examines && e.Overconfident() && !reasoned {
 		return fault.Missing("the reason is blank", "say what would change your mind", "reason")
 	}
 	e.review(at.At)

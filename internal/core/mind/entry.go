@@ -118,8 +118,8 @@ type Mark struct {
 // Personal reports whether the entry is a person's. What was imported was a person's before.
 func (e Entry) Personal() bool { return e.Origin.Kind == Human || e.Origin.Kind == Import }
 
-// Held reports whether the entry raises the certainty alarm.
-func (e Entry) Held() bool {
+// Overconfident reports whether the entry raises the certainty alarm.
+func (e Entry) Overconfident() bool {
 	return e.Status == Open && e.Kind.Confident() && e.Confidence >= validate.Certain && !e.Examined
 }
 

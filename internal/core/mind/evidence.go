@@ -77,6 +77,21 @@ func (ev Evidence) Judged() string {
 	return ev.Judge.Who()
 }
 
+// Caption says what the evidence is, in the words that stand above its quote.
+func (ev Evidence) Caption() string {
+	switch {
+	case ev.Arrival():
+		return "arrived"
+	case ev.Differs != "":
+		return string(ev.Label) + ", and its " + ev.Differs + " differs"
+	case ev.Label == Challenged:
+		return string(ev.Label) + ", said " + ev.Judged()
+	case ev.Judge.Kind != "":
+		return string(ev.Label) + ", said " + ev.Judge.Who()
+	}
+	return string(ev.Label)
+}
+
 // When returns the time at which the quote was written or, failing that, found.
 func (ev Evidence) When() time.Time {
 	if ev.Time.IsZero() || ev.OfEvent {
@@ -244,4 +259,21 @@ func wordsInCommon(a, b string) float64 {
 	}
 	either := distinct(a, b)
 	return (distinct(a) + distinct(b) - either) / max(either, 1)
+}
+
+// WorthKeeping returns what an entry keeps of all that the watch has found for it: each
+// event's trip once, the first arrival of each awaited party, and the shortlist of passages.
+func WorthKeeping(found []Evidence) []Evidence {
+	var trips, arrivals, passages []Evidence
+	for _, ev := range found {
+		switch {
+		case ev.Label == Tripped:
+			trips = append(trips, ev)
+		case !ev.Arrival():
+			passages = append(passages, ev)
+		case !slices.ContainsFunc(arrivals, func(first Evidence) bool { return first.Rule == ev.Rule }):
+			arrivals = append(arrivals, ev)
+		}
+	}
+	return slices.Concat(EachEventOnce(trips), arrivals, Shortlist(passages))
 }

@@ -178,9 +178,15 @@ func (s State) flag(e Entry, base *Entry) (Alert, bool) {
 	} else if moved {
 		happened = append(happened, string(base.Status))
 	}
-	alert.Why = fmt.Sprintf("it rests on %s, which has been %s", base.Key, strings.Join(happened, " and "))
+	alert.Happened = happened
+	alert.Why = alert.Because(base.Key)
 	alert.Covers = []string{reasonID(version...)}
 	return alert, true
+}
+
+// Because words a dependency alert's reason, with any name for the entry that moved.
+func (a Alert) Because(cause string) string {
+	return fmt.Sprintf("it rests on %s, which has been %s", cause, strings.Join(a.Happened, " and "))
 }
 
 // CheckFoundations refuses an entry that rests on nothing known or, through

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/secret"
 	"github.com/mindful-harness/mindful-harness/internal/core/validate"
 )
 
@@ -51,4 +52,24 @@ func KeyFor(c Change, entry func(key string) (*Entry, error)) (string, error) {
 			return key, nil
 		}
 	}
+}
+
+// OnlyNew is the Base of a change that must not revise. No entry is at this
+// revision, so a key that is taken is refused.
+const OnlyNew = -1
+
+// Prepared returns a change as it is to be applied: with its secrets masked, and with a key
+// if it makes an entry and has none. It also returns the entry that has that key, or nil.
+func (c Change) Prepared(entry func(key string) (*Entry, error)) (_ Change, before *Entry, err error) {
+	c.Key, c.Draft, c.Reason, c.Answer = secret.Mask(c.Key), secret.MaskAll(c.Draft), secret.Mask(c.Reason), secret.Mask(c.Answer)
+	if c.Action == Hold && c.Key == "" && c.Draft.Value != nil && (!c.Kind.Confident() || c.Base == OnlyNew) {
+		if c.Key, err = KeyFor(c, entry); err != nil {
+			return c, nil, err
+		}
+		if c.Kind == Interest {
+			c.Base = 0 // to notice a thing again is no clash: it livens the interest
+		}
+	}
+	before, err = entry(c.Key)
+	return c, before, err
 }

@@ -131,7 +131,7 @@ func (s State) overdue(e Entry) bool {
 
 // Alarms returns the entries that are held with unexamined certainty.
 func (s State) Alarms() []Entry {
-	return s.Where(Entry.Held)
+	return s.Where(Entry.Overconfident)
 }
 
 // Entries yields a copy of each entry, oldest first.

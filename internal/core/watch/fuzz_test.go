@@ -19,7 +19,7 @@ func FuzzTripwires(f *testing.F) {
 		clean := func(s string) string { return strings.ReplaceAll(strings.ToValidUTF8(s, "?"), "\x00", "") }
 		arg, it := clean(arg), item.Item{Title: clean(title), Text: clean(body)}
 		queries := []Query{{Key: "wording", Text: arg}}
-		for _, kind := range []tripwire.Name{tripwire.Mentions, tripwire.Number, tripwire.Retraction, Event, tripwire.Changed, tripwire.Lacks} {
+		for _, kind := range []tripwire.Name{tripwire.Mentions, tripwire.Number, tripwire.Retraction, tripwire.Event, tripwire.Changed, tripwire.Lacks} {
 			wire := tripwire.Tripwire{Kind: kind, Arg: arg}
 			if err := wire.Check(); err != nil {
 				fuzztest.Clear(t, err)

@@ -15,24 +15,24 @@ type Lead struct {
 // Unbounded is the Most of an item that has to be read, as for a tripwire.
 const Unbounded = math.MaxFloat64
 
-// ErrDamaged says that a concordance's page is not as it was written.
-var ErrDamaged = errors.New("the concordance is damaged")
+// ErrDamaged says that a position index's page is not as it was written.
+var ErrDamaged = errors.New("the position index is damaged")
 
 // Narrows reports whether an item needs some term to match at all. If not,
 // neither Leads nor Candidates can say which to read.
 func (x *Index) Narrows() bool { return len(x.always) == 0 }
 
-// A Library is a stored concordance.
+// A Library is a stored position index.
 type Library interface {
 	// Occurs is false only if no item has the term. It is far quicker than reading a page.
 	Occurs(term string) (bool, error)
-	// ConcordancePage shows one page of each run that has items after an id, in order. Nothing shown may be kept.
-	ConcordancePage(number int, after int64, show func([]byte)) error
+	// PositionsPage shows one page of each run that has items after an id, in order. Nothing shown may be kept.
+	PositionsPage(number int, after int64, show func([]byte)) error
 }
 
-// Leads returns, in order, the items of a concordance, after an id, in which Match could find something.
+// Leads returns, in order, the items of a position index, after an id, in which Match could find something.
 func (x *Index) Leads(library Library, after int64) ([]Lead, error) {
-	s := &survey{x: x, library: library, since: after, cursors: make([]cursor, len(x.terms)), traces: make([]trace, len(x.terms))}
+	s := &indexWalk{x: x, library: library, since: after, cursors: make([]cursor, len(x.terms)), traces: make([]trace, len(x.terms))}
 	needed, err := s.begin()
 	if err != nil {
 		return nil, err
@@ -62,8 +62,8 @@ func (x *Index) Leads(library Library, after int64) ([]Lead, error) {
 	return leads, s.err
 }
 
-// A survey walks a concordance for the terms of an index.
-type survey struct {
+// A indexWalk walks a position index for the terms of an index.
+type indexWalk struct {
 	x       *Index
 	library Library
 	since   int64
@@ -75,7 +75,7 @@ type survey struct {
 
 // begin opens the terms of the probes that some item could have enough terms for, and returns them.
 // The other pages, such as those of hints, are read only once an item does.
-func (s *survey) begin() (needed []int, err error) {
+func (s *indexWalk) begin() (needed []int, err error) {
 	lacking := slices.Clone(s.x.needs)
 	for id, term := range s.x.terms {
 		occurs, err := s.library.Occurs(term)
@@ -98,14 +98,14 @@ func (s *survey) begin() (needed []int, err error) {
 }
 
 // open keeps only the term's own postings, which are a small part of its page.
-func (s *survey) open(id int) {
+func (s *indexWalk) open(id int) {
 	c := &s.cursors[id]
 	if c.open || s.err != nil {
 		return
 	}
 	var kept []byte
 	c.open = true
-	s.err = s.library.ConcordancePage(int(c.hash.page()), s.since, func(page []byte) {
+	s.err = s.library.PositionsPage(int(c.hash.page()), s.since, func(page []byte) {
 		var ok bool
 		if kept, ok = sift(kept[:0], page, c.hash.tag()); len(kept) > 0 {
 			c.later = append(c.later, slices.Clone(kept))
@@ -115,7 +115,7 @@ func (s *survey) open(id int) {
 }
 
 // after moves some cursors past an item, and returns the next that any of them has.
-func (s *survey) after(item int64, ids []int) int64 {
+func (s *indexWalk) after(item int64, ids []int) int64 {
 	next := int64(exhausted)
 	for _, id := range ids {
 		c := &s.cursors[id]
@@ -126,7 +126,7 @@ func (s *survey) after(item int64, ids []int) int64 {
 }
 
 // most returns the best that an item could do on the probes that it has enough terms for.
-func (s *survey) most(item int64, lacking []int32) (most float64) {
+func (s *indexWalk) most(item int64, lacking []int32) (most float64) {
 	for id := range s.cursors {
 		s.open(id)
 		s.cursors[id].fill(&s.traces[id], item)

@@ -31,7 +31,7 @@ func phrases(words []string, most int) *rapid.Generator[string] {
 
 // leadsIn numbers readings from 1, in runs of seven whose pages are joined.
 func leadsIn(x *Index, readings []*Reading, after int64) ([]Lead, error) {
-	runs := make([]Concordance, len(readings)/7+1)
+	runs := make([]PositionIndex, len(readings)/7+1)
 	for i, r := range readings {
 		runs[i/7].Add(int64(i+1), r.Layout())
 	}
@@ -54,8 +54,8 @@ type library struct {
 
 func (l library) Occurs(term string) (bool, error) { return l.occurs(term), nil }
 
-// ConcordancePage wipes what it has shown, as a database may.
-func (l library) ConcordancePage(number int, _ int64, show func([]byte)) error {
+// PositionsPage wipes what it has shown, as a database may.
+func (l library) PositionsPage(number int, _ int64, show func([]byte)) error {
 	for _, page := range l.page(number) {
 		lent := slices.Clone(page)
 		show(lent)
@@ -64,7 +64,7 @@ func (l library) ConcordancePage(number int, _ int64, show func([]byte)) error {
 	return nil
 }
 
-// twin returns two terms that a concordance cannot tell apart.
+// twin returns two terms that a position index cannot tell apart.
 func twin(t *testing.T) (a, b string) {
 	t.Helper()
 	seen := map[[2]uint16]string{}

@@ -27,12 +27,12 @@ func TestALongItemIsMatchedAsIfWhole(t *testing.T) {
 		if len(long.pieces) < 2 || len(got) != 3 || got[0].Quote != "The quarry floods in May." || !reflect.DeepEqual(got, want) {
 			t.Errorf("%d pieces gave %+v, want %+v", len(long.pieces), got, want)
 		}
-		var concordance Concordance
-		concordance.Add(7, long.Layout())
+		var positions PositionIndex
+		positions.Add(7, long.Layout())
 		for _, q := range queries {
 			leads, err := NewIndex([]Query{q}).Leads(library{
 				occurs: func(string) bool { return true },
-				page:   func(number int) [][]byte { return concordance.Pages()[number : number+1] },
+				page:   func(number int) [][]byte { return positions.Pages()[number : number+1] },
 			}, 0)
 			if found := got[slices.IndexFunc(got, func(f Finding) bool { return f.Key == q.Key })]; err != nil || len(leads) != 1 || leads[0].Most < found.Score {
 				t.Errorf("%+v has the leads %v, %v", found, leads, err)

@@ -5,19 +5,19 @@ import (
 	"math"
 )
 
-// Pages is how many pages a Concordance has.
+// Pages is how many pages a PositionIndex has.
 const Pages = 256
 
-// A Concordance sorts the layouts of a run of items into pages by term, so that
+// A PositionIndex sorts the layouts of a run of items into pages by term, so that
 // a query reads only the pages of its own terms. A page of a later run can be
 // appended to the same page of an earlier one.
-type Concordance struct {
+type PositionIndex struct {
 	pages  [Pages][]byte
 	latest [Pages]int64 // the last item on each page
 }
 
 // Add adds an item, whose id is above those so far.
-func (c *Concordance) Add(id int64, layout Layout) {
+func (c *PositionIndex) Add(id int64, layout Layout) {
 	for len(layout) > 0 {
 		page := layout[0]
 		rest := layout[1+tagBytes+useSize(layout[1+tagBytes:]):]
@@ -31,7 +31,7 @@ func (c *Concordance) Add(id int64, layout Layout) {
 }
 
 // Pages returns the pages, some of which may be empty.
-func (c *Concordance) Pages() [][]byte { return c.pages[:] }
+func (c *PositionIndex) Pages() [][]byte { return c.pages[:] }
 
 // tagBytes is the size of the tag that tells a page's terms apart.
 const tagBytes = 2
@@ -88,7 +88,7 @@ func passOthers(page []byte, item int64, tag uint16) ([]byte, int64) {
 
 // A Layout says where an item has each of its terms, in about six bytes a term.
 // It is a stored format: a change to it, or to how text is cut into sentences
-// and terms, needs a migration that empties the concordance.
+// and terms, needs a migration that empties the position index.
 //
 // Each term is its page, its tag, a varint of the size of what follows and its
 // usage, and for each occurrence a varint of the sentence's number and its
@@ -125,7 +125,7 @@ func (h termHash) page() byte  { return byte(h>>24 ^ h>>8) }
 func (h termHash) tag() uint16 { return uint16(h >> 8) }
 func (h termHash) mark() byte  { return byte(h) }
 
-// Layout returns what a Concordance keeps of the item.
+// Layout returns what a PositionIndex keeps of the item.
 func (r *Reading) Layout() Layout {
 	if r.pieces != nil {
 		return r.layout
@@ -212,7 +212,7 @@ type sighting struct {
 	before   byte
 }
 
-// A trace is all that a concordance knows of one term in one item.
+// A trace is all that a position index knows of one term in one item.
 type trace struct {
 	found     bool
 	used      uint64

@@ -22,8 +22,8 @@ func setsOff(it item.Item, wire tripwire.Tripwire, cues ...string) bool {
 	return slices.ContainsFunc(index.Match(Read(it)), func(f Finding) bool { return f.Tripped })
 }
 
-// The cases are invented and model-labelled. Only the development set shows
-// its misses, so that no rule gets fitted to the others.
+// The cases are invented and model-labelled. Each must come out right, unless it is marked
+// as known to go wrong. Do not read the held-out set's misses, or rules will be fitted to them.
 func TestTripwireRates(t *testing.T) {
 	files, _ := filepath.Glob("testdata/tripwires-*.jsonl")
 	if len(files) == 0 {
@@ -39,9 +39,10 @@ func TestTripwireRates(t *testing.T) {
 			cases, tripped := map[bool]int{}, map[bool]int{}
 			for line := range strings.Lines(strings.TrimSpace(string(data))) {
 				var c struct {
-					Kind      tripwire.Name
-					Arg, Text string
-					Trips     bool
+					Kind       tripwire.Name
+					Arg, Text  string
+					Trips      bool
+					KnownWrong bool `json:"known_wrong"`
 				}
 				if err := json.Unmarshal([]byte(line), &c); err != nil {
 					t.Fatal(err)
@@ -51,8 +52,8 @@ func TestTripwireRates(t *testing.T) {
 				if got {
 					tripped[c.Trips]++
 				}
-				if got != c.Trips && name == "dev" {
-					t.Logf("%s: tripped = %t on %q", c.Arg, got, c.Text)
+				if got != c.Trips && !c.KnownWrong {
+					t.Errorf("%s: tripped = %t on %q", c.Arg, got, c.Text)
 				}
 			}
 			caught, mistaken := 100*float64(tripped[true])/float64(cases[true]), 100*float64(tripped[false])/float64(cases[false])

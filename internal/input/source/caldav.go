@@ -27,7 +27,7 @@ type davCursor struct {
 func (r *calendarReader) lookAtDAV(ctx context.Context, c fetchCursor) (state calendarState, err error) {
 	var calendars []davResource
 	if c.DAV.Address != "" {
-		if calendars, err = r.calendarsAt(ctx, c.DAV); err != nil && !isWrongDoor(err) {
+		if calendars, err = r.calendarsAt(ctx, c.DAV); err != nil && !isWrongProtocol(err) {
 			return state, err
 		}
 	}
@@ -88,7 +88,7 @@ func (r *calendarReader) discover(ctx context.Context) (where davCursor, calenda
 		return where, nil, err
 	}
 	where, calendars, err = r.discoverFrom(ctx, home)
-	if isWrongDoor(err) && strings.Trim(home.Path, "/") == "" {
+	if isWrongProtocol(err) && strings.Trim(home.Path, "/") == "" {
 		return r.discoverFrom(ctx, home.ResolveReference(&url.URL{Path: "/.well-known/caldav"}))
 	}
 	return where, calendars, err
@@ -110,7 +110,7 @@ func (r *calendarReader) discoverFrom(ctx context.Context, home *url.URL) (where
 			return where, found[:1], nil
 		}
 		where.Depth = "1"
-		if calendars, err = r.calendarsAt(ctx, where); len(calendars) > 0 || err != nil && !isWrongDoor(err) {
+		if calendars, err = r.calendarsAt(ctx, where); len(calendars) > 0 || err != nil && !isWrongProtocol(err) {
 			return where, calendars, err
 		}
 		onward := slices.Concat(found[0].Home, found[0].Principal)
@@ -125,7 +125,7 @@ func (r *calendarReader) discoverFrom(ctx context.Context, home *url.URL) (where
 			return where, nil, errElsewhere(at)
 		}
 	}
-	return where, nil, wrongDoor{fault.Failed(Shown(r.Location)+" has no calendar for this user", "check --user, or give the calendar's own address")}
+	return where, nil, wrongProtocol{fault.Failed(Shown(r.Location)+" has no calendar for this user", "check --user, or give the calendar's own address")}
 }
 
 func errElsewhere(at *url.URL) error {
@@ -190,7 +190,7 @@ func (f *fetcher) askDAV(ctx context.Context, method, address, depth, body strin
 	legal := slices.DeleteFunc(got.body, func(b byte) bool { return b < ' ' && b != '\t' && b != '\n' && b != '\r' })
 	decoder := xml.NewDecoder(bytes.NewReader(legal))
 	decoder.CharsetReader = charset.NewReaderLabel
-	notDAV := wrongDoor{fault.Failed(Shown(address)+" did not answer as a CalDAV server does", "use the calendar's iCal or CalDAV address")}
+	notDAV := wrongProtocol{fault.Failed(Shown(address)+" did not answer as a CalDAV server does", "use the calendar's iCal or CalDAV address")}
 	if decoder.Decode(&answer) != nil {
 		return nil, notDAV
 	}

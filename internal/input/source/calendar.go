@@ -87,8 +87,8 @@ func (r *calendarReader) look(ctx context.Context, c fetchCursor) (calendarState
 		first, second = second, first
 	}
 	state, err := first(ctx, c)
-	if isWrongDoor(err) {
-		if other, otherErr := second(ctx, c); !isWrongDoor(otherErr) {
+	if isWrongProtocol(err) {
+		if other, otherErr := second(ctx, c); !isWrongProtocol(otherErr) {
 			return other, otherErr
 		}
 	}
@@ -105,10 +105,10 @@ func (r *calendarReader) lookAtICS(ctx context.Context, c fetchCursor) (calendar
 		return state, nil
 	}
 	if _, isPage := format.AdvertisedFeed(got.body); isPage {
-		return state, wrongDoor{fault.Failed(Shown(r.Location)+" is a web page, not a calendar", "use the calendar's iCal or CalDAV address")}
+		return state, wrongProtocol{fault.Failed(Shown(r.Location)+" is a web page, not a calendar", "use the calendar's iCal or CalDAV address")}
 	}
 	if !format.IsCalendar(got.body) {
-		return state, wrongDoor{fault.Failed(Shown(r.Location)+" is not a calendar", "use an .ics file, or the calendar's iCal or CalDAV address")}
+		return state, wrongProtocol{fault.Failed(Shown(r.Location)+" is not a calendar", "use an .ics file, or the calendar's iCal or CalDAV address")}
 	}
 	// Such a text must not move the cursor, or the next read would find nothing wrong.
 	if !format.EndsCalendar(got.body) {

@@ -355,13 +355,13 @@ func fetchTLS(caFile string) (*tls.Config, error) {
 
 const longestRetryAfter = 24 * time.Hour
 
-// A wrongDoor is a failure that another way of asking the same server may not meet.
-type wrongDoor struct{ error }
+// A wrongProtocol is a failure that another way of asking the same server may not meet.
+type wrongProtocol struct{ error }
 
-func (w wrongDoor) Unwrap() error { return w.error }
+func (w wrongProtocol) Unwrap() error { return w.error }
 
-func isWrongDoor(err error) bool {
-	_, is := errors.AsType[wrongDoor](err)
+func isWrongProtocol(err error) bool {
+	_, is := errors.AsType[wrongProtocol](err)
 	return is
 }
 
@@ -383,11 +383,11 @@ func (f *fetcher) refusal(got webAnswer, status int, trusted, lasting bool) erro
 	case status == http.StatusUnauthorized:
 		return fault.Failed(cause+": the user or password was refused", "check both, and whether the service wants an app password or a fresh token")
 	case status == http.StatusForbidden:
-		return wrongDoor{fault.Failed(cause, "check the address, and that this user and password may read it")}
+		return wrongProtocol{fault.Failed(cause, "check the address, and that this user and password may read it")}
 	case status >= http.StatusInternalServerError:
-		return wrongDoor{fault.Failed(cause, "it will be tried again later")}
+		return wrongProtocol{fault.Failed(cause, "it will be tried again later")}
 	}
-	return wrongDoor{fault.Failed(cause, "check the address")}
+	return wrongProtocol{fault.Failed(cause, "check the address")}
 }
 
 // retryAfter measures a date by the server's own clock if it gives one.

@@ -31,8 +31,8 @@ type Case struct {
 	Item  item.Item
 }
 
-// A hearing is a case on its way to a verdict.
-type hearing struct {
+// A judgingCall is a case on its way to a verdict.
+type judgingCall struct {
 	Case
 	id      int      // by which the model names the passage
 	own     []string // the item's own words, with secrets masked
@@ -44,14 +44,14 @@ type hearing struct {
 // get none, and if that is all of them, it is an error. If the second call fails, the verdicts
 // that did not need it come with its error. The cases should fit one Batch.
 func Judge(ctx context.Context, model llm.Model, cases []Case) ([]mind.Verdict, error) {
-	hearings := open(cases)
-	if err := read(ctx, model, hearings); err != nil {
+	judgingCalls := open(cases)
+	if err := read(ctx, model, judgingCalls); err != nil {
 		return nil, err
 	}
-	alerts := slices.DeleteFunc(slices.Clone(hearings), func(h *hearing) bool { return h.verdict.Label != mind.Challenged })
+	alerts := slices.DeleteFunc(slices.Clone(judgingCalls), func(h *judgingCall) bool { return h.verdict.Label != mind.Challenged })
 	err := verify(ctx, model, alerts)
 	var verdicts []mind.Verdict
-	for _, h := range hearings {
+	for _, h := range judgingCalls {
 		if h.settled {
 			verdicts = append(verdicts, h.verdict)
 		}
@@ -77,18 +77,18 @@ func judgeNamed(model string) mind.Origin {
 	return mind.Origin{Kind: mind.Model, Name: cmp.Or(model, "unnamed model")}
 }
 
-func open(cases []Case) (hearings []*hearing) {
+func open(cases []Case) (judgingCalls []*judgingCall) {
 	for i, c := range cases {
 		c.Item = secret.MaskItem(c.Item)
-		hearings = append(hearings, &hearing{Case: c, id: i + 1, own: c.Item.Own()})
+		judgingCalls = append(judgingCalls, &judgingCall{Case: c, id: i + 1, own: c.Item.Own()})
 	}
-	return hearings
+	return judgingCalls
 }
 
 // byEntry groups hearings by their entries, in the order in which those first come.
-func byEntry(hearings []*hearing) (groups [][]*hearing) {
+func byEntry(judgingCalls []*judgingCall) (groups [][]*judgingCall) {
 	places := map[string]int{}
-	for _, h := range hearings {
+	for _, h := range judgingCalls {
 		at, known := places[h.Entry.Key]
 		if !known {
 			at, groups = len(groups), append(groups, nil)
@@ -157,11 +157,11 @@ func (*reading) Constrain(s *jsonschema.Schema) {
 }
 
 // read makes the first call. It settles every passage that was answered for, except those that would open an alert.
-func read(ctx context.Context, model llm.Model, hearings []*hearing) error {
-	groups := byEntry(hearings)
+func read(ctx context.Context, model llm.Model, judgingCalls []*judgingCall) error {
+	groups := byEntry(judgingCalls)
 	reply, usage, err := llm.Ask[reading](ctx, model, llm.Request{
 		Role: llm.Judge, System: judgePrompt,
-		Prompt: block("entries", groups, (*hearing).shownToJudge) + "Judge each entry's passages.",
+		Prompt: block("entries", groups, (*judgingCall).shownToJudge) + "Judge each entry's passages.",
 	})
 	if err != nil {
 		return err
@@ -179,7 +179,7 @@ func read(ctx context.Context, model llm.Model, hearings []*hearing) error {
 
 // about returns an entry's findings by passage. If one names a passage that the
 // entry does not have, there is no telling which was meant, so none is taken.
-func (r reading) about(id string, group []*hearing) (findings map[int]finding, answered bool) {
+func (r reading) about(id string, group []*judgingCall) (findings map[int]finding, answered bool) {
 	findings = map[int]finding{}
 	for _, e := range r.Entries {
 		if e.Entry != id {
@@ -187,7 +187,7 @@ func (r reading) about(id string, group []*hearing) (findings map[int]finding, a
 		}
 		answered = true
 		for _, f := range e.Findings {
-			if !slices.ContainsFunc(group, func(h *hearing) bool { return h.id == f.Passage }) {
+			if !slices.ContainsFunc(group, func(h *judgingCall) bool { return h.id == f.Passage }) {
 				return nil, false
 			}
 			if findings[f.Passage].Verdict != undercuts {
@@ -199,7 +199,7 @@ func (r reading) about(id string, group []*hearing) (findings map[int]finding, a
 }
 
 // take makes a verdict of a finding, which is empty for a harmless passage.
-func (h *hearing) take(f finding, judge mind.Origin) {
+func (h *judgingCall) take(f finding, judge mind.Origin) {
 	v := h.Pair
 	v.Stage, v.Judge, v.PointsTo, v.Reason = mind.JudgedByModel, judge, "", ""
 	v.Label, v.Score = mind.Related, worthReadingScore
@@ -240,13 +240,13 @@ type check struct {
 }
 
 // verify makes the second call, and settles each would-be alert that it answers for. One objection is enough to stop an alert.
-func verify(ctx context.Context, model llm.Model, alerts []*hearing) error {
+func verify(ctx context.Context, model llm.Model, alerts []*judgingCall) error {
 	if len(alerts) == 0 {
 		return nil
 	}
 	reply, _, err := llm.Ask[review](ctx, model, llm.Request{
 		Role: llm.Verifier, System: verifierPrompt,
-		Prompt: block("claims", byEntry(alerts), (*hearing).shownToVerifier) + "Test each passage.",
+		Prompt: block("claims", byEntry(alerts), (*judgingCall).shownToVerifier) + "Test each passage.",
 	})
 	if err != nil {
 		return err
@@ -269,6 +269,6 @@ func verify(ctx context.Context, model llm.Model, alerts []*hearing) error {
 	return nil
 }
 
-func (h *hearing) turnDown(reason string) {
+func (h *judgingCall) turnDown(reason string) {
 	h.verdict.Label, h.verdict.Score, h.verdict.PointsTo, h.verdict.Reason = mind.Related, worthReadingScore, "", reason
 }

@@ -192,7 +192,7 @@ func TestABatchIsBoundedInCasesAndInSize(t *testing.T) {
 		t.Errorf("%d short cases", len(b.Cases))
 	}
 	b := fill(caseOf("mooring", strings.Repeat(rise+" ", 500)))
-	if size := len(block("entries", byEntry(open(b.Cases)), (*hearing).shownToJudge)); size > mostBytes+200 || size < mostBytes/2 {
+	if size := len(block("entries", byEntry(open(b.Cases)), (*judgingCall).shownToJudge)); size > mostBytes+200 || size < mostBytes/2 {
 		t.Errorf("%d long cases take %d bytes", len(b.Cases), size)
 	}
 }

@@ -47,7 +47,7 @@ type shownPassage struct {
 }
 
 // block writes the groups as JSON that no text in them can get out of, one entry to a line.
-func block(name string, groups [][]*hearing, show func(*hearing) shownPassage) string {
+func block(name string, groups [][]*judgingCall, show func(*judgingCall) shownPassage) string {
 	var b strings.Builder
 	for i, group := range groups {
 		shown := showEntry(group[0].Entry)
@@ -70,7 +70,7 @@ func showEntry(e mind.Entry) shownEntry {
 }
 
 // shownToJudge adds the pair's other sentence, if that stands too far from the first to be shown with it.
-func (h *hearing) shownToJudge() shownPassage {
+func (h *judgingCall) shownToJudge() shownPassage {
 	shown := h.shownAround(secret.Mask(h.Pair.Quote), judgesReach)
 	if h.Pair.Found == nil {
 		return shown
@@ -89,13 +89,13 @@ func (h *hearing) shownToJudge() shownPassage {
 }
 
 // shownToVerifier has none of the judge's reasoning.
-func (h *hearing) shownToVerifier() shownPassage {
+func (h *judgingCall) shownToVerifier() shownPassage {
 	shown := h.shownAround(h.verdict.Quote, verifiersReach)
 	shown.Quote = oneLine(h.verdict.Quote)
 	return shown
 }
 
-func (h *hearing) shownAround(quote string, reach int) shownPassage {
+func (h *judgingCall) shownAround(quote string, reach int) shownPassage {
 	it := h.Item
 	shown := shownPassage{
 		ID: h.id, From: display.Short(senderName(it.Author), senderSize), Subject: display.Short(it.Title, subjectSize),

@@ -30,7 +30,7 @@ func fallingBeats() []float64 {
 	return slices.Concat(inventedBeats(8, 850, 45), inventedBeats(6, 800, 15))
 }
 
-func (d *desk) wear(h *Heart, beats []float64) (last Reading) {
+func (d *testUser) wear(h *Heart, beats []float64) (last Reading) {
 	for _, ms := range beats {
 		d.now = d.now.Add(time.Duration(ms * float64(time.Millisecond)))
 		last = must(h.Packet(pulse.Encode(pulse.Packet{Rate: 70, Contact: pulse.ContactGood, Intervals: []float64{ms}})))
@@ -38,10 +38,12 @@ func (d *desk) wear(h *Heart, beats []float64) (last Reading) {
 	return last
 }
 
-func (d *desk) heartFacts() rhythm.Facts { return rhythm.Gather(d.bodyFacts(), rhythm.State{}, d.now) }
+func (d *testUser) heartFacts() rhythm.Facts {
+	return rhythm.Gather(d.bodyFacts(), rhythm.State{}, d.now)
+}
 
-func replayedIn(t *testing.T, mode string, beats []float64) *desk {
-	d := newDesk(t)
+func replayedIn(t *testing.T, mode string, beats []float64) *testUser {
+	d := newTestUser(t)
 	must(d.SetMode(mode, ""))
 	must(d.Replay(t.Context(), beats, 0, nil))
 	return d
@@ -73,7 +75,7 @@ func TestEachHeartRuleSpeaksInItsModeAndYieldsToTheCooldown(t *testing.T) {
 }
 
 func TestASteadyPulseHoldsBackACheckInWhileItIsFresh(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	d.work(45)
 	must(d.Replay(t.Context(), inventedBeats(10, 850, 45), 0, nil))
 	if e := tracedRule(d.expect(45, 0, ""), "mode_duration"); e.DefeatedBy != "steady_pulse" {
@@ -107,7 +109,7 @@ func TestRealRestGivesNoNudgeUntilItsVariabilityIsShrunk(t *testing.T) {
 }
 
 func TestOnlyAFreshCleanSignalGivesFacts(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	h := d.Heart()
 	want := func(when string, facts int) {
 		t.Helper()
@@ -147,7 +149,7 @@ func TestOnlyAFreshCleanSignalGivesFacts(t *testing.T) {
 }
 
 func TestTheBaselineOutlastsSessionsAndReplays(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	learned := d.wear(d.Heart(), inventedBeats(4, 850, 45)).Baseline
 	d.wait(600)
 	must(d.Replay(t.Context(), inventedBeats(30, 600, 8), 0, nil))
@@ -160,7 +162,7 @@ func TestTheBaselineOutlastsSessionsAndReplays(t *testing.T) {
 }
 
 func TestARunningListenerBringsNothingErasedBack(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	h := d.Heart()
 	d.wear(h, inventedBeats(4, 850, 45))
 	for _, name := range []string{pulseFile, pulseLogFile} {
@@ -179,7 +181,7 @@ func TestARunningListenerBringsNothingErasedBack(t *testing.T) {
 }
 
 func TestAFullPulseHistoryDropsItsOlderHalf(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	must(d.PulseNotice())
 	line := `{"at":"2020-01-01T00:00:00Z","signal":"good"}` + "\n"
 	must(0, os.WriteFile(d.path(pulseLogFile), []byte(strings.Repeat(line, largestPulseLog/len(line))), 0o600))

@@ -19,59 +19,59 @@ import (
 )
 
 const (
-	talkFolder  = "conversations"
-	talkVersion = 1
-	largestTalk = 64 << 10
-	mostTalks   = 20
-	talkKept    = 24 * time.Hour
+	dialogueFolder  = "conversations"
+	dialogueVersion = 1
+	largestDialogue = 64 << 10
+	mostDialogues   = 20
+	dialogueKept    = 24 * time.Hour
 )
 
-// storedTalk is a conversation's file. Its events come one at a time, so it needs no lock.
-type storedTalk struct {
+// storedDialogue is a conversation's file. Its events come one at a time, so it needs no lock.
+type storedDialogue struct {
 	Version int `json:"version"`
 	dialogue.Conversation
 }
 
 // Asked notes the terms of a prompt made under the given intent, if conversation.enabled is on.
 func (v *Vibe) Asked(conversation, prompt, intent string) error {
-	return v.noteTalk(conversation, func(c *dialogue.Conversation, now time.Time) { c.Prompt(prompt, intent, now) })
+	return v.noteDialogue(conversation, func(c *dialogue.Conversation, now time.Time) { c.Prompt(prompt, intent, now) })
 }
 
 // Answered notes the terms of the agent's reply, if conversation.enabled is on.
 func (v *Vibe) Answered(conversation, reply string) error {
-	return v.noteTalk(conversation, func(c *dialogue.Conversation, now time.Time) { c.Reply(reply, now) })
+	return v.noteDialogue(conversation, func(c *dialogue.Conversation, now time.Time) { c.Reply(reply, now) })
 }
 
 // EndConversation deletes what was noted of a conversation.
 func (v *Vibe) EndConversation(conversation string) error {
-	if err := os.Remove(v.talkPath(conversation)); !errors.Is(err, fs.ErrNotExist) {
+	if err := os.Remove(v.dialoguePath(conversation)); !errors.Is(err, fs.ErrNotExist) {
 		return private.Explain(err)
 	}
 	return nil
 }
 
-// eraseTalk deletes all conversation data. Each salt is in its conversation's file.
-func (v *Vibe) eraseTalk() error { return private.Explain(os.RemoveAll(v.path(talkFolder))) }
+// eraseDialogue deletes all conversation data. Each salt is in its conversation's file.
+func (v *Vibe) eraseDialogue() error { return private.Explain(os.RemoveAll(v.path(dialogueFolder))) }
 
-// talkEnabled reads only the layers that can set it, which spares a hook the search for a project's file.
-func (v *Vibe) talkEnabled() bool {
+// dialogueEnabled reads only the layers that can set it, which spares a hook the search for a project's file.
+func (v *Vibe) dialogueEnabled() bool {
 	c := configuration{values: rhythm.Settings{}, sources: map[string]string{}, files: map[string]string{}}
 	c.read(v, fromUser, v.path(configFile))
 	c.read(v, fromRuntime, v.path(runtimeFile))
-	return c.values.On(rhythm.TalkEnabled)
+	return c.values.On(rhythm.DialogueEnabled)
 }
 
-func (v *Vibe) talkPath(conversation string) string {
+func (v *Vibe) dialoguePath(conversation string) string {
 	sum := sha256.Sum256([]byte(conversation))
-	return filepath.Join(v.path(talkFolder), hex.EncodeToString(sum[:12])+".json")
+	return filepath.Join(v.path(dialogueFolder), hex.EncodeToString(sum[:12])+".json")
 }
 
-func (v *Vibe) noteTalk(conversation string, note func(*dialogue.Conversation, time.Time)) error {
-	if conversation == "" || !v.talkEnabled() {
+func (v *Vibe) noteDialogue(conversation string, note func(*dialogue.Conversation, time.Time)) error {
+	if conversation == "" || !v.dialogueEnabled() {
 		return nil
 	}
-	path, now := v.talkPath(conversation), v.Now()
-	c, found := readTalk(path)
+	path, now := v.dialoguePath(conversation), v.Now()
+	c, found := readDialogue(path)
 	if !found {
 		c.Salt = make([]byte, 16)
 		_, _ = rand.Read(c.Salt) // never fails
@@ -83,9 +83,9 @@ func (v *Vibe) noteTalk(conversation string, note func(*dialogue.Conversation, t
 		if err := private.Folder(filepath.Dir(path)); err != nil {
 			return err
 		}
-		v.pruneTalks(now)
+		v.pruneDialogues(now)
 	}
-	if err := overwrite(path, storedTalk{talkVersion, c}); err != nil {
+	if err := overwrite(path, storedDialogue{dialogueVersion, c}); err != nil {
 		return err
 	}
 	return private.Explain(os.Chtimes(path, now, now)) // so that the latest is found without reading them all
@@ -93,7 +93,7 @@ func (v *Vibe) noteTalk(conversation string, note func(*dialogue.Conversation, t
 
 // overwrite writes in place, and blanks what is left of the old content: renaming
 // over a file, or emptying it, makes some file systems wait for the disk.
-func overwrite(path string, s storedTalk) error {
+func overwrite(path string, s storedDialogue) error {
 	data, err := json.Marshal(s)
 	if err != nil {
 		return err
@@ -103,7 +103,7 @@ func overwrite(path string, s storedTalk) error {
 		return err
 	}
 	flags := os.O_WRONLY | os.O_CREATE
-	if info != nil && info.Size() > largestTalk {
+	if info != nil && info.Size() > largestDialogue {
 		flags |= os.O_TRUNC
 	} else if info != nil {
 		data = append(data, bytes.Repeat([]byte{' '}, max(0, int(info.Size())-len(data)))...)
@@ -116,19 +116,19 @@ func overwrite(path string, s storedTalk) error {
 	return private.Explain(errors.Join(err, file.Close()))
 }
 
-// readTalk takes a damaged file for a missing one: a few turns are no loss.
-func readTalk(path string) (c dialogue.Conversation, found bool) {
-	var s storedTalk
-	data, _ := readFile(path, largestTalk)
-	if json.Unmarshal(data, &s) != nil || s.Version != talkVersion || len(s.Salt) == 0 {
+// readDialogue takes a damaged file for a missing one: a few turns are no loss.
+func readDialogue(path string) (c dialogue.Conversation, found bool) {
+	var s storedDialogue
+	data, _ := readFile(path, largestDialogue)
+	if json.Unmarshal(data, &s) != nil || s.Version != dialogueVersion || len(s.Salt) == 0 {
 		return c, false
 	}
 	return s.Conversation, true
 }
 
-// talkFiles lists the conversations, latest first.
-func (v *Vibe) talkFiles() (files []fs.FileInfo) {
-	entries, _ := os.ReadDir(v.path(talkFolder)) // there may be no folder
+// dialogueFiles lists the conversations, latest first.
+func (v *Vibe) dialogueFiles() (files []fs.FileInfo) {
+	entries, _ := os.ReadDir(v.path(dialogueFolder)) // there may be no folder
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil {
 			files = append(files, info)
@@ -138,21 +138,21 @@ func (v *Vibe) talkFiles() (files []fs.FileInfo) {
 	return files
 }
 
-func (v *Vibe) pruneTalks(now time.Time) {
-	for i, file := range v.talkFiles() {
-		if i >= mostTalks-1 || now.Sub(file.ModTime()) > talkKept {
-			_ = os.Remove(filepath.Join(v.path(talkFolder), file.Name())) // the next conversation tries again
+func (v *Vibe) pruneDialogues(now time.Time) {
+	for i, file := range v.dialogueFiles() {
+		if i >= mostDialogues-1 || now.Sub(file.ModTime()) > dialogueKept {
+			_ = os.Remove(filepath.Join(v.path(dialogueFolder), file.Name())) // the next conversation tries again
 		}
 	}
 }
 
-// talkFacts describe the conversation that was last active. It is read when a fact first is.
-func (v *Vibe) talkFacts() []rhythm.Fact {
+// dialogueFacts describe the conversation that was last active. It is read when a fact first is.
+func (v *Vibe) dialogueFacts() []rhythm.Fact {
 	var latest *dialogue.Conversation
 	fact := func(name string, read func(dialogue.Conversation, rhythm.State) (float64, bool)) rhythm.Fact {
 		return rhythm.Fact{Name: name, Read: func(s rhythm.State, now time.Time) (float64, bool) {
 			if latest == nil {
-				latest = new(v.latestTalk(now))
+				latest = new(v.latestDialogue(now))
 			}
 			if len(latest.Turns) == 0 {
 				return 0, false
@@ -182,15 +182,15 @@ func (v *Vibe) talkFacts() []rhythm.Fact {
 	}
 }
 
-// latestTalk has no turns if the layer is off or the conversation is stale.
-func (v *Vibe) latestTalk(now time.Time) (c dialogue.Conversation) {
-	files := v.talkFiles()
+// latestDialogue has no turns if the layer is off or the conversation is stale.
+func (v *Vibe) latestDialogue(now time.Time) (c dialogue.Conversation) {
+	files := v.dialogueFiles()
 	if len(files) == 0 {
 		return c
 	}
 	settings := v.configuration().values
-	if settings.On(rhythm.TalkEnabled) {
-		c, _ = readTalk(filepath.Join(v.path(talkFolder), files[0].Name()))
+	if settings.On(rhythm.DialogueEnabled) {
+		c, _ = readDialogue(filepath.Join(v.path(dialogueFolder), files[0].Name()))
 	}
-	return c.Fresh(now, settings.Duration(rhythm.TalkStaleMinutes))
+	return c.Fresh(now, settings.Duration(rhythm.DialogueStaleMinutes))
 }

@@ -10,13 +10,13 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/rhythm"
 )
 
-func talkingDesk(t *testing.T) *desk {
-	d := newDesk(t)
-	must(d.Configure(rhythm.TalkEnabled, "true"))
+func conversingUser(t *testing.T) *testUser {
+	d := newTestUser(t)
+	must(d.Configure(rhythm.DialogueEnabled, "true"))
 	return d
 }
 
-func (d *desk) converse(conversation string, prompts ...string) {
+func (d *testUser) converse(conversation string, prompts ...string) {
 	for _, prompt := range prompts {
 		d.wait(1)
 		must(0, d.Asked(conversation, prompt, must(d.Prompted()).Intent))
@@ -24,10 +24,10 @@ func (d *desk) converse(conversation string, prompts ...string) {
 	}
 }
 
-func (d *desk) wantTalkFact(name, want string) {
+func (d *testUser) wantDialogueFact(name, want string) {
 	d.t.Helper()
 	got := "unknown"
-	if value, known := rhythm.Gather(d.talkFacts(), must(d.load(d.configuration())).State, d.now)[name]; known {
+	if value, known := rhythm.Gather(d.dialogueFacts(), must(d.load(d.configuration())).State, d.now)[name]; known {
 		got = fmt.Sprint(value)
 	}
 	if got != want {
@@ -36,22 +36,22 @@ func (d *desk) wantTalkFact(name, want string) {
 }
 
 func TestConversationsAreApartAndGoStale(t *testing.T) {
-	d := talkingDesk(t)
+	d := conversingUser(t)
 	d.converse("a", "yes", "ok")
 	d.converse("b", "lgtm")
-	d.wantTalkFact("approvals_in_a_row", "1")
+	d.wantDialogueFact("approvals_in_a_row", "1")
 	d.converse("a", "go on")
-	d.wantTalkFact("approvals_in_a_row", "3")
+	d.wantDialogueFact("approvals_in_a_row", "3")
 	d.wait(30)
-	d.wantTalkFact("approvals_in_a_row", "unknown")
+	d.wantDialogueFact("approvals_in_a_row", "unknown")
 	d.converse("a", "yes")
-	d.wantTalkFact("approvals_in_a_row", "1")
-	must(d.Configure(rhythm.TalkEnabled, "false"))
-	d.wantTalkFact("approvals_in_a_row", "unknown")
+	d.wantDialogueFact("approvals_in_a_row", "1")
+	must(d.Configure(rhythm.DialogueEnabled, "false"))
+	d.wantDialogueFact("approvals_in_a_row", "unknown")
 }
 
 func TestTheCooldownDefeatsAConversationNudge(t *testing.T) {
-	d := talkingDesk(t)
+	d := conversingUser(t)
 	d.converse("a", "yes", "ok", "go on", "lgtm", "sure")
 	d.expect(4, 0, "bare_approvals")
 	if !slices.ContainsFunc(d.expect(4, 0, "").Why.Trace, func(e rhythm.Evaluation) bool {
@@ -62,31 +62,31 @@ func TestTheCooldownDefeatsAConversationNudge(t *testing.T) {
 }
 
 func TestANewAimEndsDrift(t *testing.T) {
-	d := talkingDesk(t)
+	d := conversingUser(t)
 	must(d.SetMode("build", "invoice export"))
 	d.converse("a", "Export invoices", "By the way, restyle the sidebar", "Draw a logo")
-	d.wantTalkFact("turns_off_intent", "2")
+	d.wantDialogueFact("turns_off_intent", "2")
 	must(d.SetMode("build", "a logo"))
-	d.wantTalkFact("turns_off_intent", "unknown")
+	d.wantDialogueFact("turns_off_intent", "unknown")
 	d.converse("a", "Make it rounder")
-	d.wantTalkFact("turns_off_intent", "0")
+	d.wantDialogueFact("turns_off_intent", "0")
 }
 
 func TestConversationsAreSaltedBoundedAndErased(t *testing.T) {
-	d := talkingDesk(t)
-	for i := range mostTalks + 2 {
+	d := conversingUser(t)
+	for i := range mostDialogues + 2 {
 		d.converse(fmt.Sprint(i), "parser")
 	}
-	a, _ := readTalk(d.talkPath("10"))
-	b, _ := readTalk(d.talkPath("11"))
-	if len(d.talkFiles()) != mostTalks || slices.Equal(a.Turns[0].Person, b.Turns[0].Person) {
-		t.Errorf("%d are kept, and one word is %v and %v", len(d.talkFiles()), a.Turns[0].Person, b.Turns[0].Person)
+	a, _ := readDialogue(d.dialoguePath("10"))
+	b, _ := readDialogue(d.dialoguePath("11"))
+	if len(d.dialogueFiles()) != mostDialogues || slices.Equal(a.Turns[0].Person, b.Turns[0].Person) {
+		t.Errorf("%d are kept, and one word is %v and %v", len(d.dialogueFiles()), a.Turns[0].Person, b.Turns[0].Person)
 	}
-	must(0, os.WriteFile(d.talkPath("10"), []byte(strings.Repeat("{damaged", 100)), 0o600))
+	must(0, os.WriteFile(d.dialoguePath("10"), []byte(strings.Repeat("{damaged", 100)), 0o600))
 	d.converse("10", "yes")
-	d.wantTalkFact("approvals_in_a_row", "1")
-	must(0, d.eraseTalk())
-	if _, err := os.Stat(d.path(talkFolder)); !os.IsNotExist(err) {
+	d.wantDialogueFact("approvals_in_a_row", "1")
+	must(0, d.eraseDialogue())
+	if _, err := os.Stat(d.path(dialogueFolder)); !os.IsNotExist(err) {
 		t.Errorf("the folder is still there: %v", err)
 	}
 }
@@ -99,7 +99,7 @@ func BenchmarkAsked(b *testing.B) {
 	for _, enabled := range []string{"false", "true"} {
 		b.Run(enabled, func(b *testing.B) {
 			v := must(Open(Options{Dir: b.TempDir() + "/vibe"}))
-			must(v.Configure(rhythm.TalkEnabled, enabled))
+			must(v.Configure(rhythm.DialogueEnabled, enabled))
 			for b.Loop() {
 				must(0, v.Asked("a", prompt.String(), "ship the parser"))
 			}

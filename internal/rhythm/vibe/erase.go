@@ -23,7 +23,7 @@ type Erased struct {
 // Erase deletes all heart and conversation data, with what their rules left
 // in other files. With all, it deletes the history of sessions too.
 func (v *Vibe) Erase(all bool) (Erased, error) {
-	layers := errors.Join(v.eraseBody(), v.eraseTalk())
+	layers := errors.Join(v.eraseBody(), v.eraseDialogue())
 	done, err := update(v, func(t *turn) (Erased, error) {
 		err := v.discard(pastFile, pastFile+".new", stateFile+".damaged")
 		if all {
@@ -55,7 +55,7 @@ func (s scrubber) drops(rule any) bool {
 
 func (t *turn) scrub() error {
 	v := t.vibe
-	s := scrubber(rhythm.Sensed(t.config.rules, slices.Concat(v.bodyFacts(), v.talkFacts())))
+	s := scrubber(rhythm.Sensed(t.config.rules, slices.Concat(v.bodyFacts(), v.dialogueFacts())))
 	if s.drops(t.LastNudge.Rule) {
 		t.LastNudge = rhythm.Given{At: t.LastNudge.At} // the cooldown goes on
 	}

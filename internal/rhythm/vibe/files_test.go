@@ -13,7 +13,7 @@ import (
 )
 
 func TestPeekCreatesNothing(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	status, nudge := must(d.Peek()), must(d.PushedNudge())
 	if _, err := os.Stat(d.options.Dir); err == nil || status.Mode != rhythm.Explore || nudge != nil {
 		t.Errorf("got %+v, %v and %v", status, nudge, err)
@@ -22,7 +22,7 @@ func TestPeekCreatesNothing(t *testing.T) {
 
 // Each operation opens the lock file anew, so goroutines contend as processes do.
 func TestManyWritersLoseNothing(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	options := d.options
 	options.NoWait = true
 	hook := must(Open(options))
@@ -50,7 +50,7 @@ func TestManyWritersLoseNothing(t *testing.T) {
 }
 
 func TestAPromptThatMeetsTheLockIsCountedLater(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	d.options.NoWait = true
 	d.work(0)
 	lock := must(d.lock())
@@ -66,7 +66,7 @@ func TestAPromptThatMeetsTheLockIsCountedLater(t *testing.T) {
 
 func TestDamagedStateIsSetAsideAndToldOnce(t *testing.T) {
 	for _, damage := range []string{"", "{", "null", "\x00\x00", `{"mode":"nap"}`, `{"mode":"ship","session":{"id":"../x"}}`} {
-		d := newDesk(t)
+		d := newTestUser(t)
 		d.work(5)
 		if err := os.WriteFile(d.path(stateFile), []byte(damage), 0o600); err != nil {
 			t.Fatal(err)
@@ -82,7 +82,7 @@ func TestDamagedStateIsSetAsideAndToldOnce(t *testing.T) {
 }
 
 func TestEveryFileIsPrivate(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	must(d.Configure(rhythm.AutoExport, "true"))
 	must(d.SetMode("build", ""))
 	must(d.Check())
@@ -103,7 +103,7 @@ func TestEveryFileIsPrivate(t *testing.T) {
 func TestSettingsAsWindowsSavesThem(t *testing.T) {
 	const text = "{\r\n\"Nudges.Push\": \"True\"\r\n}\r\n"
 	for _, saved := range []string{"\ufeff" + text, "\xff\xfe" + strings.Join(strings.Split(text, ""), "\x00") + "\x00"} {
-		d := newDesk(t)
+		d := newTestUser(t)
 		d.work(0)
 		if err := os.WriteFile(d.path(configFile), []byte(saved), 0o600); err != nil {
 			t.Fatal(err)

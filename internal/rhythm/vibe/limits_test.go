@@ -12,7 +12,7 @@ import (
 func TestASettingsFileHoldsUpTo256KB(t *testing.T) {
 	const text = `{"nudges.push": true}`
 	for size, read := range map[int]bool{256 << 10: true, 256<<10 + 1: false} {
-		d := newDesk(t)
+		d := newTestUser(t)
 		d.work(0)
 		must(0, os.WriteFile(d.path(configFile), []byte(text+strings.Repeat(" ", size-len(text))), 0o600))
 		if c := d.configuration(); c.values.On(rhythm.Push) != read || strings.Contains(fmt.Sprint(c.problems), "256 KB") == read {

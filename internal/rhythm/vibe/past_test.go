@@ -14,7 +14,7 @@ import (
 
 // sitting works from an hour on one of December's days, checks every five
 // minutes, and takes a break. It returns the minute of each rule's first nudge.
-func (d *desk) sitting(day, hour, minutes int, modes ...string) map[string]int {
+func (d *testUser) sitting(day, hour, minutes int, modes ...string) map[string]int {
 	d.now = time.Date(2026, 12, day, hour, 0, 0, 0, time.FixedZone("", -8*3600))
 	heard := map[string]int{}
 	for minute := 0; ; minute += 5 {
@@ -32,14 +32,14 @@ func (d *desk) sitting(day, hour, minutes int, modes ...string) map[string]int {
 	}
 }
 
-func learningDesk(t *testing.T) *desk {
-	d := newDesk(t)
+func learningUser(t *testing.T) *testUser {
+	d := newTestUser(t)
 	must(d.Configure(rhythm.HistoryEnabled, "true"))
 	return d
 }
 
 func TestFourWeeksOfHistory(t *testing.T) {
-	d := learningDesk(t)
+	d := learningUser(t)
 	var checkIns []int
 	for day := 1; day <= 28; day++ {
 		var heard map[string]int
@@ -94,7 +94,7 @@ func TestFourWeeksOfHistory(t *testing.T) {
 }
 
 func TestANudgeThatIsHeededDoesNotRest(t *testing.T) {
-	d := learningDesk(t)
+	d := learningUser(t)
 	for day := 1; day <= 10; day++ {
 		minutes := 70
 		if day%5 == 0 {
@@ -107,7 +107,7 @@ func TestANudgeThatIsHeededDoesNotRest(t *testing.T) {
 }
 
 func TestLateNightIsOptInAndFollowsItsSettings(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	if heard := d.sitting(1, 23, 130); heard["late_night"] != 0 || heard["session_duration"] != 120 || must(d.Report()).Learned != nil {
 		t.Errorf("with history off, heard %v", heard)
 	}
@@ -129,7 +129,7 @@ func TestBuiltInRulesLoadAndYieldToTheCooldown(t *testing.T) {
 	if err := json.Unmarshal(printed, &written); err != nil {
 		t.Fatal(err)
 	}
-	loaded, refused := rhythm.Amend(written, newDesk(t).facts())
+	loaded, refused := rhythm.Amend(written, newTestUser(t).facts())
 	if again := must(json.Marshal(loaded)); len(refused) > 0 || string(again) != string(printed) {
 		t.Errorf("got %s, %v", again, refused)
 	}
@@ -141,8 +141,8 @@ func TestBuiltInRulesLoadAndYieldToTheCooldown(t *testing.T) {
 }
 
 func TestEraseClearsWhatSensedRulesLeft(t *testing.T) {
-	d := learningDesk(t)
-	fact := slices.Concat(d.bodyFacts(), d.talkFacts())[0].Name
+	d := learningUser(t)
+	fact := slices.Concat(d.bodyFacts(), d.dialogueFacts())[0].Name
 	config := `{"export.auto_export": true, "rules": [{"name": "my_sensor", "when": ["active_minutes == 5"], "message": "Sensor reads {` + fact + `}"}]}`
 	if err := os.WriteFile(d.path(configFile), []byte(config), 0o600); err != nil {
 		t.Fatal(err)
@@ -175,7 +175,7 @@ func TestEraseClearsWhatSensedRulesLeft(t *testing.T) {
 }
 
 func BenchmarkCheckWithHistory(b *testing.B) {
-	d := &desk{}
+	d := &testUser{}
 	d.Vibe = must(Open(Options{Dir: b.TempDir(), Now: func() time.Time { return d.now }}))
 	must(d.Configure(rhythm.HistoryEnabled, "true"))
 	for day := range 40 {

@@ -45,7 +45,7 @@ func (v *Vibe) path(name string) string { return filepath.Join(v.options.Dir, na
 
 // facts lists all that rules can name. A new source of facts adds its rows here.
 func (v *Vibe) facts() []rhythm.Fact {
-	return slices.Concat(rhythm.SessionFacts(), v.bodyFacts(), v.talkFacts(), v.pastFacts())
+	return slices.Concat(rhythm.SessionFacts(), v.bodyFacts(), v.dialogueFacts(), v.pastFacts())
 }
 
 // Status is the working state at one moment.

@@ -11,15 +11,15 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/rhythm"
 )
 
-// A desk is one person's rhythm on a simulated clock.
-type desk struct {
+// A testUser is one person's rhythm on a simulated clock.
+type testUser struct {
 	*Vibe
 	t   *testing.T
 	now time.Time
 }
 
-func newDesk(t *testing.T) *desk {
-	d := &desk{t: t, now: time.Date(2026, 12, 7, 9, 0, 0, 0, time.UTC)}
+func newTestUser(t *testing.T) *testUser {
+	d := &testUser{t: t, now: time.Date(2026, 12, 7, 9, 0, 0, 0, time.UTC)}
 	d.Vibe = must(Open(Options{Dir: filepath.Join(t.TempDir(), "vibe"), Now: func() time.Time { return d.now }}))
 	return d
 }
@@ -31,10 +31,10 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func (d *desk) wait(minutes int) { d.now = d.now.Add(time.Duration(minutes) * time.Minute) }
+func (d *testUser) wait(minutes int) { d.now = d.now.Add(time.Duration(minutes) * time.Minute) }
 
 // work prompts now, and then every five minutes.
-func (d *desk) work(minutes int) {
+func (d *testUser) work(minutes int) {
 	must(d.Prompted())
 	for range minutes / 5 {
 		d.wait(5)
@@ -43,7 +43,7 @@ func (d *desk) work(minutes int) {
 }
 
 // expect checks, and wants the given minutes and the given rule's nudge, or none.
-func (d *desk) expect(active, away int, rule string) Check {
+func (d *testUser) expect(active, away int, rule string) Check {
 	d.t.Helper()
 	check, got := must(d.Check()), ""
 	if check.Nudge != nil {
@@ -60,7 +60,7 @@ func traced(check Check, rule string) rhythm.Evaluation {
 }
 
 func TestWorkSpreadOverTenHoursRaisesNoSessionNudge(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	d.work(5)
 	for range 8 {
 		d.wait(70)
@@ -72,14 +72,14 @@ func TestWorkSpreadOverTenHoursRaisesNoSessionNudge(t *testing.T) {
 }
 
 func TestOneActionIn31HoursRaisesNothing(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	d.work(0)
 	d.wait(31 * 60)
 	d.expect(0, 0, "")
 }
 
 func TestALongSessionAndTheNextMorning(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	must(d.Configure(rhythm.AutoExport, "true"))
 	must(d.SetMode("build", ""))
 	d.work(130)
@@ -109,7 +109,7 @@ func TestALongSessionAndTheNextMorning(t *testing.T) {
 }
 
 func TestACheckInStartsItsOwnClockAgain(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	d.work(45)
 	d.expect(45, 0, "mode_duration")
 	d.work(40)
@@ -119,7 +119,7 @@ func TestACheckInStartsItsOwnClockAgain(t *testing.T) {
 }
 
 func TestAClockSetBack(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	d.work(120)
 	d.expect(120, 0, "session_duration")
 	d.wait(-60)
@@ -132,7 +132,7 @@ func TestAClockSetBack(t *testing.T) {
 }
 
 func TestSnoozeDelaysANudge(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	d.work(45)
 	must(d.Configure(rhythm.SnoozeMinutes, "20"))
 	must(d.Snooze(nil))
@@ -143,7 +143,7 @@ func TestSnoozeDelaysANudge(t *testing.T) {
 }
 
 func TestGapSettings(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	must(d.Configure(rhythm.IdleMinutes, "10"))
 	must(d.Configure(rhythm.NewSessionMinutes, "60"))
 	d.work(5)
@@ -154,7 +154,7 @@ func TestGapSettings(t *testing.T) {
 }
 
 func TestNudgesArePushedOnlyByChoice(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	d.work(120)
 	if nudge := must(d.PushedNudge()); nudge != nil {
 		t.Fatalf("pushed %v", nudge)

@@ -13,7 +13,7 @@ import (
 
 // Paging ends a list that goes on.
 type Paging struct {
-	Next int `json:"next_offset,omitempty" doc:"The offset of the next page; absent on the last"`
+	Next int `json:"next_offset,omitempty" jsonschema:"The offset of the next page; absent on the last"`
 }
 
 type (

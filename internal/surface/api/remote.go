@@ -42,9 +42,9 @@ func remoteOperations(commands Commands) []operation {
 		return commands(r.Context(), r.app, command, t.stdout(), t.stderr())
 	}
 	return []operation{
-		{post, "/commands", app.Reader, "runCommand", "Run a command line; each command needs its own role", nil, runs[remote.Command](remote.MostCommand, run)},
-		{post, "/batches", app.Member, "ingestBatch", "Add items as `ingest` reads them from files", nil, runs[remote.Batch](remote.MostBatch, request.ingestBatch)},
-		{post, "/import", app.Admin, "importMind", "Add an export, which may be gzipped", nil, runs[exportFile](remote.MostImport, request.importMind)},
+		{post, "/commands", app.ReadMind, "runCommand", "Run a command line; each command needs its own role", nil, runs[remote.Command](remote.MostCommand, run)},
+		{post, "/batches", app.IngestFiles, "ingestBatch", "Add items as `ingest` reads them from files", nil, runs[remote.Batch](remote.MostBatch, request.ingestBatch)},
+		{post, "/import", app.ImportMind, "importMind", "Add an export, which may be gzipped", nil, runs[exportFile](remote.MostImport, request.importMind)},
 	}
 }
 
@@ -77,7 +77,7 @@ func (r request) ingestBatch(t *transcript) (remote.Outcome, error) {
 			return remote.Outcome{}, fmt.Errorf("item %d: %w", i+1, unreadable(err))
 		}
 	}
-	a := r.app.FromAfar(batch.Location(r.app.Now()))
+	a := r.app.ForRemoteCommand(batch.Location(r.app.Now()))
 	if batch.WithLLM {
 		a = a.Distilling("")
 	}
@@ -97,7 +97,7 @@ func (r request) importMind(t *transcript) (remote.Outcome, error) {
 		return err
 	}, func(file *io.SectionReader) (err error) {
 		t.start()
-		imported, err = r.app.FromAfar(r.app.Now().Location()).Import(r.Context(), file)
+		imported, err = r.app.ForRemoteCommand(r.app.Now().Location()).Import(r.Context(), file)
 		return err
 	})
 	return resulting(imported, err)

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/jsonschema-go/jsonschema"
+
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
@@ -21,7 +23,7 @@ import (
 
 // Covering lets an answer say what its giver had in view.
 type Covering struct {
-	Covers []string `json:"covers,omitempty" doc:"From the alert that was read. Only these reasons are answered; by default, those of the alert that is open now"`
+	Covers []string `json:"covers,omitempty" jsonschema:"From the alert that was read. Only these reasons are answered; by default, those of the alert that is open now"`
 }
 
 func (c Covering) view() *app.InView {
@@ -32,16 +34,16 @@ func (c Covering) view() *app.InView {
 }
 
 type holding struct {
-	Kind string `json:"kind" doc:"Such as belief, decision or question"`
-	Key  string `json:"key,omitempty" doc:"A known key revises its entry, keeping the fields not given"`
+	Kind string `json:"kind" jsonschema:"Such as belief, decision or question"`
+	Key  string `json:"key,omitempty" jsonschema:"A known key revises its entry, keeping the fields not given"`
 	mind.Draft
 	Reason string `json:"reason,omitempty"`
-	Base   int    `json:"base,omitempty" doc:"The revision that was read; if there is a newer one, the answer is 409"`
+	Base   int    `json:"base,omitempty" jsonschema:"The revision that was read; if there is a newer one, the answer is 409"`
 	Covering
 }
 
 // schema leaves out the fields that hold refuses.
-func (holding) schema(named schemas) object {
+func (holding) schema(named schemas) *jsonschema.Schema {
 	return named.refer(reflect.TypeFor[holding](), onTheServer()...)
 }
 
@@ -74,10 +76,10 @@ type response struct {
 	Key     string      `json:"key"`
 	Action  mind.Action `json:"action" enum:"keep,snooze,dismiss,retire,settle,answer,pursue"`
 	Reason  string      `json:"reason,omitempty"`
-	Base    int         `json:"base,omitempty" doc:"The revision that was read; if there is a newer one, the answer is 409"`
-	Until   string      `json:"until,omitempty" doc:"For snooze: a date, or a length such as 3d; a week by default"`
-	Outcome *bool       `json:"outcome,omitempty" doc:"For settle: whether it turned out right"`
-	Answer  string      `json:"answer,omitempty" doc:"For answer"`
+	Base    int         `json:"base,omitempty" jsonschema:"The revision that was read; if there is a newer one, the answer is 409"`
+	Until   string      `json:"until,omitempty" jsonschema:"For snooze: a date, or a length such as 3d; a week by default"`
+	Outcome *bool       `json:"outcome,omitempty" jsonschema:"For settle: whether it turned out right"`
+	Answer  string      `json:"answer,omitempty" jsonschema:"For answer"`
 	Covering
 }
 
@@ -112,7 +114,7 @@ func (r request) respond(ctx context.Context, in response) (_ responded, err err
 
 type acceptance struct {
 	Key      string `json:"key"`
-	Proposal string `json:"proposal,omitempty" doc:"Its id, if several are open"`
+	Proposal string `json:"proposal,omitempty" jsonschema:"Its id, if several are open"`
 	Covering
 }
 
@@ -124,7 +126,7 @@ type judgement struct {
 	Key    string     `json:"key"`
 	Item   itemID     `json:"item"`
 	Label  mind.Label `json:"label" enum:"supported,challenged,unrelated"`
-	Quote  string     `json:"quote,omitempty" doc:"The item's exact words; by default the passage that was found"`
+	Quote  string     `json:"quote,omitempty" jsonschema:"The item's exact words; by default the passage that was found"`
 	Reason string     `json:"reason,omitempty"`
 }
 
@@ -138,8 +140,8 @@ func (id *itemID) UnmarshalJSON(raw []byte) error {
 	return json.Unmarshal(raw, (*json.Number)(id))
 }
 
-func (itemID) schema(schemas) object {
-	return object{"oneOf": []object{{"type": "integer"}, {"type": "string"}}}
+func (itemID) schema(schemas) *jsonschema.Schema {
+	return &jsonschema.Schema{OneOf: []*jsonschema.Schema{{Type: "integer"}, {Type: "string"}}}
 }
 
 func (r request) judge(ctx context.Context, in judgement) (mind.Evidence, error) {
@@ -154,9 +156,9 @@ const mostItems = 1000
 // A newItem describes a line of JSON Lines, which the reader of files parses.
 type newItem struct {
 	Text   string `json:"text"`
-	ID     itemID `json:"id,omitempty" doc:"The sender's id: a known one with other content makes a new version"`
+	ID     itemID `json:"id,omitempty" jsonschema:"The sender's id: a known one with other content makes a new version"`
 	Source string `json:"source,omitempty" default:"jsonl"`
-	Time   string `json:"time,omitempty" doc:"When it was written; now by default"`
+	Time   string `json:"time,omitempty" jsonschema:"When it was written; now by default"`
 	Title  string `json:"title,omitempty"`
 	Author string `json:"author,omitempty"`
 	Thread string `json:"thread,omitempty"`
@@ -164,9 +166,9 @@ type newItem struct {
 
 type newItems struct{}
 
-func (newItems) schema(named schemas) object {
+func (newItems) schema(named schemas) *jsonschema.Schema {
 	one := named.of(reflect.TypeFor[newItem]())
-	return object{"oneOf": []object{one, {"type": "array", "items": one, "maxItems": mostItems}}}
+	return &jsonschema.Schema{OneOf: []*jsonschema.Schema{one, {Type: "array", Items: one.CloneSchemas(), MaxItems: new(mostItems)}}}
 }
 
 func feeds() handler {

@@ -41,7 +41,7 @@ func (p *page) alerts(alerts []mind.Alert, now time.Time) {
 		p.line("%s", sum)
 	}
 	for _, alert := range alerts {
-		if alert.Held {
+		if alert.Overconfident {
 			alert.Value += " (unexamined)"
 		}
 		p.gap()

@@ -61,7 +61,7 @@ func (c *cli) distillWaiting(ctx context.Context, a *app.App, items []string, mo
 		return err
 	}
 	progress, finish := c.distillProgress()
-	worked, err := a.Work(ctx, app.Shift{Progress: progress})
+	worked, err := a.Work(ctx, app.JobFilter{Progress: progress})
 	var noticed *app.Noticed
 	if err == nil && len(items) == 0 {
 		noticed, err = judgeByModel(ctx, a.Distilling(model), &worked)
@@ -266,12 +266,7 @@ func (p *page) judgedByModel(n *app.Noticed, now time.Time) bool {
 		return false
 	}
 	p.line("The model judged %s.", display.Count(n.ByModel.Judged, "passage"))
-	for _, ev := range n.Alerts[:min(len(n.Alerts), evidenceShown)] {
-		p.evidence(ev.Key+" "+labelOf(ev), ev, now)
-	}
-	if more := len(n.Alerts) - evidenceShown; more > 0 {
-		p.line("And %s more.", display.Count(more, "alert"))
-	}
+	p.newAlerts(n.Alerts, now)
 	if n.ByModel.Left > 0 {
 		p.line("It has yet to read %s; `distill` carries on.", display.Count(n.ByModel.Left, "passage"))
 	} else if n.Any() {

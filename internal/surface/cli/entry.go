@@ -21,7 +21,7 @@ func standing(e app.Entry, now time.Time) string {
 	if e.Intensity != nil && e.Status == mind.Open {
 		marks = append(marks, fmt.Sprintf("intensity %.2f", *e.Intensity))
 	}
-	if e.Held {
+	if e.Overconfident {
 		marks = append(marks, "unexamined")
 	}
 	if e.Repair != "" {
@@ -97,18 +97,12 @@ func (p *page) evidence(label string, ev mind.Evidence, now time.Time) {
 
 func labelOf(ev mind.Evidence) string {
 	switch {
-	case ev.Arrival():
-		return "arrived (" + ev.Rule + ")"
 	case ev.Rule != "":
-		return string(ev.Label) + " (" + ev.Rule + ")"
-	case ev.Differs != "":
-		return string(ev.Label) + ", and its " + ev.Differs + " differs"
-	case ev.Label == mind.Challenged:
-		return strings.TrimSuffix(fmt.Sprintf("%s, said %s: %s", ev.Label, ev.Judged(), ev.Reason), ": ")
-	case ev.Judge.Kind != "":
-		return strings.TrimSuffix(fmt.Sprintf("%s, said %s: %s", ev.Label, ev.Judge.Who(), ev.Reason), ": ")
+		return ev.Caption() + " (" + ev.Rule + ")"
+	case ev.Judge.Kind != "" && ev.Reason != "":
+		return ev.Caption() + ": " + ev.Reason
 	}
-	return string(ev.Label)
+	return ev.Caption()
 }
 
 // held confirms a new or revised entry, and says what will be watched.
@@ -149,7 +143,7 @@ func (p *page) held(c app.Changed, now time.Time) {
 // consequences says what a change has flagged, and whether certainty is still unexamined.
 func (p *page) consequences(c app.Changed) {
 	p.detail("Now flagged, because they rest on it:", c.Flagged...)
-	if c.Held {
+	if c.Overconfident {
 		p.detail("", "This much certainty is an alarm until you say what would change your mind:")
 		p.next(display.Command("keep --because '…'", c.Key))
 	}

@@ -173,14 +173,14 @@ type ingestReport struct {
 // distilIngested works through what an ingest queued. The items are stored by
 // now, so a model that fails is only a warning.
 func (c *cli) distilIngested(ctx context.Context, a *app.App, report *ingestReport) error {
-	var shift app.Shift
+	var only app.JobFilter
 	if report.Alone() {
-		shift.Item = report.LastItem
+		only.Item = report.LastItem
 	}
 	if _, seen := terminal(c.stderr); seen && report.Queued > 0 {
 		c.tell(fmt.Sprintf("Stored. Sending %s to the model; if you interrupt, `distill` carries on.", display.Count(report.Queued, "item")))
 	}
-	worked, err := a.Work(ctx, shift)
+	worked, err := a.Work(ctx, only)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/brief"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
 // judgeNew judges what a command has just stored. That is on disk by now, so a judge that fails is only a warning.
@@ -48,13 +49,17 @@ func (c *cli) judgingProgress() (update func(app.Noticed), finish func()) {
 }
 
 // noticed writes the alerts that judging opened, and what it has left.
-func (p *page) noticed(n app.Noticed, now time.Time) {
-	for _, ev := range n.Alerts[:min(len(n.Alerts), evidenceShown)] {
+func (p *page) newAlerts(alerts []mind.Evidence, now time.Time) {
+	for _, ev := range alerts[:min(len(alerts), evidenceShown)] {
 		p.evidence(ev.Key+" "+labelOf(ev), ev, now)
 	}
-	if more := len(n.Alerts) - evidenceShown; more > 0 {
+	if more := len(alerts) - evidenceShown; more > 0 {
 		p.detail("", fmt.Sprintf("and %d more challenged", more))
 	}
+}
+
+func (p *page) noticed(n app.Noticed, now time.Time) {
+	p.newAlerts(n.Alerts, now)
 	if n.Any() {
 		p.line("%s", brief.Caveat(n.Unjudged))
 	}

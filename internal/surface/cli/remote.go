@@ -432,7 +432,7 @@ type introduction struct {
 
 func (who *caller) introduce(ctx context.Context) error {
 	_, err := who.app.Status(ctx) // so that a store which is down is not called sound
-	return who.hand(introduction{version(), who.app.MindName(), who.app.Holder().Name, who.app.Role().String()}, err)
+	return who.hand(introduction{version(), who.app.MindName(), who.app.Caller().Name, who.app.Caller().Role.String()}, err)
 }
 
 func (r *relay) doctor(ctx context.Context, _ []string) error {

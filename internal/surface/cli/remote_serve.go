@@ -29,7 +29,7 @@ type caller struct {
 // runForCaller dispatches by itself, since cobra's own dispatch would also answer
 // --help, --version and the shell's completion, which opens files.
 func runForCaller(ctx context.Context, a *app.App, command remote.Command, stdout, stderr io.Writer) (remote.Outcome, error) {
-	who := &caller{Command: command, app: a.FromAfar(command.Location(a.Now())), stdout: stdout, stderr: stderr}
+	who := &caller{Command: command, app: a.ForRemoteCommand(command.Location(a.Now())), stdout: stdout, stderr: stderr}
 	c := &cli{caller: who, stdin: bytes.NewReader(command.Stdin)}
 	if command.Width > 0 {
 		c.style = display.Style{Width: min(max(command.Width, narrowest-1), widestText), Height: command.Height, Colour: command.Colour}
@@ -60,7 +60,7 @@ func (c *cli) admit(args []string) (*cobra.Command, error) {
 	if err := place.check(cmd); err != nil {
 		return nil, err
 	}
-	if err := c.caller.app.Role().Reaches(place.needs, "`"+nameOf(cmd)+"`"); err != nil {
+	if err := c.caller.app.Caller().Needs(place.needs); err != nil {
 		return nil, err
 	}
 	if err := cmd.ParseFlags(rest); err != nil {

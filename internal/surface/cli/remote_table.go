@@ -19,9 +19,9 @@ type place struct {
 	refused string // why it cannot run at all
 
 	onServer bool
-	needs    app.Role // the least; app has the last word
-	flags    string   // those that the server takes
-	kept     string   // those for the client's half, which are not sent
+	needs    app.Right // to start it; what it goes on to do may need more
+	flags    string    // those that the server takes
+	kept     string    // those for the client's half, which are not sent
 }
 
 func places() map[string]place {
@@ -37,38 +37,44 @@ func places() map[string]place {
 		}
 	}
 	claim := entry + tripwires + "confidence framing revise-if cite suggest "
-	as := func(role app.Role, flags string) place { return place{onServer: true, needs: role, flags: flags} }
+	as := func(right app.Right, flags string) place { return place{onServer: true, needs: right, flags: flags} }
 	table := map[string]place{
-		"believe": as(app.Agent, claim+"alt"), "know": as(app.Agent, claim+"alt"), "decide": as(app.Agent, claim+"over next"),
-		"ask": as(app.Agent, entry+tripwires+"key routed-to"), "opportunity": as(app.Agent, entry+"key enables"),
-		"idea": as(app.Agent, entry+"key connects"), "judge": as(app.Agent, "supports challenges unrelated quote because"),
-		"act": as(app.Agent, "context approve"), "ingest": as(app.Agent, "source content from-stdin with-llm with-junk"),
+		"believe": as(app.ChangeMind, claim+"alt"), "know": as(app.ChangeMind, claim+"alt"), "decide": as(app.ChangeMind, claim+"over next"),
+		"ask": as(app.ChangeMind, entry+tripwires+"key routed-to"), "opportunity": as(app.ChangeMind, entry+"key enables"),
+		"idea": as(app.ChangeMind, entry+"key connects"), "judge": as(app.ChangeMind, "supports challenges unrelated quote because"),
+		"act": as(app.ChangeMind, "context approve"), "ingest": as(app.ChangeMind, "source content from-stdin with-llm with-junk"),
 
-		"brief": as(app.Reader, "as-of format since"), "list": as(app.Reader, "as-of open"), "why": as(app.Reader, "as-of all"),
-		"items": as(app.Reader, "as-of limit offset source"), "recall": as(app.Reader, "as-of limit"), "categories": as(app.Reader, "all"),
-		"show": {onServer: true, needs: app.Reader, flags: "as-of title", kept: "output open"},
+		"brief": as(app.ReadMind, "as-of format since"), "list": as(app.ReadMind, "as-of open"), "why": as(app.ReadMind, "as-of all"),
+		"items": as(app.ReadMind, "as-of limit offset source"), "recall": as(app.ReadMind, "as-of limit"), "categories": as(app.ReadMind, "all"),
+		"show": {onServer: true, needs: app.ReadMind, flags: "as-of title", kept: "output open"},
 
-		"snooze": as(app.Member, "because until for all"), "settle": as(app.Member, "because true false"),
-		"challenge": as(app.Member, "no-model"), "investigate": as(app.Member, "no-model"), "hands": as(app.Member, "limit"),
-		"distill": as(app.Member, "show rejections"), "usage": as(app.Member, "days"), "sync": as(app.Member, "with-llm"),
-		"source add": as(app.Member, "name since every with-junk"),
+		"snooze": as(app.AnswerAlerts, "because until for all"), "settle": as(app.AnswerAlerts, "because true false"),
+		"challenge": as(app.AskModel, "no-model"), "investigate": as(app.AskModel, "no-model"), "hands": as(app.ReadModelWork, "limit"),
+		"distill": as(app.ReadModelWork, "show rejections"), "usage": as(app.SeeSpending, "days"), "sync": as(app.ManageSources, "with-llm"),
+		"source add": as(app.ManageSources, "name since every with-junk"),
 
-		"forget": as(app.Admin, "sender from yes"), "reset": as(app.Admin, "yes"), "jobs cancel": as(app.Admin, "all"),
-		"agents allow": as(app.Admin, "all"), "agents deny": as(app.Admin, "all"), "token create": as(app.Admin, "role"),
-		"export": {onServer: true, needs: app.Admin, flags: "format", kept: "output"},
+		"forget": as(app.ForgetItems, "sender from yes"), "reset": as(app.ResetMind, "yes"), "jobs cancel": as(app.ManageJobs, "all"),
+		"agents allow": as(app.OpenSources, "all"), "agents deny": as(app.OpenSources, "all"), "token create": as(app.ManageTokens, "role"),
+		"export": {onServer: true, needs: app.ExportMind, flags: "format", kept: "output"},
 	}
 	add := func(p place, names string) {
 		for name := range strings.SplitSeq(names, ", ") {
 			table[name] = p
 		}
 	}
-	add(as(app.Reader, "as-of"), "status, alerts, alarms, drift, vitals")
-	add(as(app.Reader, ""), "adage, review, doctor")
-	add(as(app.Agent, entry+"key"), "notice, wonder")
-	add(as(app.Member, "because all"), "keep, dismiss")
-	add(as(app.Member, "because"), "retire, answer, pursue")
-	add(as(app.Member, ""), "accept, undo, agents, jobs, source, source list, source test, source pause, source resume, source remove")
-	add(as(app.Admin, ""), "config, jobs retry, token, token list, token revoke")
+	add(as(app.ReadMind, "as-of"), "status, alerts, alarms, drift, vitals")
+	add(as(app.ReadMind, ""), "adage, review, doctor, agents")
+	add(as(app.ChangeMind, entry+"key"), "notice, wonder")
+	add(as(app.AnswerAlerts, "because all"), "keep, dismiss")
+	add(as(app.AnswerAlerts, "because"), "retire, answer, pursue")
+	add(as(app.AcceptProposals, ""), "accept")
+	add(as(app.UndoOwn, ""), "undo")
+	add(as(app.RunJobs, ""), "jobs")
+	add(as(app.ManageJobs, ""), "jobs retry")
+	add(as(app.ListSources, ""), "source, source list")
+	add(as(app.ManageSources, ""), "source test, source pause, source resume, source remove")
+	add(as(app.ReadSettings, ""), "config")
+	add(as(app.ManageTokens, ""), "token, token list, token revoke")
 	add(place{local: true}, "import, mcp") // each has a route of its own
 	add(place{local: true}, "demo, meaning, vibe, pulse, setup, version, hook, statusline, help, completion, service status, service uninstall")
 	add(place{local: true}, cobra.ShellCompRequestCmd)

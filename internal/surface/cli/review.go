@@ -174,7 +174,7 @@ func (c *cli) answerAlert(ctx context.Context, a *app.App, why app.Why, key stri
 	r := app.Response{Action: actions[key], Key: e.Key, Base: e.Revision, InView: view, Examines: e.Alert == mind.AlertCertainty}
 	if r.Action == mind.Snooze {
 		r.Until, err = when.Start(defaultSnooze, a.Now(), when.Future)
-	} else if r.Action == mind.Keep && e.Held {
+	} else if r.Action == mind.Keep && e.Overconfident {
 		r.Reason, err = c.ask("What would change your mind?")
 	}
 	if err != nil {

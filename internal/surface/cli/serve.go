@@ -83,9 +83,9 @@ func (c *cli) logIn(s daemon.Started) {
 func (c *cli) surfaces(a *app.App, rhythm vibe.Options, withLLM bool) func(*http.ServeMux) {
 	feeding := func(r *http.Request) *app.App {
 		if withLLM {
-			return gate.Caller(r.Context()).Distilling("")
+			return gate.Mind(r.Context()).Distilling("")
 		}
-		return gate.Caller(r.Context())
+		return gate.Mind(r.Context())
 	}
 	return func(mux *http.ServeMux) {
 		mux.Handle("/", web.New(web.Options{Now: a.Now, Vibe: rhythm, Watch: new(daemon.Watchers).Watch}))

@@ -151,7 +151,7 @@ func (c *cli) sourceAdd() *cobra.Command {
 			"source add folder ~/Notes --ignore drafts"),
 		RunE: c.withMind(func(ctx context.Context, a *app.App, args []string) (err error) {
 			spec.Kind, spec.Location = source.Kind(strings.ToLower(args[0])), args[1]
-			spec.PublicOnly = a.Holder() != nil // so that askPassword, too, refuses before it opens a file
+			spec.PublicOnly = !a.Caller().IsOperator() // so that askPassword, too, refuses before it opens a file
 			if since != "" {
 				if spec.Since, err = when.Start(since, a.Now(), when.Past); err != nil {
 					return err
@@ -262,7 +262,7 @@ func namedOrActive(ctx context.Context, a *app.App, names []string) ([]string, e
 	}
 	sources, err := a.Sources(ctx)
 	for _, s := range sources {
-		if !s.Paused && (a.Holder() == nil || s.PublicOnly) { // a holder cannot read the operator's
+		if !s.Paused && (a.Caller().IsOperator() || s.PublicOnly) { // a holder cannot read the operator's
 			names = append(names, s.Name)
 		}
 	}

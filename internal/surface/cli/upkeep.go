@@ -32,7 +32,7 @@ func (c *cli) config() *cobra.Command {
 				return err
 			}
 			for i, s := range settings {
-				if a.Holder() != nil && s.Key == config.BaseURL && s.Value != "" {
+				if !a.Caller().IsOperator() && s.Key == config.BaseURL && s.Value != "" {
 					settings[i].Value = "(the operator's)"
 				}
 			}

@@ -27,13 +27,13 @@ func (c *cli) runsUntilStopped(cmd *cobra.Command, o *daemon.Options, do action)
 	var logFormat string
 	cmd.Flags().BoolVar(&o.WithLLM, "with-llm", false, "send what is worth it to the model, and start Hands, within the budget")
 	cmd.Flags().StringVar(&logFormat, "log-format", "text", "the logs' `format`: text or json")
-	cmd.Flags().IntVar(&o.Crew.Jobs, "jobs", app.DefaultJobs, "on PostgreSQL, run `N` model jobs at a time")
-	cmd.Flags().DurationVar(&o.Crew.RescueAfter, "rescue-after", app.DefaultRescueAfter, "on PostgreSQL, hand out a dead worker's work again after this `long`")
+	cmd.Flags().IntVar(&o.Worker.Jobs, "jobs", app.DefaultJobs, "on PostgreSQL, run `N` model jobs at a time")
+	cmd.Flags().DurationVar(&o.Worker.RescueAfter, "rescue-after", app.DefaultRescueAfter, "on PostgreSQL, hand out a dead worker's work again after this `long`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if o.Log, err = daemon.NewLog(c.stderr, logFormat); err != nil {
 			return err
 		}
-		if err := o.Crew.Check(); err != nil {
+		if err := o.Worker.Check(); err != nil {
 			return err
 		}
 		return c.withMind(do)(cmd, args)

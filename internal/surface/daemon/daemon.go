@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net/http"
 	"os"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/singleflight"
@@ -19,10 +20,10 @@ import (
 
 // Options say how to run.
 type Options struct {
-	Listen  string   // HOST:PORT, or empty for gate.DefaultAddress
-	WithLLM bool     // queue new items for a model, and start Hands
-	NoWork  bool     // only answer HTTP
-	Crew    app.Crew // how to work PostgreSQL's queue
+	Listen  string            // HOST:PORT, or empty for gate.DefaultAddress
+	WithLLM bool              // queue new items for a model, and start Hands
+	NoWork  bool              // only answer HTTP
+	Worker  app.WorkerOptions // how to work PostgreSQL's queue
 	// Login asks for a link that logs a browser in. If the Mind is already served,
 	// Run gives Ready a link to that daemon, and returns.
 	Login bool
@@ -49,38 +50,45 @@ type daemon struct {
 	tally tally
 
 	probes singleflight.Group
+
+	mu         sync.Mutex
+	deliveries map[string]*deliveries // by Mind
+}
+
+func newDaemon(a *app.App, log *slog.Logger) *daemon {
+	return &daemon{app: a, log: log, deliveries: map[string]*deliveries{}}
 }
 
 // Run serves a database's Minds until ctx ends, which is no error.
 func Run(ctx context.Context, a *app.App, o Options) error {
-	seat, err := seatFor(a)
-	if taken, ok := errors.AsType[*seatTaken](err); ok && o.Login && o.Ready != nil {
+	daemonLock, err := lockFor(a)
+	if taken, ok := errors.AsType[*alreadyServed](err); ok && o.Login && o.Ready != nil {
 		taken.by.Already = true
 		return o.Ready(taken.by.started(true))
 	}
 	if err != nil {
 		return err
 	}
-	defer seat.leave()
+	defer daemonLock.leave()
 	token, err := gate.OwnersToken(a)
 	if err != nil {
 		return err
 	}
-	door, err := gate.Listen(cmp.Or(o.Listen, gate.DefaultAddress), o.Gate)
+	endpoint, err := gate.Listen(cmp.Or(o.Listen, gate.DefaultAddress), o.Gate)
 	if err != nil {
 		return err
 	}
-	defer door.Close()
-	started := holder{Started{URL: door.URL(), TokenFrom: token.From, PID: os.Getpid()}, door.Links}
-	if err = seat.announce(started); err == nil && o.Ready != nil {
+	defer endpoint.Close()
+	started := announcement{Started{URL: endpoint.URL(), TokenFrom: token.From, PID: os.Getpid()}, endpoint.Links}
+	if err = daemonLock.announce(started); err == nil && o.Ready != nil {
 		err = o.Ready(started.started(o.Login))
 	}
 	if err != nil {
 		return err
 	}
-	d := &daemon{app: a, log: o.Log}
+	d := newDaemon(a, o.Log)
 	d.log.Info("started", "url", started.URL, "token_from", token.From, "with_llm", o.WithLLM)
-	if door.Exposed() {
+	if endpoint.Exposed() {
 		d.log.Warn("other machines can reach this address, and nothing is encrypted, the token included; use --tls-cert, a TLS proxy or a tunnel")
 	}
 	if token.Weak {
@@ -89,7 +97,7 @@ func Run(ctx context.Context, a *app.App, o Options) error {
 	defer d.log.Info("stopped")
 
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return door.Serve(ctx, token, a, d.routes(o.Mount), d.log) })
+	group.Go(func() error { return endpoint.Serve(ctx, token, a, d.routes(o.Mount), d.log) })
 	group.Go(func() error { return d.work(ctx, o) })
 	return group.Wait()
 }

@@ -36,7 +36,7 @@ func (d *daemon) health(w http.ResponseWriter, r *http.Request) {
 }
 
 func (d *daemon) metrics(w http.ResponseWriter, r *http.Request) {
-	if gate.Caller(r.Context()).Role() < app.Operator {
+	if !gate.Mind(r.Context()).Caller().Can(app.RunServer) {
 		gate.Refuse(w, http.StatusForbidden, "only the server's operator can read its metrics", "use the token that `serve` was given in "+gate.TokenVariable)
 		return
 	}

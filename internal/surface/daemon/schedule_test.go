@@ -19,7 +19,7 @@ func TestManySourcesAreReadAFewAtATimeAndQuietly(t *testing.T) {
 	onStage(t, func(s *stage) {
 		var atOnce atomic.Int32
 		s.sync = func(context.Context, string) error {
-			if n := atOnce.Add(1); n > crew {
+			if n := atOnce.Add(1); n > pollsAtOnce {
 				s.t.Errorf("%d syncs at once", n)
 			}
 			time.Sleep(300 * time.Millisecond)

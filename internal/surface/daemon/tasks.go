@@ -12,11 +12,11 @@ import (
 const findMindsEvery = 2 * time.Second
 
 // keepAll runs the tasks of every Mind in a SQLite file, and of each that is made later, until ctx ends.
-func (d *daemon) keepAll(ctx context.Context, withLLM bool) {
+func (d *daemon) keepAll(ctx context.Context, o app.WorkerOptions) {
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
 	kept := map[string]bool{}
-	chore{name: "listing the Minds", every: findMindsEvery, do: func(ctx context.Context) error {
+	routine{name: "listing the Minds", do: func(ctx context.Context) (time.Duration, error) {
 		names, err := d.app.Minds(ctx)
 		for _, name := range names {
 			if kept[name] {
@@ -24,49 +24,87 @@ func (d *daemon) keepAll(ctx context.Context, withLLM bool) {
 			}
 			a, err := d.app.Beside(ctx, name)
 			if err != nil {
-				return err
+				return findMindsEvery, err
 			}
 			kept[name] = true
-			k := &keeper{app: a, log: d.logFor(name), tally: &d.tally}
-			for _, task := range k.tasks(withLLM) {
-				tasks.Go(func() { task(ctx) })
-			}
+			d.keep(ctx, a, o, &tasks)
 		}
-		return err
+		return findMindsEvery, err
 	}}.run(ctx, d.log)
 }
 
-// logFor names a Mind, unless it is the one that the process was started on.
+// logFor names a Mind, unless it is the one in the file that the process was started on.
 func (d *daemon) logFor(mind string) *slog.Logger {
-	if mind == d.app.MindName() {
+	if mind == d.app.MindName() && !d.app.Postgres() {
 		return d.log
 	}
 	return d.log.With("mind", mind)
 }
 
-// A keeper does one Mind's tasks.
-type keeper struct {
-	app     *app.App
-	log     *slog.Logger
-	tally   *tally
-	changes Changes
-	held    int // this Mind's share of the tally's
+// keep starts one Mind's sources, jobs and tasks.
+func (d *daemon) keep(ctx context.Context, a *app.App, o app.WorkerOptions, running *sync.WaitGroup) {
+	const restartJobsAfter = 5 * time.Second
+	log, changes, reader := d.logFor(a.MindName()), new(Changes), a
+	if o.WithLLM {
+		reader = a.Distilling("")
+	}
+	running.Go(func() { newSchedule(reader, log, changes, &d.tally).run(ctx) })
+	routines := []routine{{name: "working the job queue", do: func(ctx context.Context) (time.Duration, error) {
+		return restartJobsAfter, a.Serve(ctx, func(w app.Worked) { logJobs(log, w) })
+	}}}
+	for _, task := range app.Tasks {
+		if o.WithLLM || !task.NeedsModel {
+			do := func(ctx context.Context) (time.Duration, error) { return task.Do(ctx, a, o) }
+			routines = append(routines, routine{name: task.Name, do: do, on: changes, rest: task.Rest})
+		}
+	}
+	for _, r := range routines {
+		running.Go(func() { r.run(ctx, log) })
+	}
 }
 
-func (k *keeper) tasks(withLLM bool) []func(context.Context) {
-	reader, chores := k.app, []chore{
-		{name: "testing file tripwires", do: k.checkFiles, every: checkFilesEvery},
-		{name: "delivering", do: k.deliver, every: deliverEvery, on: &k.changes, rest: deliverRest},
-		{name: "judging", do: k.judge, every: judgeEvery, on: &k.changes, rest: judgeRest},
-		{name: "working the job queue", do: k.workJobs, every: restartJobsAfter},
+// logJobs logs no causes, since a model's answer may quote an item.
+func logJobs(log *slog.Logger, w app.Worked) {
+	if len(w.Errors) > 0 {
+		log.Warn("a job failed; `jobs` says why", "done", w.Done, "waiting", w.Waiting, "parked", w.Parked)
+	} else if w.Waiting == 0 {
+		log.Info("jobs done", "done", w.Done, "parked", w.Parked)
 	}
-	if withLLM {
-		reader = k.app.Distilling("")
-		chores = append(chores, chore{name: "starting Hands", do: k.startHands, every: startHandsEvery, on: &k.changes, rest: startHandsRest})
+}
+
+// A routine is done at the start and then again and again, whether or not it failed.
+type routine struct {
+	name string
+	do   func(context.Context) (next time.Duration, err error)
+	on   *Changes      // if set, it is also done after a change,
+	rest time.Duration // but never sooner than this after the last time
+}
+
+func (r routine) run(ctx context.Context, log *slog.Logger) {
+	trouble := trouble{log: log, what: r.name}
+	for ctx.Err() == nil {
+		var changed <-chan struct{}
+		if r.on != nil {
+			changed = r.on.Next()
+		}
+		next := time.Minute // after a panic
+		err := safely(func() (err error) {
+			next, err = r.do(ctx)
+			return err
+		})
+		if ctx.Err() == nil {
+			trouble.note(err)
+		}
+		wait(ctx, r.rest, nil)
+		wait(ctx, next-r.rest, changed)
 	}
-	tasks := []func(context.Context){newSchedule(reader, k.log, &k.changes, k.tally).run}
-	for _, c := range chores {
-		tasks = append(tasks, func(ctx context.Context) { c.run(ctx, k.log) })
+}
+
+// wait returns after d, or sooner if ctx ends or wake, which may be nil, is ready.
+func wait(ctx context.Context, d time.Duration, wake <-chan struct{}) {
+	select {
+	case <-ctx.Done():
+	case <-wake:
+	case <-time.After(d):
 	}
-	return tasks
 }

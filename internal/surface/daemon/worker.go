@@ -2,7 +2,9 @@ package daemon
 
 import (
 	"context"
+	"errors"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
 
@@ -11,27 +13,27 @@ import (
 )
 
 // Work works the queue of every Mind in PostgreSQL until ctx ends, which is no error.
-// Of the options, it takes WithLLM, Crew and Log.
+// Of the options, it takes WithLLM, Worker and Log.
 func Work(ctx context.Context, a *app.App, o Options) error {
 	if !a.Postgres() {
 		return fault.Invalid("a worker is for PostgreSQL, and this Mind is in a SQLite file", "run `serve`, which does this work there")
 	}
-	o.Log.Info("started", "jobs", o.Crew.Jobs, "with_llm", o.WithLLM)
+	o.Log.Info("started", "jobs", o.Worker.Jobs, "with_llm", o.WithLLM)
 	defer o.Log.Info("stopped")
-	return (&daemon{app: a, log: o.Log}).work(ctx, o)
+	return newDaemon(a, o.Log).work(ctx, o)
 }
 
 // work does the process's share of what is not HTTP.
 func (d *daemon) work(ctx context.Context, o Options) error {
+	worker := o.Worker
+	worker.WithLLM, worker.Synced, worker.Delivered, worker.Log = o.WithLLM, d.synced, d.delivered, d.logFor
 	switch {
 	case o.NoWork:
 	case d.app.Postgres():
-		crew := o.Crew
-		crew.WithLLM, crew.Synced, crew.Delivered = o.WithLLM, d.synced, d.delivered
-		crew.Log, crew.QueueLog = d.log, slog.New(sparing{d.log.Handler(), new(sync.Map)})
-		return d.app.WorkQueue(ctx, crew)
+		worker.QueueLog = slog.New(sparing{d.log.Handler(), new(sync.Map)})
+		return d.app.WorkQueue(ctx, worker)
 	default:
-		d.keepAll(ctx, o.WithLLM)
+		d.keepAll(ctx, worker)
 	}
 	return nil
 }
@@ -45,11 +47,31 @@ func (d *daemon) synced(mind string, s app.Synced) {
 	}
 }
 
+// deliveries are how one Mind's last round went.
+type deliveries struct {
+	held int
+	trouble
+}
+
 func (d *daemon) delivered(mind string, delivered app.Delivered) {
-	log := d.log.With("mind", mind)
-	if err := noteDelivered(log, &d.tally, delivered); err != nil {
-		log.Warn("delivering failed", "cause", err)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	last := d.deliveries[mind]
+	if last == nil {
+		last = &deliveries{trouble: trouble{log: d.logFor(mind), what: "delivering"}}
+		d.deliveries[mind] = last
 	}
+	d.tally.held.Add(int64(delivered.Held - last.held))
+	d.tally.sent.Add(int64(delivered.Sent))
+	d.tally.undelivered.Add(int64(len(delivered.Errors)))
+	if last.held = delivered.Held; delivered.Sent > 0 {
+		last.log.Info("delivered", "sent", delivered.Sent)
+	}
+	var failure error
+	if len(delivered.Errors) > 0 {
+		failure = errors.New(strings.Join(delivered.Errors, "; "))
+	}
+	last.note(failure)
 }
 
 const repeatAfter = 10 * time.Second

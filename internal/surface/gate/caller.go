@@ -25,9 +25,9 @@ type caller struct {
 // A lookUp asks the store about a token. It gives nil for one that is unknown or revoked.
 type lookUp func(context.Context) (*app.App, error)
 
-// Caller returns the Mind as the sender of a request uses it. It panics outside
+// Mind returns the Mind as the sender of a request uses it. It panics outside
 // the gate, so that a handler which is mounted wrongly serves nobody.
-func Caller(ctx context.Context) *app.App { return ctx.Value(callerKey{}).(caller).app }
+func Mind(ctx context.Context) *app.App { return ctx.Value(callerKey{}).(caller).app }
 
 // As stands in for the gate: every request to next comes from a's user.
 func As(a *app.App, next http.Handler) http.Handler {
@@ -103,7 +103,7 @@ func (g *guard) stored(ctx context.Context, admit admitter, text string) (c call
 	c.again = func(ctx context.Context) (*app.App, error) {
 		ctx, cancel := context.WithTimeout(ctx, lookUpTimeout)
 		defer cancel()
-		return g.porch.ask(ctx, admit, text)
+		return g.tokenLookups.ask(ctx, admit, text)
 	}
 	c.app, err = c.again(ctx)
 	return c, err

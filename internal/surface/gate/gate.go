@@ -1,4 +1,4 @@
-// Package gate is the HTTP front door. It checks Host, Origin, and the token
+// Package gate is the HTTP front endpoint. It checks Host, Origin, and the token
 // or a browser's login, before any handler sees a request.
 package gate
 
@@ -33,19 +33,19 @@ const challenge = `Bearer realm="mindful-harness"`
 // A guard lets through to next only the requests that may be answered.
 type guard struct {
 	keys
-	hosts     []string
-	rates     rates
-	strangers rates
-	porch     porch
-	logins    *logins
-	forms     *http.CrossOriginProtection
-	log       *slog.Logger
-	next      http.Handler
+	hosts        []string
+	rates        rates
+	strangers    rates
+	tokenLookups tokenLookups
+	logins       *logins
+	forms        *http.CrossOriginProtection
+	log          *slog.Logger
+	next         http.Handler
 }
 
 func newGuard(o Options, k keys, links LinkKey, next http.Handler, log *slog.Logger) *guard {
 	g := &guard{
-		keys: k, hosts: o.Hosts, rates: newRates(o.Rate), porch: newPorch(),
+		keys: k, hosts: o.Hosts, rates: newRates(o.Rate), tokenLookups: newTokenLookups(),
 		logins: &logins{links: links, used: map[string]bool{}}, forms: http.NewCrossOriginProtection(), log: log, next: next,
 	}
 	if o.Rate > 0 {
@@ -91,7 +91,7 @@ func (g *guard) admit(w http.ResponseWriter, r *http.Request) {
 		g.refuseStranger(w, r, "")
 	case meant != "" && !strings.EqualFold(meant, c.app.MindName()):
 		turnAway(w, r, http.StatusForbidden, fmt.Sprintf("the token is for the Mind %q, not %.80q", c.app.MindName(), meant), "use a token that was made for that Mind")
-	case c.app.Role() == app.Agent && !forPrograms(r.URL.Path):
+	case c.app.Caller().Role == app.Agent && !forPrograms(r.URL.Path):
 		turnAway(w, r, http.StatusForbidden, "an agent's token opens no pages", "use /api/v1 or /mcp")
 	case g.withinRate(w, r, c.app):
 		c.serve(g.next, w, r)
@@ -100,10 +100,10 @@ func (g *guard) admit(w http.ResponseWriter, r *http.Request) {
 
 // withinRate answers the request if it returns false. Styles and scripts are not counted, so a page is one request.
 func (g *guard) withinRate(w http.ResponseWriter, r *http.Request, a *app.App) bool {
-	if a.Holder() == nil || strings.HasPrefix(r.URL.EscapedPath(), "/static/") {
+	if a.Caller().IsOperator() || strings.HasPrefix(r.URL.EscapedPath(), "/static/") {
 		return true
 	}
-	wait := g.rates.spend(a.MindName()+" "+a.Holder().Token, time.Now())
+	wait := g.rates.spend(a.MindName()+" "+a.Caller().Token, time.Now())
 	if wait > 0 {
 		w.Header().Set("Retry-After", strconv.Itoa(wait))
 		turnAway(w, r, http.StatusTooManyRequests, fmt.Sprintf("the token has sent more than %d requests a minute", g.rates.perMinute),
@@ -157,7 +157,7 @@ func sameOrigin(r *http.Request) bool {
 	return true
 }
 
-// Options say how a door is reached.
+// Options say how a endpoint is reached.
 type Options struct {
 	Hosts             []string // the names that it goes by, besides localhost and the one it listens on
 	CertFile, KeyFile string   // PEM; both or neither

@@ -100,7 +100,7 @@ func TestABadAddressIsExplained(t *testing.T) {
 }
 
 func TestStoppingEndsAnOpenStream(t *testing.T) {
-	door, err := Listen("127.0.0.1:0", Options{})
+	endpoint, err := Listen("127.0.0.1:0", Options{})
 	must(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
@@ -110,8 +110,10 @@ func TestStoppingEndsAnOpenStream(t *testing.T) {
 		<-r.Context().Done()
 		ended <- nil
 	})
-	go func() { ended <- door.Serve(ctx, newToken("sesame", ""), nil, stream, slog.New(slog.DiscardHandler)) }()
-	response, err := http.Get(door.URL() + HealthPath)
+	go func() {
+		ended <- endpoint.Serve(ctx, newToken("sesame", ""), nil, stream, slog.New(slog.DiscardHandler))
+	}()
+	response, err := http.Get(endpoint.URL() + HealthPath)
 	must(t, err)
 	defer response.Body.Close()
 	stop()

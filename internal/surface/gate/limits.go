@@ -78,20 +78,20 @@ const strangersRate = 300
 // An admitter asks the store about a token or a cookie.
 type admitter func(context.Context, string) (*app.App, error)
 
-// A porch has the tokens that this process has not yet let in take turns at the
+// A tokenLookups has the tokens that this process has not yet let in take turns at the
 // store, so that a flood of wrong ones holds one connection, and members keep the rest.
-type porch struct {
+type tokenLookups struct {
 	turn  chan struct{}
 	known *lru.Cache[[sha256.Size]byte, struct{}]
 }
 
-func newPorch() porch {
+func newTokenLookups() tokenLookups {
 	known, _ := lru.New[[sha256.Size]byte, struct{}](mostRates) // fails only for a size below 1
-	return porch{make(chan struct{}, 1), known}
+	return tokenLookups{make(chan struct{}, 1), known}
 }
 
 // ask always goes to the store: being known saves only the wait.
-func (p porch) ask(ctx context.Context, admit admitter, text string) (*app.App, error) {
+func (p tokenLookups) ask(ctx context.Context, admit admitter, text string) (*app.App, error) {
 	digest := sha256.Sum256([]byte(text))
 	if !p.known.Contains(digest) {
 		select {

@@ -12,22 +12,22 @@ func TestTheLoginFormHoldsUpTo4KiB(t *testing.T) {
 	const form = "token=sesame&padding="
 	gate := gateWith(t, "sesame", "first")
 	for size, want := range map[int]int{4 << 10: http.StatusSeeOther, 4<<10 + 1: http.StatusRequestEntityTooLarge} {
-		visit(t, gate, want, door+"/login", form+strings.Repeat("x", size-len(form)))
+		visit(t, gate, want, endpoint+"/login", form+strings.Repeat("x", size-len(form)))
 	}
 }
 
 func TestALinkLastsFiveMinutesAndALoginNinetyDays(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		gate, key := gateWith(t, "sesame", "first"), LinkKey("first")
-		prompt, late := key.Link(door), key.Link(door)
+		prompt, late := key.Link(endpoint), key.Link(endpoint)
 		time.Sleep(5*time.Minute - time.Second)
 		cookie, _, _ := strings.Cut(visit(t, gate, 303, prompt, "").Header().Get("Set-Cookie"), ";")
 		time.Sleep(2 * time.Second)
 		visit(t, gate, 401, late, "")
 		time.Sleep(90*24*time.Hour - 3*time.Second)
-		visit(t, gate, 200, door+"/", "", "Cookie", cookie)
+		visit(t, gate, 200, endpoint+"/", "", "Cookie", cookie)
 		time.Sleep(2 * time.Second)
-		visit(t, gate, 401, door+"/", "", "Cookie", cookie)
+		visit(t, gate, 401, endpoint+"/", "", "Cookie", cookie)
 	})
 }
 

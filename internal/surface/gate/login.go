@@ -27,12 +27,12 @@ const (
 	mostForm   = 4 << 10
 )
 
-// A LinkKey signs login links. Each door has a new one, so no link outlasts the record of its use.
+// A LinkKey signs login links. Each endpoint has a new one, so no link outlasts the record of its use.
 type LinkKey string
 
-// Link returns an address that logs one browser in at the door with this URL, if it is used soon.
-func (k LinkKey) Link(door string) string {
-	return door + loginPath + "?ticket=" + issue([]byte(k), time.Now().Add(linkLife))
+// Link returns an address that logs one browser in at the endpoint with this URL, if it is used soon.
+func (k LinkKey) Link(endpoint string) string {
+	return endpoint + loginPath + "?ticket=" + issue([]byte(k), time.Now().Add(linkLife))
 }
 
 // issue returns a pass: its end, a random part, and a signature of both.
@@ -128,9 +128,9 @@ func (g *guard) logInByToken(w http.ResponseWriter, r *http.Request) {
 		g.unavailable(w, r, err)
 	case c.app == nil:
 		g.refuseStranger(w, r, "That is not the token, or it has been revoked.")
-	case c.app.Role() == app.Agent:
+	case c.app.Caller().Role == app.Agent:
 		g.refuseStranger(w, r, "That is an agent’s token, which opens no pages. Use one with the role reader, member or admin.")
-	case c.app.Holder() == nil:
+	case c.app.Caller().IsOperator():
 		setCookie(w, r, g.ownersCookie(), cookieLife)
 	default:
 		setCookie(w, r, app.CookieFor(token), cookieLife)

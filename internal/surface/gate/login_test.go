@@ -13,7 +13,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
-const door = "http://127.0.0.1:7463"
+const endpoint = "http://127.0.0.1:7463"
 
 func gateWith(t *testing.T, token string, links LinkKey) *guard {
 	a, err := app.Open(t.Context(), app.Options{State: filepath.Join(t.TempDir(), "mind.db"), Actor: mind.Human})
@@ -41,8 +41,8 @@ func visit(t *testing.T, gate http.Handler, want int, address, form string, head
 }
 
 func TestALinkLogsInOnce(t *testing.T) {
-	gate, link := gateWith(t, "sesame", "first"), LinkKey("first").Link(door)
-	if page := visit(t, gate, 401, door+"/", "").Body.String(); !strings.Contains(page, "serve --open") || !strings.Contains(page, `name="token"`) {
+	gate, link := gateWith(t, "sesame", "first"), LinkKey("first").Link(endpoint)
+	if page := visit(t, gate, 401, endpoint+"/", "").Body.String(); !strings.Contains(page, "serve --open") || !strings.Contains(page, `name="token"`) {
 		t.Errorf("the page says %s", page)
 	}
 	set, err := http.ParseSetCookie(visit(t, gate, 303, link, "").Header().Get("Set-Cookie"))
@@ -53,29 +53,29 @@ func TestALinkLogsInOnce(t *testing.T) {
 	cookie := set.Name + "=" + set.Value
 	visit(t, gate, 401, link, "")
 	visit(t, gate, 303, link, "", "Cookie", cookie)
-	visit(t, gate, 401, door+"/login?ticket="+issue([]byte("first"), time.Now().Add(-time.Second)), "")
-	visit(t, gate, 401, door+"/login?ticket="+set.Value, "")
+	visit(t, gate, 401, endpoint+"/login?ticket="+issue([]byte("first"), time.Now().Add(-time.Second)), "")
+	visit(t, gate, 401, endpoint+"/login?ticket="+set.Value, "")
 
 	restarted := gateWith(t, "sesame", "second")
 	visit(t, restarted, 401, link, "")
-	visit(t, restarted, 200, door+"/", "", "Cookie", cookie)
+	visit(t, restarted, 200, endpoint+"/", "", "Cookie", cookie)
 	visit(t, restarted, 401, "http://127.0.0.1:8000/", "", "Cookie", cookie)
-	visit(t, gateWith(t, "another", "third"), 401, door+"/", "", "Cookie", cookie)
+	visit(t, gateWith(t, "another", "third"), 401, endpoint+"/", "", "Cookie", cookie)
 }
 
 func TestALoginOpensOnlyThisSitesPages(t *testing.T) {
 	gate := gateWith(t, "sesame", "key")
-	visit(t, gate, 401, door+"/login", "token=wrong")
-	visit(t, gate, 401, door+"/login?token=sesame", "")
-	visit(t, gate, 403, door+"/login", "token=sesame", "Sec-Fetch-Site", "cross-site")
-	cookie, _, _ := strings.Cut(visit(t, gate, 303, door+"/login", "token=+sesame").Header().Get("Set-Cookie"), ";")
+	visit(t, gate, 401, endpoint+"/login", "token=wrong")
+	visit(t, gate, 401, endpoint+"/login?token=sesame", "")
+	visit(t, gate, 403, endpoint+"/login", "token=sesame", "Sec-Fetch-Site", "cross-site")
+	cookie, _, _ := strings.Cut(visit(t, gate, 303, endpoint+"/login", "token=+sesame").Header().Get("Set-Cookie"), ";")
 	for _, path := range []string{"/api/v1/status", "/%61pi/v1/status", "/api/v1/entries/..%2F..%2F..%2Fx", "/mcp", "/metrics"} {
-		visit(t, gate, 401, door+path, "", "Cookie", cookie)
+		visit(t, gate, 401, endpoint+path, "", "Cookie", cookie)
 	}
-	visit(t, gate, 401, door+"/", "", "Cookie", strings.Replace(cookie, "=", "=9", 1))
-	visit(t, gate, 200, door+"/undo", "a=b", "Cookie", cookie, "Origin", door, "Sec-Fetch-Site", "same-origin")
-	visit(t, gate, 403, door+"/undo", "a=b", "Cookie", cookie, "Origin", "http://other.test")
-	visit(t, gate, 403, door+"/undo", "a=b", "Cookie", cookie, "Sec-Fetch-Site", "cross-site")
-	visit(t, gate, 403, door+"/undo", "a=b", "Cookie", cookie, "Sec-Fetch-Site", "same-site")
+	visit(t, gate, 401, endpoint+"/", "", "Cookie", strings.Replace(cookie, "=", "=9", 1))
+	visit(t, gate, 200, endpoint+"/undo", "a=b", "Cookie", cookie, "Origin", endpoint, "Sec-Fetch-Site", "same-origin")
+	visit(t, gate, 403, endpoint+"/undo", "a=b", "Cookie", cookie, "Origin", "http://other.test")
+	visit(t, gate, 403, endpoint+"/undo", "a=b", "Cookie", cookie, "Sec-Fetch-Site", "cross-site")
+	visit(t, gate, 403, endpoint+"/undo", "a=b", "Cookie", cookie, "Sec-Fetch-Site", "same-site")
 	visit(t, gate, 403, "http://other.test:7463/", "", "Cookie", cookie)
 }

@@ -53,7 +53,7 @@ func TestStrangersAreLimitedAndLockNobodyOut(t *testing.T) {
 
 func TestWrongTokensTakeTurnsAndKnownOnesDoNotWait(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p, asked, valid := newPorch(), make(chan string, 10), true
+		p, asked, valid := newTokenLookups(), make(chan string, 10), true
 		ctx, end := context.WithCancel(t.Context())
 		defer end()
 		admit := func(ctx context.Context, text string) (*app.App, error) {

@@ -85,7 +85,7 @@ func TestOptionsAreTakenAsTypedOrExplained(t *testing.T) {
 	}
 }
 
-func TestADoorSpeaksTLS(t *testing.T) {
+func TestAnEndpointSpeaksTLS(t *testing.T) {
 	lender := httptest.NewTLSServer(nil) // of a certificate for loopback, and a client that trusts it
 	defer lender.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey)
@@ -93,19 +93,21 @@ func TestADoorSpeaksTLS(t *testing.T) {
 	o := Options{CertFile: filepath.Join(t.TempDir(), "cert.pem"), KeyFile: filepath.Join(t.TempDir(), "key.pem")}
 	must(t, os.WriteFile(o.CertFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}), 0o600))
 	must(t, os.WriteFile(o.KeyFile, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
-	door, err := Listen("127.0.0.1:0", o)
+	endpoint, err := Listen("127.0.0.1:0", o)
 	must(t, err)
 	inner := gateWith(t, "sesame", "key")
 	ctx, stop := context.WithCancel(t.Context())
 	ended := make(chan error, 1)
-	go func() { ended <- door.Serve(ctx, inner.owner, inner.served, inner.next, slog.New(slog.DiscardHandler)) }()
+	go func() {
+		ended <- endpoint.Serve(ctx, inner.owner, inner.served, inner.next, slog.New(slog.DiscardHandler))
+	}()
 	client := lender.Client()
 	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	response, err := client.PostForm(door.URL()+loginPath, url.Values{"token": {"sesame"}})
+	response, err := client.PostForm(endpoint.URL()+loginPath, url.Values{"token": {"sesame"}})
 	must(t, err)
 	must(t, response.Body.Close())
 	if cookies := response.Cookies(); response.TLS == nil || len(cookies) != 1 || !cookies[0].Secure {
-		t.Errorf("%s set %v", door.URL(), cookies)
+		t.Errorf("%s set %v", endpoint.URL(), cookies)
 	}
 	stop()
 	must(t, <-ended)

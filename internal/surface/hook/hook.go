@@ -54,12 +54,12 @@ func readEvent(stdin io.Reader) (e event, err error) {
 // A call is one run of the hook or the status line.
 type call struct {
 	event
-	which   app.Options
-	now     func() time.Time
-	vibe    *vibe.Vibe
-	glance  *app.Glance
-	aside   string  // for the person, beside what the agent is told
-	trouble []error // what was worked around
+	which    app.Options
+	now      func() time.Time
+	vibe     *vibe.Vibe
+	hookView *app.HookView
+	aside    string  // for the person, beside what the agent is told
+	trouble  []error // what was worked around
 }
 
 // Run answers the event on stdin from the Mind that the options name.
@@ -136,8 +136,8 @@ func answer(ctx context.Context, which app.Options, e event, do func(*call, cont
 		return "", err
 	}
 	output = do(c, ctx)
-	if c.glance != nil {
-		c.ok(c.glance.Close())
+	if c.hookView != nil {
+		c.ok(c.hookView.Close())
 	}
 	return output, errors.Join(c.trouble...)
 }
@@ -152,16 +152,16 @@ func (c *call) ok(err error) bool {
 
 // openMind reports whether there is a Mind to read.
 func (c *call) openMind(ctx context.Context) bool {
-	if c.glance == nil && app.ServerIn(c.which.State) == "" { // a hook never waits for a server
-		open := app.OpenGlance
+	if c.hookView == nil && app.ServerIn(c.which.State) == "" { // a hook never waits for a server
+		open := app.OpenHookView
 		if c.Name == "PostToolUse" {
-			open = app.OpenGlanceAtEdit
+			open = app.OpenHookViewAtEdit
 		}
 		var err error
-		c.glance, err = open(ctx, app.Options{State: c.which.State, Mind: c.which.Mind, Now: c.now}, c.Cwd)
+		c.hookView, err = open(ctx, app.Options{State: c.which.State, Mind: c.which.Mind, Now: c.now}, c.Cwd)
 		c.ok(err)
 	}
-	return c.glance != nil
+	return c.hookView != nil
 }
 
 func (c *call) respond(ctx context.Context) string {
@@ -226,7 +226,7 @@ func (c *call) sessionStart(ctx context.Context) string {
 	m.addMode("Working mode")
 	var doubted []app.Assumption
 	if c.openMind(ctx) {
-		all, total, err := c.glance.Assumptions(ctx, mostListed)
+		all, total, err := c.hookView.Assumptions(ctx, mostListed)
 		if c.ok(err) && total > 0 {
 			doubted = raised(m.mode, all)
 			listed := slices.Concat(doubted, slices.DeleteFunc(all, func(a app.Assumption) bool { return letsThrough(m.mode, a) }))
@@ -256,10 +256,10 @@ func (c *call) promptSubmit(ctx context.Context) string {
 	before := recall(c.Session)
 	var leanedOn, waited []app.Assumption
 	if m.mode.Profile().Alerts.Tripped && c.openMind(ctx) {
-		leanedOn, err = c.glance.LeanedOn(ctx, c.Prompt)
+		leanedOn, err = c.hookView.LeanedOn(ctx, c.Prompt)
 		c.ok(err)
 		if m.mode != before.Mode {
-			waited, _, err = c.glance.Assumptions(ctx, 0)
+			waited, _, err = c.hookView.Assumptions(ctx, 0)
 			c.ok(err)
 		}
 	}
@@ -282,7 +282,7 @@ func (c *call) toolUsed(ctx context.Context) string {
 	if !changes || !c.openMind(ctx) {
 		return ""
 	}
-	found, err := c.glance.Edited(ctx, file)
+	found, err := c.hookView.Edited(ctx, file)
 	if !c.ok(err) || len(found.Assumptions) == 0 {
 		return ""
 	}
@@ -305,7 +305,7 @@ func (c *call) toolUsed(ctx context.Context) string {
 	if tripped = raised(m.mode, tripped); len(tripped) == 0 {
 		return ""
 	}
-	resting, err := c.glance.RestingOn(ctx, keys)
+	resting, err := c.hookView.RestingOn(ctx, keys)
 	c.ok(err)
 	return c.tell(&m, func(s *session) {
 		tripped = s.unheard(tripped, listed, told)

@@ -37,7 +37,7 @@ func (c *call) statusline(ctx context.Context) string {
 		parts = append(parts, string(mode), duration(status.ActiveMinutes)+" active")
 	}
 	if mode.Profile().Alerts.Tripped && c.openMind(ctx) {
-		if doubted, err := c.glance.Doubts(ctx); c.ok(err) {
+		if doubted, err := c.hookView.Doubts(ctx); c.ok(err) {
 			parts = append(parts, display.Count(len(raised(mode, doubted)), "doubt"))
 		}
 	}

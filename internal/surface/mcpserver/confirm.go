@@ -46,7 +46,7 @@ func (c call) propose(ctx context.Context, h app.Holding) (any, error) {
 		return &mcp.CallToolResult{RequestState: state, InputRequests: mcp.InputRequestMap{confirmation: yesOrNo(question)}}, nil
 	}
 	answer, _ := params.InputResponses[confirmation].(*mcp.ElicitResult)
-	if c.app.Holder() == nil && params.RequestState == state && answer != nil && answer.Action == "accept" && answer.Content[confirmation] == true {
+	if c.app.Caller().IsOperator() && params.RequestState == state && answer != nil && answer.Action == "accept" && answer.Content[confirmation] == true {
 		return c.accept(ctx, ev)
 	}
 	return proposed{
@@ -69,7 +69,7 @@ func (c call) accept(ctx context.Context, ev mind.Evidence) (any, error) {
 // canAsk is false for a token's holder, who is no more than an agent here, whatever their client says.
 func (c call) canAsk() bool {
 	offers := c.request.ClientCapabilities()
-	return c.app.Holder() == nil && offers != nil && offers.Elicitation != nil && (offers.Elicitation.Form != nil || offers.Elicitation.URL == nil)
+	return c.app.Caller().IsOperator() && offers != nil && offers.Elicitation != nil && (offers.Elicitation.Form != nil || offers.Elicitation.URL == nil)
 }
 
 // yesOrNo has a field to set, so that a client which accepts empty forms by itself confirms nothing.

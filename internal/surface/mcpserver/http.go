@@ -17,17 +17,17 @@ import (
 // Handler offers the tools over streamable HTTP, to an agent that works in no
 // folder of this machine, on the Mind of its token. It must sit behind the gate.
 func Handler(o Options) http.Handler {
-	o.Mind, o.Folder = func(ctx context.Context) (*app.App, error) { return gate.Caller(ctx).ForAgent(), nil }, ""
+	o.Mind, o.Folder = func(ctx context.Context) (*app.App, error) { return gate.Mind(ctx).ForAgent(), nil }, ""
 	held := o
 	held.NoVibe = true // the rhythm belongs to the server's own user
 	reading := held
 	reading.ReadOnly = true
 	forOwner, forAgents, forReaders := lazily(o), lazily(held), lazily(reading)
 	choose := func(r *http.Request) *mcp.Server {
-		switch gate.Caller(r.Context()).Role() {
-		case app.Operator:
+		switch caller := gate.Mind(r.Context()).Caller(); {
+		case caller.Can(app.UseRhythm):
 			return forOwner()
-		case app.Reader:
+		case !caller.Can(app.ChangeMind):
 			return forReaders()
 		default:
 			return forAgents()

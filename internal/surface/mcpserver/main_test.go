@@ -42,26 +42,26 @@ func wants(t *testing.T, text string, parts ...string) {
 	}
 }
 
-// A desk is one person's home, with a Mind and a project in it.
-type desk struct {
+// A testUser is one person's home, with a Mind and a project in it.
+type testUser struct {
 	t                    *testing.T
 	home, project, state string
 }
 
-func newDesk(t *testing.T) desk {
+func newTestUser(t *testing.T) testUser {
 	t.Parallel()
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
-	d := desk{t, home, filepath.Join(home, "project"), filepath.Join(home, "mind.db")}
+	d := testUser{t, home, filepath.Join(home, "project"), filepath.Join(home, "mind.db")}
 	must(t, os.MkdirAll(filepath.Join(d.project, ".git"), 0o700))
 	return d
 }
 
-func (d desk) settings() []string {
+func (d testUser) settings() []string {
 	return []string{asProgram + "=1", "HOME=" + d.home, "USERPROFILE=" + d.home, "MINDFUL_HARNESS_STATE=" + d.state, "CLAUDE_PROJECT_DIR=" + d.project}
 }
 
-func (d desk) command(args ...string) *exec.Cmd {
+func (d testUser) command(args ...string) *exec.Cmd {
 	self, err := os.Executable()
 	must(d.t, err)
 	cmd := exec.CommandContext(d.t.Context(), self, args...)
@@ -70,7 +70,7 @@ func (d desk) command(args ...string) *exec.Cmd {
 }
 
 // person runs a command as the person.
-func (d desk) person(args ...string) string {
+func (d testUser) person(args ...string) string {
 	d.t.Helper()
 	out, err := d.command(args...).CombinedOutput()
 	if err != nil {
@@ -79,13 +79,13 @@ func (d desk) person(args ...string) string {
 	return string(out)
 }
 
-func (d desk) write(name, text string) string {
+func (d testUser) write(name, text string) string {
 	path := filepath.Join(d.project, name)
 	must(d.t, os.WriteFile(path, []byte(text), 0o600))
 	return path
 }
 
-func (d desk) believeInFee(more ...string) {
+func (d testUser) believeInFee(more ...string) {
 	d.person(append([]string{"believe", "fee", "The Paybridge fee stays at 1.9%", "--alt", "it rises", "--alt", "it falls"}, more...)...)
 }
 
@@ -95,9 +95,9 @@ type agent struct {
 	t *testing.T
 }
 
-func (d desk) agent(args ...string) agent { return d.connect(nil, "", args...) }
+func (d testUser) agent(args ...string) agent { return d.connect(nil, "", args...) }
 
-func (d desk) connect(options *mcp.ClientOptions, protocol string, args ...string) agent {
+func (d testUser) connect(options *mcp.ClientOptions, protocol string, args ...string) agent {
 	transport := &mcp.CommandTransport{Command: d.command(append([]string{"mcp"}, args...)...)}
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "tester"}, options).
 		Connect(d.t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: protocol})

@@ -14,7 +14,7 @@ import (
 const feeRises = "From February the Paybridge fee rises to 2.9%."
 
 func TestTheHostsModelOpensAChallenge(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	d.believeInFee()
 	d.person("ingest", "--source", "billing", "--content", "Hello. "+feeRises+" Thank you for your custom.")
 	d.person("agents", "allow", "billing")
@@ -31,7 +31,7 @@ func TestTheHostsModelOpensAChallenge(t *testing.T) {
 	d.wantFee("The Paybridge fee stays at 1.9%", 1)
 }
 
-func (d desk) wantFee(value string, revisions int) {
+func (d testUser) wantFee(value string, revisions int) {
 	d.t.Helper()
 	var why struct {
 		Value     string
@@ -57,7 +57,7 @@ func TestOnlyThePersonChangesTheirEntry(t *testing.T) {
 	for _, protocol := range []string{"2025-11-25", "2026-07-28"} {
 		for name, answer := range answers {
 			t.Run(protocol+"/"+name, func(t *testing.T) {
-				d := newDesk(t)
+				d := newTestUser(t)
 				d.believeInFee()
 				var options mcp.ClientOptions
 				asked := make(chan string, 9)
@@ -86,7 +86,7 @@ func TestOnlyThePersonChangesTheirEntry(t *testing.T) {
 }
 
 func TestAnAnswerCountsOnlyForTheQuestionShown(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	d.believeInFee()
 	a := d.connect(&mcp.ClientOptions{ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 		d.person("believe", "fee", "The person changed it meanwhile")
@@ -97,7 +97,7 @@ func TestAnAnswerCountsOnlyForTheQuestionShown(t *testing.T) {
 }
 
 func TestNoOtherToolChangesAPersonsEntry(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	d.believeInFee()
 	a := d.agent()
 	a.refused("mind_note", `{"kind":"interest","key":"fee","value":"mine now"}`, "another key")
@@ -108,7 +108,7 @@ func TestNoOtherToolChangesAPersonsEntry(t *testing.T) {
 
 func TestClosedSourcesNeverLeak(t *testing.T) {
 	const marker = "zebrafinch"
-	d := newDesk(t)
+	d := newTestUser(t)
 	d.believeInFee("--if-number", "fee > 2.5%")
 	d.person("believe", "support", "Paybridge support answers within a day", "--alt", "slower", "--alt", "never")
 	d.person("ingest", d.write("one.eml", fmt.Sprintf("From: %[1]s <%[1]s@paybridge.example>\nSubject: %[1]s fee\nMessage-ID: <%[1]s@x>\n\n"+
@@ -145,7 +145,7 @@ func TestClosedSourcesNeverLeak(t *testing.T) {
 }
 
 func TestFileTripwiresStayInTheProject(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	d.state = filepath.Join(d.project, "mind.db")
 	d.write("go.mod", "go 1.22\n")
 	outside := d.write("../diary", "private")
@@ -171,7 +171,7 @@ func TestFileTripwiresStayInTheProject(t *testing.T) {
 }
 
 func TestKnowledgeIsRevisedWithoutNamingItsKind(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	d.person("know", "toolchain", "We build with Go 1.26", "--alt", "older", "--alt", "newer")
 	wants(t, d.connect(nil, "2025-11-25").call("mind_believe", `{"key":"toolchain","value":"We build with Go 1.27"}`), `"action":"proposed"`)
 }

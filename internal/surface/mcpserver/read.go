@@ -405,7 +405,7 @@ func (m *mindTools) addBrief() {
 }
 
 func (m *mindTools) mode(a *app.App) (rhythm.Mode, error) {
-	if a.Holder() != nil { // the rhythm belongs to the server's own user
+	if !a.Caller().IsOperator() { // the rhythm belongs to the server's own user
 		return rhythm.Explore, nil
 	}
 	return m.ownMode()

@@ -33,22 +33,22 @@ type summary struct {
 // A line is an entry in an index. Replies name and fill their fields as the
 // command line does, and leave out or shorten what would cost too much.
 type line struct {
-	Key          string         `json:"key"`
-	Kind         mind.Kind      `json:"kind"`
-	Value        string         `json:"value"`
-	Confidence   *float64       `json:"confidence,omitempty"`
-	Origin       who            `json:"origin"`
-	Held         bool           `json:"held,omitempty"`
-	Caveat       string         `json:"caveat,omitempty"`
-	Alert        mind.AlertKind `json:"alert,omitempty"`
-	Status       mind.Status    `json:"status,omitempty"` // unless open
-	Alternatives []string       `json:"alternatives,omitempty"`
+	Key           string         `json:"key"`
+	Kind          mind.Kind      `json:"kind"`
+	Value         string         `json:"value"`
+	Confidence    *float64       `json:"confidence,omitempty"`
+	Origin        who            `json:"origin"`
+	Overconfident bool           `json:"held,omitempty"`
+	Caveat        string         `json:"caveat,omitempty"`
+	Alert         mind.AlertKind `json:"alert,omitempty"`
+	Status        mind.Status    `json:"status,omitempty"` // unless open
+	Alternatives  []string       `json:"alternatives,omitempty"`
 }
 
 func lineOf(e app.Entry) line {
 	l := line{Key: e.Key, Kind: e.Kind, Value: display.Short(e.Value, lineLength), Confidence: e.Confidence, Origin: who{e.Origin.Kind}, Alert: e.Alert}
-	if e.Held {
-		l.Held, l.Caveat = true, "unexamined"
+	if e.Overconfident {
+		l.Overconfident, l.Caveat = true, "unexamined"
 	}
 	if e.Status != mind.Open {
 		l.Status = e.Status

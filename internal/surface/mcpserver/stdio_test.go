@@ -22,7 +22,7 @@ func callLine(id int, tool, arguments string) string {
 }
 
 // pipe sends every line, closes the input, and returns the answers by id.
-func (d desk) pipe(lines ...string) map[int]string {
+func (d testUser) pipe(lines ...string) map[int]string {
 	cmd := d.command("mcp")
 	cmd.Stdin = strings.NewReader(greeting + strings.Join(lines, "\r\n"))
 	out, err := cmd.Output()
@@ -46,7 +46,7 @@ func (d desk) pipe(lines ...string) map[int]string {
 }
 
 func TestPipelinedCallsFromSeveralServersLoseNothing(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	const servers, rounds = 4, 20
 	var all sync.WaitGroup
 	for server := range servers {
@@ -79,7 +79,7 @@ func TestPipelinedCallsFromSeveralServersLoseNothing(t *testing.T) {
 }
 
 func TestBadLinesAndUnansweredQuestionsDoNotStopABatch(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	d.believeInFee()
 	answers := d.pipe(
 		"not JSON", "", "[]", strings.Repeat("x", 17<<20),
@@ -98,7 +98,7 @@ func TestTheInspectorListsAndCallsEveryTool(t *testing.T) {
 	if err != nil {
 		t.Skip("mcp-inspector is not installed")
 	}
-	d := newDesk(t)
+	d := newTestUser(t)
 	d.believeInFee()
 	d.agent().call("mind_ingest", `{"text":%q}`, feeRises)
 	inspect := func(t *testing.T, args ...string) []byte {

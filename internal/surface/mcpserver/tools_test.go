@@ -15,7 +15,7 @@ import (
 )
 
 func TestTheToolListIsSmallAndAnnotated(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	tools := d.agent().tools()
 	if len(tools) != len(everyTool) {
 		t.Errorf("%d tools are listed, want %d", len(tools), len(everyTool))
@@ -35,7 +35,7 @@ func TestTheToolListIsSmallAndAnnotated(t *testing.T) {
 }
 
 func TestBadCallsSayHowToMendThem(t *testing.T) {
-	a := newDesk(t).agent()
+	a := newTestUser(t).agent()
 	for _, c := range [][]string{
 		{"mind_believe", `{"key":"k","value":"v","alternatives":["V"," ","w"]}`, "2 distinct", "arguments: alternatives"},
 		{"mind_believe", `{"key":"k","value":"v","alts":["a","b"]}`, `no argument "alts"`, "takes alternatives, cites"},
@@ -66,7 +66,7 @@ func TestBadCallsSayHowToMendThem(t *testing.T) {
 }
 
 func TestRepliesKeepToABudgetAndPage(t *testing.T) {
-	a := newDesk(t).agent()
+	a := newTestUser(t).agent()
 	const entries = 40
 	long := strings.Repeat("lorem ipsum ", 400)
 	for i := range entries {
@@ -100,7 +100,7 @@ func TestRepliesKeepToABudgetAndPage(t *testing.T) {
 }
 
 func TestTheModeLetsAlertsThrough(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	d.believeInFee("--confidence", "0.95")
 	a := d.agent()
 	a.call("mind_believe", `{"key":"go","value":"Go is 1.22","alternatives":["older","newer"],"if_lacks":["go.mod:go 1.22"]}`)
@@ -119,7 +119,7 @@ func TestTheModeLetsAlertsThrough(t *testing.T) {
 }
 
 func TestEachHalfLoadsAlone(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	for _, half := range []string{"vibe", "mind"} {
 		a := d.agent("--tools", half)
 		for _, tool := range a.tools() {
@@ -134,7 +134,7 @@ func TestEachHalfLoadsAlone(t *testing.T) {
 }
 
 func TestAMindThatCannotBeOpenedIsAToolError(t *testing.T) {
-	d := newDesk(t)
+	d := newTestUser(t)
 	must(t, os.WriteFile(d.state, []byte(strings.Repeat("not a database ", 99)), 0o600))
 	a := d.agent()
 	a.refused("mind_brief", `{}`, "cannot be opened", d.state)

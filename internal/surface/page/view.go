@@ -54,7 +54,7 @@ func arrange(p app.Portrait) view {
 	v := view{Now: p.Now, Vitals: p.Vitals, Empty: len(p.Entries) == 0, Tally: brief.TallyOf(p.Alerts)}
 	byKey := map[string]app.Why{}
 	for _, e := range p.Entries {
-		if byKey[e.Key] = e; e.Held {
+		if byKey[e.Key] = e; e.Overconfident {
 			v.Alarms = append(v.Alarms, e)
 		}
 	}

@@ -62,16 +62,4 @@ func credit(ev mind.Evidence, now time.Time) string {
 	return strings.Join(parts, " · ")
 }
 
-func label(ev mind.Evidence) string {
-	switch {
-	case ev.Arrival():
-		return "Arrived"
-	case ev.Differs != "":
-		return markup.Words(ev.Label) + ", and its " + ev.Differs + " differs"
-	case ev.Label == mind.Challenged:
-		return markup.Words(ev.Label) + ", said " + display.Line(ev.Judged())
-	case ev.Judge.Kind != "":
-		return markup.Words(ev.Label) + ", said " + display.Line(ev.Judge.Who())
-	}
-	return markup.Words(ev.Label)
-}
+func label(ev mind.Evidence) string { return display.Capitalised(display.Line(ev.Caption())) }

@@ -109,18 +109,17 @@ func (n *notebook) state(now time.Time) mind.State {
 
 // change makes one revision in a person's name, and checks it against what has been read.
 func (n *notebook) change(c mind.Change, now time.Time) (mind.Revision, error) {
-	c.Key, c.Draft, c.Reason, c.Answer = secret.Mask(c.Key), secret.MaskAll(c.Draft), secret.Mask(c.Reason), secret.Mask(c.Answer)
 	c.Origin = mind.Origin{Kind: mind.Human}
-	if c.Action == mind.Hold && c.Key == "" {
-		c.Key, _ = mind.KeyFor(c, func(key string) (*mind.Entry, error) { return n.entry(key), nil }) // only the look-up can fail
-	}
-	before := n.entry(c.Key)
+	c, before, _ := c.Prepared(func(key string) (*mind.Entry, error) { return n.entry(key), nil }) // only the look-up can fail
 	if before != nil {
 		s := n.state(now)
 		alert, _ := s.Alert(*before)
 		c.Open, c.Examines = s.Reasons(*before, s.Evidence(c.Key), c.Action), alert.Kind == mind.AlertCertainty
 	}
 	applied, err := mind.Apply(before, c, n.mark(now))
+	if c.Base == mind.OnlyNew && fault.CodeOf(err) == fault.CodeStale {
+		err = fault.Invalid(fmt.Sprintf("another entry is called %q", c.Key), "choose another name, or revise that entry")
+	}
 	if err != nil {
 		return mind.Revision{}, err
 	}
@@ -196,19 +195,12 @@ func (n *notebook) watch(now time.Time) (added []mind.Evidence) {
 	return added
 }
 
-func (n *notebook) match(e mind.Entry, readings []*watch.Reading) []mind.Evidence {
-	var trips, passages []mind.Evidence
+func (n *notebook) match(e mind.Entry, readings []*watch.Reading) (found []mind.Evidence) {
 	index := watch.NewIndex([]watch.Query{e.Query()})
 	for i, reading := range readings {
-		for _, ev := range mind.AsEvidence(index.Match(reading), n.items[i].Item) {
-			if ev.Label == mind.Tripped {
-				trips = append(trips, ev)
-			} else {
-				passages = append(passages, ev)
-			}
-		}
+		found = append(found, mind.AsEvidence(index.Match(reading), n.items[i].Item)...)
 	}
-	return append(mind.EachEventOnce(trips), mind.Shortlist(passages)...)
+	return mind.WorthKeeping(found)
 }
 
 // tells reports whether list has the same story for the same entry.

@@ -16,17 +16,17 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
-// A Shelf keeps one text between visits. Load gives "" if there is none.
-type Shelf interface {
+// A RecordSet keeps one text between visits. Load gives "" if there is none.
+type RecordSet interface {
 	Load() (text string, ok bool)
 	Save(text string) (ok bool)
 }
 
 // A Page is one open tab.
 type Page struct {
-	shelf   Shelf
+	section RecordSet
 	export  string     // the whole Mind
-	unsaved bool       // the shelf is missing, or behind export
+	unsaved bool       // the section is missing, or behind export
 	form    mind.Entry // what the form is revising, or only the kind that it makes
 	reason  string     // typed at an alert, and carried to the revision
 	covers  []string   // what that alert showed
@@ -47,13 +47,15 @@ type outcome struct {
 	refused             bool
 }
 
-// New returns a page that keeps its Mind on shelf.
-func New(shelf Shelf) *Page { return &Page{shelf: shelf, form: mind.Entry{Kind: mind.Belief}} }
+// New returns a page that keeps its Mind on section.
+func New(section RecordSet) *Page {
+	return &Page{section: section, form: mind.Entry{Kind: mind.Belief}}
+}
 
 // Handle does what a form asks. An empty form only draws the page.
 func (p *Page) Handle(form url.Values, now time.Time) (Reply, error) {
 	// Another tab may have written since the last event.
-	if saved, ok := p.shelf.Load(); ok && !p.unsaved {
+	if saved, ok := p.section.Load(); ok && !p.unsaved {
 		p.export = saved
 	} else {
 		p.unsaved = true
@@ -67,8 +69,8 @@ func (p *Page) Handle(form url.Values, now time.Time) (Reply, error) {
 		reply.Download = p.export
 		out = outcome{place: "top", words: "To carry on in the real tool, run: mindful-harness import mind.jsonl"}
 	case do == "afresh":
-		*p = *New(p.shelf)
-		p.unsaved = !p.shelf.Save("")
+		*p = *New(p.section)
+		p.unsaved = !p.section.Save("")
 		n, damage, out = &notebook{}, nil, outcome{focus: "example"}
 	case do != "" && damage != nil:
 		out = outcome{focus: "damage", refused: true}
@@ -79,7 +81,7 @@ func (p *Page) Handle(form url.Values, now time.Time) (Reply, error) {
 		} else if p.export, err = n.export(); err != nil {
 			return Reply{}, err
 		} else {
-			p.unsaved = !p.shelf.Save(p.export)
+			p.unsaved = !p.section.Save(p.export)
 		}
 	}
 	reply.Focus, reply.Refused = out.focus, out.refused
@@ -130,7 +132,7 @@ func (p *Page) hold(n *notebook, form url.Values, now time.Time) (outcome, error
 	}
 	r, err := n.change(mind.Change{
 		Action: mind.Hold, Kind: p.form.Kind, Key: cmp.Or(p.form.Key, strings.TrimSpace(form.Get("key"))),
-		Base: p.form.Revision, Draft: draft, Reason: form.Get("reason"), Shown: p.covers,
+		Base: cmp.Or(p.form.Revision, mind.OnlyNew), Draft: draft, Reason: form.Get("reason"), Shown: p.covers,
 	}, now)
 	if broken, ok := errors.AsType[*fault.Error](err); ok && broken.Code == fault.CodeStale {
 		err = fault.Refused(broken.Cause, "press Revise on it to see it as it is now")

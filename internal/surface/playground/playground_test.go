@@ -96,8 +96,8 @@ func TestEitherOrderTripsAndOnlyNewEvidenceReopens(t *testing.T) {
 }
 
 func TestCertaintyIsExaminedOnlyWithAReason(t *testing.T) {
-	shelf := &memory{}
-	p := New(shelf)
+	section := &memory{}
+	p := New(section)
 	card := submit(t, p, "Certainty alarm", "do", "hold", "key", "k", "value", "Sure", "alternatives", "a\nb", "confidence", "90%")
 	submit(t, p, "The reason is blank", "do", "keep", "key", "k", "reason", " ", "covers", covered(card))
 	if reply := submit(t, p, "Kept because", "do", "keep", "key", "k", "reason", "A recount"); strings.Contains(reply.Parts["mind"], "unexamined") {
@@ -105,23 +105,23 @@ func TestCertaintyIsExaminedOnlyWithAReason(t *testing.T) {
 	}
 	submit(t, p, `value="Second thoughts"`, "do", "edit", "key", "k", "reason", "Second thoughts")
 	submit(t, p, "60%", "do", "hold", "value", "Sure", "confidence", "0.6", "reason", "Second thoughts")
-	if !strings.Contains(shelf.text, `"reason":"Second thoughts"`) {
-		t.Error(shelf.text)
+	if !strings.Contains(section.text, `"reason":"Second thoughts"`) {
+		t.Error(section.text)
 	}
 }
 
 func TestSecretsAreNeverStored(t *testing.T) {
-	shelf, token := &memory{}, "ghp_"+strings.Repeat("a1B2", 9)
-	submit(t, New(shelf), "Read.", "do", "read", "message", "Use "+token+" today.")
-	submit(t, New(shelf), "[masked]", "do", "hold", "value", token+" works", "alternatives", "a\nb")
-	if strings.Contains(shelf.text, token) {
-		t.Error(shelf.text)
+	section, token := &memory{}, "ghp_"+strings.Repeat("a1B2", 9)
+	submit(t, New(section), "Read.", "do", "read", "message", "Use "+token+" today.")
+	submit(t, New(section), "[masked]", "do", "hold", "value", token+" works", "alternatives", "a\nb")
+	if strings.Contains(section.text, token) {
+		t.Error(section.text)
 	}
 }
 
 func TestTwoTabsLoseNothing(t *testing.T) {
-	shelf := &memory{}
-	one, two := New(shelf), New(shelf)
+	section := &memory{}
+	one, two := New(section), New(section)
 	submit(t, one, "Paybridge", "do", "example")
 	submit(t, two, "no longer empty", "do", "example")
 	submit(t, one, "Save the revision", "do", "edit", "key", "renewal")
@@ -138,8 +138,8 @@ func TestAFullShelfIsAnnouncedAndTheExportIsWhole(t *testing.T) {
 }
 
 func TestWhatCannotBeReadIsLeftAlone(t *testing.T) {
-	shelf := &memory{text: "{cut short"}
-	p := New(shelf)
+	section := &memory{text: "{cut short"}
+	p := New(section)
 	submit(t, p, "cannot be read", "do", "read", "message", "Hello.")
 	if reply := submit(t, p, "cannot be read", "do", "export"); reply.Download != "{cut short" {
 		t.Error(reply.Download)

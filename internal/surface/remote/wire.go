@@ -19,25 +19,25 @@ const Heartbeat = 10 * time.Second
 
 // A Command is a command line, with what the server cannot know of where it was typed.
 type Command struct {
-	Args  []string `json:"args" doc:"The words after mindful-harness, without --state and --mind"`
+	Args  []string `json:"args" jsonschema:"The words after mindful-harness, without --state and --mind"`
 	Stdin []byte   `json:"stdin,omitempty"`
 	Where
-	Width   int             `json:"width,omitempty" doc:"Where to wrap; 0 for a pipe"`
-	Height  int             `json:"height,omitempty" doc:"The lines that the screen has; 0 if not known"`
+	Width   int             `json:"width,omitempty" jsonschema:"Where to wrap; 0 for a pipe"`
+	Height  int             `json:"height,omitempty" jsonschema:"The lines that the screen has; 0 if not known"`
 	Colour  bool            `json:"colour,omitempty"`
-	Server  string          `json:"server,omitempty" doc:"What to call the server"`
-	Asks    bool            `json:"asks,omitempty" doc:"A person is there to answer questions"`
-	Answers []string        `json:"answers,omitempty" doc:"To the questions so far, in order"`
-	Resume  json.RawMessage `json:"resume,omitempty" doc:"As the last outcome gave it"`
-	Stored  json.RawMessage `json:"stored,omitempty" doc:"For ingest with paths: the sum of what its batches stored"`
+	Server  string          `json:"server,omitempty" jsonschema:"What to call the server"`
+	Asks    bool            `json:"asks,omitempty" jsonschema:"A person is there to answer questions"`
+	Answers []string        `json:"answers,omitempty" jsonschema:"To the questions so far, in order"`
+	Resume  json.RawMessage `json:"resume,omitempty" jsonschema:"As the last outcome gave it"`
+	Stored  json.RawMessage `json:"stored,omitempty" jsonschema:"For ingest with paths: the sum of what its batches stored"`
 }
 
 // A Batch is items that were read from the sender's files.
 type Batch struct {
 	Where
-	Items   []json.RawMessage `json:"items" doc:"Each as an export has it"`
-	Whole   bool              `json:"whole,omitempty" doc:"They are all of the input"`
-	WithLLM bool              `json:"with_llm,omitempty" doc:"Queue those that are worth a model"`
+	Items   []json.RawMessage `json:"items" jsonschema:"Each as an export has it"`
+	Whole   bool              `json:"whole,omitempty" jsonschema:"They are all of the input"`
+	WithLLM bool              `json:"with_llm,omitempty" jsonschema:"Queue those that are worth a model"`
 }
 
 // A Chunk is one write to standard output or standard error.
@@ -48,13 +48,13 @@ type Chunk struct {
 
 // An Outcome is how a run ended.
 type Outcome struct {
-	Status   int             `json:"status" doc:"The exit status"`
-	Failure  string          `json:"failure,omitempty" doc:"Why, if the output does not say"`
-	Question string          `json:"question,omitempty" doc:"Send the command again with resume, these answers and one more"`
-	Choices  []string        `json:"choices,omitempty" doc:"Each has its key in brackets"`
+	Status   int             `json:"status" jsonschema:"The exit status"`
+	Failure  string          `json:"failure,omitempty" jsonschema:"Why, if the output does not say"`
+	Question string          `json:"question,omitempty" jsonschema:"Send the command again with resume, these answers and one more"`
+	Choices  []string        `json:"choices,omitempty" jsonschema:"Each has its key in brackets"`
 	Answers  []string        `json:"answers,omitempty"`
 	Resume   json.RawMessage `json:"resume,omitempty"`
-	Result   json.RawMessage `json:"result,omitempty" doc:"For the half of the command that the sender does"`
+	Result   json.RawMessage `json:"result,omitempty" jsonschema:"For the half of the command that the sender does"`
 }
 
 // A Transcript is the answer to a run. It is sent as it happens, with spaces for a heartbeat.

@@ -11,8 +11,8 @@ import (
 
 // Where is the sender's time zone.
 type Where struct {
-	Zone   string `json:"zone,omitempty" doc:"Such as Europe/Lisbon"`
-	Offset int    `json:"offset,omitempty" doc:"Seconds east of UTC, for when the zone is not known"`
+	Zone   string `json:"zone,omitempty" jsonschema:"Such as Europe/Lisbon"`
+	Offset int    `json:"offset,omitempty" jsonschema:"Seconds east of UTC, for when the zone is not known"`
 }
 
 // ZoneOf returns the zone of now.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/brief"
 	"github.com/mindful-harness/mindful-harness/internal/core/display"
 )
@@ -77,7 +78,7 @@ func (s *server) readBrief(ctx context.Context) (v briefView, err error) {
 	}
 	for _, p := range v.HeldUp {
 		var c card
-		c.Key, c.Value, c.Held = p.Key, p.Value, p.Held
+		c.Key, c.Value, c.Overconfident = p.Key, p.Value, p.Overconfident
 		v.Confirmed = append(v.Confirmed, c.With(*p.Evidence))
 	}
 	return v, s.readBeginnings(ctx, &v)
@@ -95,8 +96,11 @@ func (s *server) readBeginnings(ctx context.Context, v *briefView) error {
 	for kind, n := range status.Counts {
 		v.HasEntries = v.HasEntries || (n > 0 && kind != "items")
 	}
+	if v.HasInput = status.Counts["items"] > 0; !mine(ctx).Caller().Can(app.ListSources) {
+		return nil
+	}
 	sources, err := mine(ctx).Sources(ctx)
-	v.HasInput = len(sources) > 0 || status.Counts["items"] > 0
+	v.HasInput = v.HasInput || len(sources) > 0
 	return err
 }
 

@@ -74,7 +74,7 @@ func (c card) Reason() string {
 	case a.Kind == mind.AlertChallenged:
 		return "challenged by " + a.Evidence[0].Judged()
 	case c.Cause != "":
-		return strings.Replace(a.Why, "rests on "+a.Cause, "rests on "+quoted(c.Cause), 1)
+		return a.Because(quoted(c.Cause))
 	default:
 		return a.Why
 	}

@@ -44,7 +44,7 @@ func (s *server) newForm(_ context.Context, asked url.Values) (*entryForm, error
 	if err != nil {
 		return nil, err
 	}
-	return &entryForm{Kind: kind, Words: wordingOfKind(kind), Kinds: kindTabs(kind), Groups: formGroups(kind, false), Base: app.OnlyNew}, nil
+	return &entryForm{Kind: kind, Words: wordingOfKind(kind), Kinds: kindTabs(kind), Groups: formGroups(kind, false), Base: mind.OnlyNew}, nil
 }
 
 func (s *server) revisionForm(ctx context.Context, asked url.Values) (*entryForm, error) {

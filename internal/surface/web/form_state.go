@@ -11,10 +11,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/core/display"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/core/validate"
@@ -27,7 +26,7 @@ type entryForm struct {
 	Words  kindWording
 	Kinds  []kindTab
 	Groups []*formGroup
-	Base   int      // the revision that was read, or app.OnlyNew
+	Base   int      // the revision that was read, or mind.OnlyNew
 	Entry  *app.Why // nil for a new one
 
 	Problem  string // one that belongs to no field
@@ -183,8 +182,7 @@ func formSentence(err error) string {
 		parts = []string{known.Cause, known.Remedy}
 	}
 	for i, part := range parts {
-		first, size := utf8.DecodeRuneInString(part)
-		parts[i] = string(unicode.ToUpper(first)) + strings.TrimSuffix(part[size:], ".") + "."
+		parts[i] = display.Capitalised(strings.TrimSuffix(part, ".")) + "."
 	}
 	return strings.Join(parts, " ")
 }

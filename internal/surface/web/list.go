@@ -9,19 +9,19 @@ import (
 )
 
 const (
-	entriesAtAGlance = 5 // of each kind
-	rowsPerPage      = 25
+	entriesInAHook = 5 // of each kind
+	rowsPerPage    = 25
 )
 
 type mindView struct {
-	Kind    mind.Kind // empty for all
-	Closed  bool      // closed entries are shown too
-	Total   int
-	Shelves []mindShelf
-	Pages   listPages
+	Kind     mind.Kind // empty for all
+	Closed   bool      // closed entries are shown too
+	Total    int
+	Sections []mindSection
+	Pages    listPages
 }
 
-type mindShelf struct {
+type mindSection struct {
 	Kind    mind.Kind
 	Words   kindWording
 	Entries []app.Entry
@@ -53,19 +53,19 @@ func (s *server) mindPage(w http.ResponseWriter, r *http.Request) {
 		offset, limit := 0, 0
 		switch view.Kind {
 		case "":
-			limit = entriesAtAGlance
+			limit = entriesInAHook
 		case kind:
 			offset, limit = view.Pages.offset(), rowsPerPage
 		}
-		shelf := mindShelf{Kind: kind, Words: wordingOfKind(kind)}
-		if shelf.Entries, shelf.Total, err = mine(r.Context()).Browse(r.Context(), app.Filter{Kind: kind, OpenOnly: !view.Closed}, offset, limit); err != nil {
+		section := mindSection{Kind: kind, Words: wordingOfKind(kind)}
+		if section.Entries, section.Total, err = mine(r.Context()).Browse(r.Context(), app.Filter{Kind: kind, OpenOnly: !view.Closed}, offset, limit); err != nil {
 			s.fail(w, r, err)
 			return
 		}
-		if kind == view.Kind && offset+limit < shelf.Total {
+		if kind == view.Kind && offset+limit < section.Total {
 			view.Pages.Next = view.Pages.This + 1
 		}
-		view.Shelves, view.Total = append(view.Shelves, shelf), view.Total+shelf.Total
+		view.Sections, view.Total = append(view.Sections, section), view.Total+section.Total
 	}
 	s.render(w, r, http.StatusOK, "list.html", "Mind", view)
 }

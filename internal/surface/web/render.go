@@ -26,8 +26,8 @@ type frame struct {
 	Styles, Scripts []string
 	Notice          *notice
 	Mind            string
-	Holder          *app.Holder // nil for the operator
-	Live            bool        // the page can be fetched again from its address
+	Caller          app.Caller
+	Live            bool // the page can be fetched again from its address
 	Data            any
 }
 
@@ -82,7 +82,7 @@ func (s *server) render(w http.ResponseWriter, r *http.Request, status int, name
 	editing := r.URL.Path == "/new" || r.URL.Path == "/revise" // a form stays at the revision that it was opened on
 	a := mine(r.Context())
 	s.execute(w, r, status, name, "layout.html", frame{
-		Title: title, Here: r.URL.RequestURI(), Nav: navigation(r.URL.Path, a.Role()), Styles: styles, Scripts: scripts, Mind: a.MindName(), Holder: a.Holder(),
+		Title: title, Here: r.URL.RequestURI(), Nav: navigation(r.URL.Path, a.Caller().Role), Styles: styles, Scripts: scripts, Mind: a.MindName(), Caller: a.Caller(),
 		Notice: takeNotice(w, r), Live: r.Method == http.MethodGet && status == http.StatusOK && !editing, Data: data,
 	})
 }
@@ -90,7 +90,7 @@ func (s *server) render(w http.ResponseWriter, r *http.Request, status int, name
 // execute answers with one block of templates/NAME; "main" is the file itself, without the layout.
 func (s *server) execute(w http.ResponseWriter, r *http.Request, status int, name, block string, data any) {
 	var body bytes.Buffer
-	t, err := s.template(name, mine(r.Context()).Role())
+	t, err := s.template(name, mine(r.Context()).Caller().Role)
 	if err == nil {
 		err = t.ExecuteTemplate(&body, block, data)
 	}

@@ -22,7 +22,7 @@ type sourcesView struct {
 }
 
 func blankSources(r *http.Request) sourcesView {
-	return sourcesView{Add: blankSourceForm(mine(r.Context()).Role()), Note: &formField{
+	return sourcesView{Add: blankSourceForm(mine(r.Context()).Caller().Role), Note: &formField{
 		Name: "note", Label: "Text of the note", Rows: 4, Hint: "A message, minutes or anything else. It is checked against all that you hold.",
 	}}
 }
@@ -179,13 +179,13 @@ func (s *server) keepSource(ctx context.Context, f sourceForm, password string) 
 	spec := source.Spec{Kind: source.Kind(f.Kind.Value), Location: f.Location.Value, Name: f.Name.Value}
 	if spec.Location == "" {
 		f.Location.Problem = "Say where it is: an address, or a path on this computer."
-		if mine(ctx).Holder() != nil {
+		if !mine(ctx).Caller().IsOperator() {
 			f.Location.Problem = "Give its address."
 		}
 		return nil
 	}
 	if spec.Kind == source.IMAP || (spec.Kind == source.Calendar && f.User.Value+password+f.Variable.Value != "") {
-		if mine(ctx).Holder() != nil { // before anything is put in the server's keyring
+		if !mine(ctx).Caller().IsOperator() { // before anything is put in the server's keyring
 			f.Location.Problem = "Only the server’s operator can add a source that needs a password."
 			return nil
 		}

@@ -28,13 +28,13 @@ type server struct {
 }
 
 // mine returns the Mind as the sender of the request uses it.
-func mine(ctx context.Context) *app.App { return gate.Caller(ctx) }
+func mine(ctx context.Context) *app.App { return gate.Mind(ctx) }
 
 // New returns the handler for every page. It must sit behind the gate.
 func New(o Options) http.Handler {
 	s, mux := &server{Options: o}, http.NewServeMux()
 	for _, r := range s.routes() {
-		mux.HandleFunc(r.pattern, s.heldToRole(r))
+		mux.HandleFunc(r.pattern, s.guarded(r))
 	}
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		s.fail(w, r, fault.NotFound("there is no such page", "check the address, or start from the brief"))
@@ -42,46 +42,46 @@ func New(o Options) http.Handler {
 	return mux
 }
 
-// A route is a page or a form's target, and the least role that it is for.
+// A route is a page or a form's target, and the right that it needs.
 type route struct {
 	pattern string
-	needs   app.Role
+	needs   app.Right
 	handler http.HandlerFunc
 }
 
 func (s *server) routes() []route {
 	return []route{
-		{"GET /static/{name}", app.Reader, s.static},
-		{"GET /{$}", app.Reader, s.briefPage},
-		{"GET /alerts", app.Reader, s.alertsPage},
-		{"GET /passages", app.Reader, s.passagesPage},
-		{"GET /entry", app.Reader, s.entryPage},
-		{"GET /item/{id}", app.Reader, s.itemPage},
-		{"GET /events", app.Reader, s.events},
-		{"GET /mind", app.Reader, s.mindPage},
-		{"GET /search", app.Reader, s.searchPage},
-		{"GET /hands", app.Reader, s.handsPage},
-		{"GET /hands/{id}", app.Reader, s.trailPage},
-		{"GET /vitals", app.Reader, s.vitalsPage},
-		{"POST /respond", app.Member, s.answering(s.respond)},
-		{"POST /accept", app.Member, s.answering(s.accept)},
-		{"POST /judge", app.Member, s.answering(s.judge)},
-		{"POST /undo", app.Member, s.undo},
-		{"GET /new", app.Member, s.formPage(s.newForm)},
-		{"POST /new", app.Member, s.formPage(s.newForm)},
-		{"GET /revise", app.Member, s.formPage(s.revisionForm)},
-		{"POST /revise", app.Member, s.formPage(s.revisionForm)},
-		{"GET /sources", app.Member, s.sourcesPage},
-		{"POST /sources", app.Member, s.addSource},
-		{"POST /sources/note", app.Member, s.addNote},
-		{"POST /sources/test", app.Member, s.sourceAction(s.testSource)},
-		{"POST /sources/read", app.Member, s.sourceAction(s.readSource)},
-		{"POST /sources/pause", app.Member, s.sourceAction(s.pauseSource)},
-		{"POST /sources/resume", app.Member, s.sourceAction(s.resumeSource)},
-		{"POST /sources/remove", app.Member, s.sourceAction(s.removeSource)},
-		{"GET /rhythm", app.Operator, s.rhythmPage}, // the rhythm belongs to the server's own user
-		{"POST /rhythm/heart", app.Operator, s.hearStrap},
-		{"POST /rhythm", app.Operator, s.switchMode},
+		{"GET /static/{name}", app.ReadMind, s.static},
+		{"GET /{$}", app.ReadMind, s.briefPage},
+		{"GET /alerts", app.ReadMind, s.alertsPage},
+		{"GET /passages", app.ReadMind, s.passagesPage},
+		{"GET /entry", app.ReadMind, s.entryPage},
+		{"GET /item/{id}", app.ReadMind, s.itemPage},
+		{"GET /events", app.ReadMind, s.events},
+		{"GET /mind", app.ReadMind, s.mindPage},
+		{"GET /search", app.ReadMind, s.searchPage},
+		{"GET /hands", app.ReadModelWork, s.handsPage},
+		{"GET /hands/{id}", app.ReadModelWork, s.trailPage},
+		{"GET /vitals", app.ReadMind, s.vitalsPage},
+		{"POST /respond", app.AnswerAlerts, s.answering(s.respond)},
+		{"POST /accept", app.AcceptProposals, s.answering(s.accept)},
+		{"POST /judge", app.ChangeMind, s.answering(s.judge)},
+		{"POST /undo", app.UndoOwn, s.undo},
+		{"GET /new", app.ChangeMind, s.formPage(s.newForm)},
+		{"POST /new", app.ChangeMind, s.formPage(s.newForm)},
+		{"GET /revise", app.ChangeMind, s.formPage(s.revisionForm)},
+		{"POST /revise", app.ChangeMind, s.formPage(s.revisionForm)},
+		{"GET /sources", app.ListSources, s.sourcesPage},
+		{"POST /sources", app.ManageSources, s.addSource},
+		{"POST /sources/note", app.ChangeMind, s.addNote},
+		{"POST /sources/test", app.ManageSources, s.sourceAction(s.testSource)},
+		{"POST /sources/read", app.ManageSources, s.sourceAction(s.readSource)},
+		{"POST /sources/pause", app.ManageSources, s.sourceAction(s.pauseSource)},
+		{"POST /sources/resume", app.ManageSources, s.sourceAction(s.resumeSource)},
+		{"POST /sources/remove", app.ManageSources, s.sourceAction(s.removeSource)},
+		{"GET /rhythm", app.UseRhythm, s.rhythmPage},
+		{"POST /rhythm/heart", app.UseRhythm, s.hearStrap},
+		{"POST /rhythm", app.UseRhythm, s.switchMode},
 	}
 }
 
@@ -93,15 +93,12 @@ func Patterns() (all []string) {
 	return all
 }
 
-func (s *server) heldToRole(to route) http.HandlerFunc {
+func (s *server) guarded(to route) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		switch role := mine(r.Context()).Role(); {
-		case role >= to.needs:
-			to.handler(w, r)
-		case to.needs == app.Operator:
-			s.fail(w, r, fault.Refused("this page belongs to the server's operator", "go back to the brief"))
-		default:
-			s.fail(w, r, role.Reaches(to.needs, "this"))
+		if err := mine(r.Context()).Caller().Needs(to.needs); err != nil {
+			s.fail(w, r, err)
+			return
 		}
+		to.handler(w, r)
 	}
 }

@@ -187,7 +187,7 @@ func TestCertaintyProposalAndSettling(t *testing.T) {
 	r := newReader(t)
 	r.believe("sure", "We will win", mind.Draft{Confidence: new(0.95)})
 	r.press(r.open("/", "What would change your mind?"), "Keep", http.StatusOK, "reason", "a lost pilot")
-	if r.why("sure").Held {
+	if r.why("sure").Overconfident {
 		t.Error("still unexamined")
 	}
 	r.ok(r.app.Propose(r.Context(), app.Holding{Kind: mind.Belief, Key: "sure", Draft: mind.Draft{Confidence: new(0.4)}}))

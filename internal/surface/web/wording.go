@@ -8,12 +8,14 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/brief"
 	"github.com/mindful-harness/mindful-harness/internal/core/display"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/core/when"
 	"github.com/mindful-harness/mindful-harness/internal/surface/page"
 )
 
 // wording is what templates may call, besides page.Wording.
 func (s *server) wording(role app.Role) template.FuncMap {
+	person := app.Caller{Role: role, Origin: mind.Origin{Kind: mind.Human}} // no agent opens a page
 	funcs := page.Wording(s.Now)
 	maps.Copy(funcs, template.FuncMap{
 		"entryURL":   entryURL,
@@ -22,10 +24,10 @@ func (s *server) wording(role app.Role) template.FuncMap {
 		"day":        func(t time.Time) string { return when.Day(t, s.Now()) },
 		"clock":      func(t time.Time) string { return t.In(s.Now().Location()).Format("15:04") },
 		"sender":     brief.Sender,
-		"mayWrite":   func() bool { return role >= app.Member },
-		"isOperator": func() bool { return role == app.Operator },
+		"mayWrite":   func() bool { return person.Can(app.AnswerAlerts) },
+		"isOperator": func() bool { return person.IsOperator() },
 		"mayChange": func(e app.Entry) bool { // to confirm a file tripwire is to read the server's files
-			return role == app.Operator || role >= app.Member && !e.ReadsFiles()
+			return person.Can(app.AnswerAlerts) && (!e.ReadsFiles() || person.Can(app.WatchFiles))
 		},
 		"short": display.Short,
 	})

@@ -3,6 +3,8 @@ package notify
 import (
 	"errors"
 	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/core/backoff"
 )
 
 const (
@@ -99,7 +101,7 @@ func (l *Ledger) Sent(now time.Time, ids []string) {
 
 // Failed records an error from Send, and when to try again.
 func (l *Ledger) Failed(now time.Time, err error) {
-	wait := min(firstRetry<<min(l.Failures, 10), lastRetry)
+	wait := backoff.Policy{First: firstRetry, Longest: lastRetry}.After(l.Failures + 1)
 	if refusal, ok := errors.AsType[busy](err); ok && refusal.wait > 0 {
 		// A server that keeps asking for a short wait is still backed off from.
 		if l.Failures == 0 {

@@ -28,20 +28,20 @@ import (
 
 // leastRole has every exported method of App that can fail, under the least role that may call it.
 var leastRole = map[Role]string{
-	Reader: `Alarms Alerts Brief Browse Cases Categories Closed Distillation Distillations Drift Hand Hands Item Items Jobs KeysQuoting
-		KindOf LastChange List MeaningSet Outlook Pending Place Portrait Preview Recall Rejections Search Sources Status SuggestKey Summary Usage
+	Reader: `Alarms Alerts Brief Browse Cases Categories Closed Distillation Distillations Drift Hand Hands Item Items KeysQuoting
+		KindOf LastChange List MeaningSet Outlook Pending Place Portrait Preview Recall Rejections Search Status SuggestKey Summary
 		Version Vitals Why Worksheet`,
-	Agent: `Act Hold IngestLines IngestText Judge Notice Propose Respond`,
+	Agent: `Act Hold IngestLines IngestText Judge Notice Propose`,
 	Member: `Accept AddSource AddSourceKeepingOptions Challenge IngestParsed Investigate PauseSource QueueDistillation RemoveSource Stance
-		StartDueHands Suggest SyncSource TestSource Undo UndoChange Work`,
+		StartDueHands Suggest SyncSource TestSource Undo UndoChange Work Jobs Respond Sources Usage`,
 	Admin: `Allow CancelJobs Configure CreateToken Export ExportLegacy Forget Import ImportLegacy Reset RetryJobs RevokeToken
 		Settings Tokens WouldForget LeftBehind`,
-	Operator: `AddChannel Admit AdmitBrowser Backup Beside Channels Check Deliver ExportFile Ingest Minds NoticeInBackground PagePath RemoveChannel
+	Operator: `AddChannel Admit AdmitBrowser Backup Beside Channels Check Deliver ExportFile Ingest Minds PagePath RemoveChannel
 		Serve TestChannel WatchSource WorkQueue`,
 }
 
 // These only describe a view, make another with no more rights, or close it.
-const needsNoRole = `Adopted AsOf Close Confirmed Distilling ForAgent FromAfar Holder MindName Named Now Path Postgres Rest Role WithModel`
+const needsNoRole = `Adopted AsOf Caller Close Confirmed Distilling ForAgent FromAfar MindName Named Now Path Postgres Rest WithModel`
 
 func withToken(t testing.TB, a *App, name string, role Role) *App {
 	t.Helper()
@@ -123,17 +123,22 @@ func TestEveryMethodHoldsEachRoleToItsRights(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			a := must(a.Beside(t.Context(), strings.ToLower(name)))(t)
 			ingestLines(t, a, map[string]string{"text": "A surcharge applies."})
-			var holders []*App
-			for role := range Operator {
+			nobody := *a
+			nobody.caller = Caller{}
+			holders := []*App{&nobody}
+			for _, role := range TokenRoles {
 				holders = append(holders, withToken(t, a, role.String(), role))
 			}
 			believe(t, holders[Agent], "tax", "The tax is flat", mind.Draft{})
 			believe(t, holders[Member], "fee", "The fee is flat", mind.Draft{Rules: tripwire.Rules{IfMentions: []string{"surcharge"}}})
 			before := everything(t, a)
 			for _, lower := range holders[:role] {
+				if lower.caller.Role == Nobody && name == "Place" {
+					continue // which reads nothing of the Mind outside a project
+				}
 				for _, view := range []*App{lower, lower.ForAgent(), lower.Named("operator"), lower.ForAgent().Confirmed(), lower.Distilling("")} {
 					if err := callMethod(t, view, name); !isRefusal(err) {
-						t.Errorf("%s is not refused: %v", lower.Role(), err)
+						t.Errorf("%s is not refused: %v", lower.caller.Role, err)
 					}
 				}
 			}
@@ -300,7 +305,7 @@ func TestAHoldersSourceReachesNoFileCommandOrPrivateAddress(t *testing.T) {
 		t.Error("a file: address is taken")
 	}
 	must(admin.AddSource(ctx, source.Spec{Kind: source.Feed, Location: public}, 0))(t)
-	if stored := must(read(ctx, a, sourceShelf.All))(t); len(stored) != 1 || !stored[0].PublicOnly || stored[0].AddedBy != "ana" {
+	if stored := must(read(ctx, a, sourceRecords.All))(t); len(stored) != 1 || !stored[0].PublicOnly || stored[0].AddedBy != "ana" {
 		t.Errorf("stored %+v", stored)
 	}
 	must(withToken(t, a, "bo", Member).PauseSource(ctx, "feeds.example", true))(t)
@@ -341,7 +346,7 @@ func TestTheOperatorsSourcesAndPathsAreKeptFromHolders(t *testing.T) {
 			"items": must(view.Items(ctx, Page{Limit: 5}))(t),
 		} {
 			if text := string(must(json.Marshal(shown))(t)); strings.Contains(text, t.Name()) != tells {
-				t.Errorf("%s for the %s: %s", name, view.Role(), text)
+				t.Errorf("%s for the %s: %s", name, view.caller.Role, text)
 			}
 		}
 	}

@@ -6,10 +6,99 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
-// Status is the Mind at a glance.
+const (
+	// fewestIndexed is how many new items are worth adding to the position index. Fewer are quick to read.
+	fewestIndexed = 64
+	// bytesReread bounds the stored text that one write reads again for the position index, and so its wait.
+	bytesReread = 1 << 20
+	// mostIndexed bounds a run, and so what forgetting one item takes from the position index.
+	mostIndexed = 4096
+)
+
+// layouts are those of the items that one transaction has added, by id.
+type layouts map[int64]watch.Layout
+
+// indexPositions adds the latest items to the position index, and some of any older ones
+// that it lacks, as it does after `forget` or an upgrade.
+func (fresh layouts) indexPositions(tx *store.Tx) error {
+	last := tx.Counters().LastItem
+	if last < fewestIndexed {
+		return nil
+	}
+	gaps, err := tx.UnindexedRuns()
+	if err != nil || len(gaps) == 0 {
+		return err
+	}
+	if tail := &gaps[len(gaps)-1]; tail.Last == last {
+		added := int64(len(fresh))
+		switch {
+		case tail.Len() < fewestIndexed:
+			gaps = gaps[:len(gaps)-1]
+		case added >= fewestIndexed && tail.Len()-added >= fewestIndexed:
+			tail.Last -= added
+			if _, err := fresh.indexRun(tx, store.Run{First: tail.Last + 1, Last: last}); err != nil {
+				return err
+			}
+		case len(gaps) > 1:
+			if _, err := fresh.indexRun(tx, *tail); err != nil {
+				return err
+			}
+		}
+	}
+	if len(gaps) > 0 {
+		_, err = fresh.indexRun(tx, gaps[0])
+	}
+	return err
+}
+
+// indexAll leaves nothing out, however long it takes.
+func (fresh layouts) indexAll(tx *store.Tx) error {
+	if tx.Counters().LastItem < fewestIndexed {
+		return nil
+	}
+	gaps, err := tx.UnindexedRuns()
+	for _, gap := range gaps {
+		if err == nil {
+			err = fresh.indexWhole(tx, gap)
+		}
+	}
+	return err
+}
+
+// indexWhole adds all of a run that the position index lacks.
+func (fresh layouts) indexWhole(tx *store.Tx, run store.Run) (err error) {
+	for err == nil && run.Len() > 0 {
+		run.First, err = fresh.indexRun(tx, run)
+	}
+	return err
+}
+
+// indexRun adds the start of a run, and returns the first id that it left out.
+func (fresh layouts) indexRun(tx *store.Tx, run store.Run) (next int64, err error) {
+	var c watch.PositionIndex
+	last := min(run.Last, run.First+mostIndexed-1)
+	next = run.First
+	for reread := 0; next <= last && reread < bytesReread; next++ {
+		layout, known := fresh[next]
+		if !known {
+			it, err := tx.Item(next)
+			if err != nil {
+				return 0, err
+			}
+			if it != nil {
+				layout, reread = watch.Read(*it).Layout(), reread+textSize(it)
+			}
+		}
+		c.Add(next, layout)
+	}
+	return next, tx.IndexPositions(store.Run{First: run.First, Last: next - 1}, c.Pages())
+}
+
+// Status is the Mind at a hook view.
 type Status struct {
 	State    string         `json:"state"`
 	Counts   map[string]int `json:"counts"` // items, and entries by kind, closed ones included
@@ -26,7 +115,7 @@ type Status struct {
 
 // Status counts what the Mind holds and what needs attention.
 func (a *App) Status(ctx context.Context) (Status, error) {
-	return survey(ctx, a, func(tx *store.Tx, s mind.State) (status Status, err error) {
+	return indexSearch(ctx, a, func(tx *store.Tx, s mind.State) (status Status, err error) {
 		status = Status{
 			State: a.Path(), Counts: map[string]int{}, Open: map[string]int{},
 			Alerts: len(s.SharedAlerts()), Alarms: len(s.Alarms()), Drifting: len(s.Drifting()), Broken: s.Outages(), Unread: s.Unread(),
@@ -42,7 +131,7 @@ func (a *App) Status(ctx context.Context) (Status, error) {
 		if status.Counts["items"], err = a.countItems(tx); err != nil {
 			return status, err
 		}
-		if a.asOf.IsZero() && a.origin.Kind != mind.Agent { // what is queued depends on closed text
+		if a.asOf.IsZero() && a.caller.Origin.Kind != mind.Agent { // what is queued depends on closed text
 			if status.Waiting, status.Parked, err = tx.CountJobs(store.Round{}); err != nil {
 				return status, err
 			}
@@ -100,17 +189,17 @@ func awaitingIn(s mind.State) (passages []mind.Evidence) {
 
 // Alerts returns the open alerts, the most pressing first.
 func (a *App) Alerts(ctx context.Context) ([]mind.Alert, error) {
-	return survey(ctx, a, func(_ *store.Tx, s mind.State) ([]mind.Alert, error) { return s.Alerts(), nil })
+	return indexSearch(ctx, a, func(_ *store.Tx, s mind.State) ([]mind.Alert, error) { return s.Alerts(), nil })
 }
 
 // Alarms returns the entries that are held with unexamined certainty.
 func (a *App) Alarms(ctx context.Context) ([]Entry, error) {
-	return survey(ctx, a, func(_ *store.Tx, s mind.State) ([]Entry, error) { return viewsIn(s, s.Alarms()), nil })
+	return indexSearch(ctx, a, func(_ *store.Tx, s mind.State) ([]Entry, error) { return viewsIn(s, s.Alarms()), nil })
 }
 
 // Drift returns the entries that are due for review.
 func (a *App) Drift(ctx context.Context) ([]Entry, error) {
-	return survey(ctx, a, func(_ *store.Tx, s mind.State) ([]Entry, error) { return viewsIn(s, s.Drifting()), nil })
+	return indexSearch(ctx, a, func(_ *store.Tx, s mind.State) ([]Entry, error) { return viewsIn(s, s.Drifting()), nil })
 }
 
 // A Filter selects entries. Its zero value selects all.
@@ -126,14 +215,14 @@ func (f Filter) selects(e *mind.Entry) bool {
 
 // List returns entries, oldest first.
 func (a *App) List(ctx context.Context, f Filter) ([]Entry, error) {
-	return survey(ctx, a, func(_ *store.Tx, s mind.State) ([]Entry, error) {
+	return indexSearch(ctx, a, func(_ *store.Tx, s mind.State) ([]Entry, error) {
 		return viewsIn(s, s.Where(func(e mind.Entry) bool { return f.selects(&e) })), nil
 	})
 }
 
 // Browse returns one page of entries, newest first, and how many the filter selects in all.
 func (a *App) Browse(ctx context.Context, f Filter, offset, limit int) (entries []Entry, total int, err error) {
-	entries, err = survey(ctx, a, func(_ *store.Tx, s mind.State) ([]Entry, error) {
+	entries, err = indexSearch(ctx, a, func(_ *store.Tx, s mind.State) ([]Entry, error) {
 		page := []Entry{}
 		for _, e := range slices.Backward(s.Shared) {
 			if f.selects(e) {
@@ -149,7 +238,7 @@ func (a *App) Browse(ctx context.Context, f Filter, offset, limit int) (entries 
 
 // Vitals returns the vital signs.
 func (a *App) Vitals(ctx context.Context) (mind.Vitals, error) {
-	return survey(ctx, a, a.vitals)
+	return indexSearch(ctx, a, a.vitals)
 }
 
 func (a *App) vitals(tx *store.Tx, s mind.State) (v mind.Vitals, err error) {
@@ -157,7 +246,7 @@ func (a *App) vitals(tx *store.Tx, s mind.State) (v mind.Vitals, err error) {
 	if history.Revisions, err = a.turnsBetween(tx, s.Now.Add(-mind.VitalsWindow), s.Now); err != nil {
 		return v, err
 	}
-	hidden, err := a.veil(tx)
+	hidden, err := a.agentFilter(tx)
 	if err != nil {
 		return v, err
 	}

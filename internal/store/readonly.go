@@ -10,29 +10,29 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 )
 
-// oldestGlanced is the oldest format that has all that a Glance reads and writes, so
+// oldestReadableFormat is the oldest format that has all that a OpenReadOnly reads and writes, so
 // that hooks go on working between an upgrade and the command that migrates the store.
-const oldestGlanced = 1
+const oldestReadableFormat = 1
 
 // judgingFormat is the first whose evidence can point to an alternative.
 const judgingFormat = 4
 
-// Glance opens a Mind for a caller that must not wait. It creates and migrates
+// OpenReadOnly opens a Mind for a caller that must not wait. It creates and migrates
 // nothing, and returns nil if there is no such Mind. Only TryWrite can change it.
-func Glance(ctx context.Context, state, name string) (*Store, error) {
-	return glance(ctx, state, name, false)
+func OpenReadOnly(ctx context.Context, state, name string) (*Store, error) {
+	return openExisting(ctx, state, name, false)
 }
 
-// GlanceToWrite is Glance for a caller that may well use TryWrite, which it makes quicker.
-func GlanceToWrite(ctx context.Context, state, name string) (*Store, error) {
-	return glance(ctx, state, name, true)
+// OpenBriefly is OpenReadOnly for a caller that may well use TryWrite, which it makes quicker.
+func OpenBriefly(ctx context.Context, state, name string) (*Store, error) {
+	return openExisting(ctx, state, name, true)
 }
 
-func glance(ctx context.Context, state, name string, toWrite bool) (s *Store, err error) {
+func openExisting(ctx context.Context, state, name string, toWrite bool) (s *Store, err error) {
 	if IsPostgres(state) {
-		s, err = glanceAtPostgres(state)
+		s, err = peekAtPostgres(state)
 	} else {
-		s, err = glanceAtFile(state, toWrite)
+		s, err = peekAtFile(state, toWrite)
 	}
 	if s == nil {
 		return nil, err
@@ -45,7 +45,7 @@ func glance(ctx context.Context, state, name string, toWrite bool) (s *Store, er
 	return s, nil
 }
 
-func glanceAtFile(path string, toWrite bool) (*Store, error) {
+func peekAtFile(path string, toWrite bool) (*Store, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -75,7 +75,7 @@ func connectHastily(path string, pragmas ...string) (*sql.DB, error) {
 	return connectWith(path, "rw", append(pragmas, "synchronous(NORMAL)", "wal_autocheckpoint(0)")...)
 }
 
-func glanceAtPostgres(address string) (*Store, error) {
+func peekAtPostgres(address string) (*Store, error) {
 	return connectPostgres(address, patience{connect: time.Second, lock: "25ms"})
 }
 
@@ -86,7 +86,7 @@ func (s *Store) find(ctx context.Context, name string) (bool, error) {
 	switch {
 	case err != nil || version == 0:
 		return false, err
-	case version < oldestGlanced:
+	case version < oldestReadableFormat:
 		return false, fault.Failed(s.path+" is in an older format", "run `mindful-harness status` once to bring it up to date")
 	case name == s.name:
 		return true, nil
@@ -102,7 +102,7 @@ func (s *Store) find(ctx context.Context, name string) (bool, error) {
 // TryWrite is Write for a change that can be worked out again: it hardly waits
 // for another writer, and a power cut may lose it.
 func (s *Store) TryWrite(ctx context.Context, now time.Time, do func(*Tx) error) (err error) {
-	if s.postgres { // whose Glance hardly waits for a lock
+	if s.postgres { // whose OpenReadOnly hardly waits for a lock
 		return s.writePostgres(ctx, now, do)
 	}
 	if s.writer == nil {

@@ -12,8 +12,8 @@ func (r Run) Len() int64 { return r.Last - r.First + 1 }
 // a row of every run, and growing one means writing it again.
 const shortRun = 1024
 
-// Unconcorded returns, in order, the runs of items that the concordance lacks.
-func (t *Tx) Unconcorded() (gaps []Run, err error) {
+// UnindexedRuns returns, in order, the runs of items that the position index lacks.
+func (t *Tx) UnindexedRuns() (gaps []Run, err error) {
 	runs, err := list(t, readRun, "SELECT first_item, last_item FROM concordance_runs WHERE mind_id = $1 ORDER BY first_item")
 	next := int64(1)
 	for _, r := range append(runs, Run{First: t.counters.LastItem + 1}) {
@@ -37,8 +37,8 @@ func (t *Tx) runBefore(id int64) (r Run, err error) {
 	return r, err
 }
 
-// Concord stores the pages of a run that the concordance lacks.
-func (t *Tx) Concord(r Run, pages [][]byte) error {
+// IndexPositions stores the pages of a run that the position index lacks.
+func (t *Tx) IndexPositions(r Run, pages [][]byte) error {
 	before, err := t.runBefore(r.First)
 	if err != nil {
 		return err
@@ -64,8 +64,8 @@ func (t *Tx) Concord(r Run, pages [][]byte) error {
 		ON CONFLICT (mind_id, first_item) DO UPDATE SET last_item = $3`, r.First, r.Last)
 }
 
-// ConcordancePage shows one page of each run that has items after an id, in order. Nothing shown may be kept.
-func (t *Tx) ConcordancePage(number int, after int64, show func([]byte)) error {
+// PositionsPage shows one page of each run that has items after an id, in order. Nothing shown may be kept.
+func (t *Tx) PositionsPage(number int, after int64, show func([]byte)) error {
 	var page sql.RawBytes // spares a copy
 	_, err := list(t, func(rows *sql.Rows) (_ struct{}, err error) {
 		if err = rows.Scan(&page); err == nil {
@@ -85,8 +85,8 @@ func (t *Tx) Occurs(term string) (bool, error) {
 	return one[bool](t, "SELECT TRUE FROM item_terms WHERE item_terms MATCH $2 AND "+inMind+" LIMIT 1", phrase(term))
 }
 
-// unconcord drops the run that has an item, which is being removed or restored.
-func (t *Tx) unconcord(id int64) error {
+// dropPositions drops the run that has an item, which is being removed or restored.
+func (t *Tx) dropPositions(id int64) error {
 	r, err := t.runBefore(id)
 	if err != nil || r.Last < id {
 		return err
@@ -99,7 +99,7 @@ func (t *Tx) unconcord(id int64) error {
 	return nil
 }
 
-// ReplacedItems returns, in order, the items that have had another version, which may be the one in the concordance.
+// ReplacedItems returns, in order, the items that have had another version, which may be the one in the position index.
 func (t *Tx) ReplacedItems() ([]int64, error) {
 	return list(t, column[int64], "SELECT DISTINCT id FROM item_versions WHERE mind_id = $1 ORDER BY id")
 }

@@ -27,8 +27,8 @@ const (
 	mostHeader     = 32 << 10
 )
 
-// A Door is a bound address.
-type Door struct {
+// A Endpoint is a bound address.
+type Endpoint struct {
 	Links LinkKey
 
 	listener *net.TCPListener
@@ -37,7 +37,7 @@ type Door struct {
 }
 
 // Listen binds HOST:PORT. Port 0 takes any free one.
-func Listen(address string, o Options) (*Door, error) {
+func Listen(address string, o Options) (*Endpoint, error) {
 	host, port, _ := net.SplitHostPort(address) // a failure leaves no port
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
 		return nil, fault.Invalid(fmt.Sprintf("%q is not an address to listen on", address), "write it like "+DefaultAddress)
@@ -55,16 +55,16 @@ func Listen(address string, o Options) (*Door, error) {
 		return nil, fault.Failed(err.Error(), "choose another address with --listen")
 	}
 	o.Hosts = append(o.Hosts, host)
-	return &Door{LinkKey(rand.Text()), listener.(*net.TCPListener), o, config}, nil
+	return &Endpoint{LinkKey(rand.Text()), listener.(*net.TCPListener), o, config}, nil
 }
 
-func (d *Door) address() *net.TCPAddr { return d.listener.Addr().(*net.TCPAddr) }
+func (d *Endpoint) address() *net.TCPAddr { return d.listener.Addr().(*net.TCPAddr) }
 
-// Exposed reports whether other machines can reach the door, with nothing encrypted.
-func (d *Door) Exposed() bool { return d.tls == nil && !d.address().IP.IsLoopback() }
+// Exposed reports whether other machines can reach the endpoint, with nothing encrypted.
+func (d *Endpoint) Exposed() bool { return d.tls == nil && !d.address().IP.IsLoopback() }
 
-// URL returns the address at which this machine reaches the door.
-func (d *Door) URL() string {
+// URL returns the address at which this machine reaches the endpoint.
+func (d *Endpoint) URL() string {
 	address := *d.address()
 	if address.IP.IsUnspecified() {
 		address.IP = net.IPv4(127, 0, 0, 1)
@@ -81,10 +81,10 @@ func (d *Door) URL() string {
 }
 
 // Close frees the address.
-func (d *Door) Close() { _ = d.listener.Close() } // Serve may have closed it
+func (d *Endpoint) Close() { _ = d.listener.Close() } // Serve may have closed it
 
 // Serve answers with handler, behind the gate, until ctx ends. That ends each request's context too.
-func (d *Door) Serve(ctx context.Context, token Token, served *app.App, handler http.Handler, log *slog.Logger) error {
+func (d *Endpoint) Serve(ctx context.Context, token Token, served *app.App, handler http.Handler, log *slog.Logger) error {
 	server := &http.Server{
 		Handler:           newGuard(d.options, keys{token, served}, d.Links, handler, log),
 		TLSConfig:         d.tls,

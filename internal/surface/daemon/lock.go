@@ -14,22 +14,22 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/system/private"
 )
 
-// A seat is the right to be a Mind's one daemon. The system frees it however the process ends.
-type seat struct {
+// A daemonLock is the right to be a Mind's one daemon. The system frees it however the process ends.
+type daemonLock struct {
 	lock *flock.Flock
 	note string // a file of its own, since Windows lets nobody read a locked one
 }
 
-// seatFor returns nil on PostgreSQL, which any number may serve.
-func seatFor(a *app.App) (*seat, error) {
+// lockFor returns nil on PostgreSQL, which any number may serve.
+func lockFor(a *app.App) (*daemonLock, error) {
 	if a.Postgres() {
 		return nil, nil
 	}
-	return takeSeat(a.Path())
+	return takeDaemonLock(a.Path())
 }
 
-func takeSeat(state string) (*seat, error) {
-	s := &seat{flock.New(state+".serve.lock", flock.SetPermissions(private.FileMode)), state + ".serve"}
+func takeDaemonLock(state string) (*daemonLock, error) {
+	s := &daemonLock{flock.New(state+".serve.lock", flock.SetPermissions(private.FileMode)), state + ".serve"}
 	if _, err := private.Inspect(s.lock.Path()); err != nil {
 		return nil, err
 	}
@@ -44,41 +44,41 @@ func takeSeat(state string) (*seat, error) {
 	return s, nil
 }
 
-// A holder is the note that a daemon leaves, which only its user can read.
-type holder struct {
+// A announcement is the note that a daemon leaves, which only its user can read.
+type announcement struct {
 	Started
 	Links gate.LinkKey `json:"link_key"`
 }
 
-func (h holder) started(login bool) Started {
+func (h announcement) started(login bool) Started {
 	if login {
 		h.LoginURL = h.Links.Link(h.URL)
 	}
 	return h.Started
 }
 
-type seatTaken struct {
+type alreadyServed struct {
 	error
-	by holder
+	by announcement
 }
 
-func (s *seat) refusal() error {
-	var first holder
+func (s *daemonLock) refusal() error {
+	var first announcement
 	if data, err := os.ReadFile(s.note); err != nil || json.Unmarshal(data, &first) != nil {
 		return fault.Failed("this Mind is already served by a process that is starting", "use that one, or stop it first")
 	}
 	cause := fmt.Sprintf("this Mind is already served at %s by process %d", first.URL, first.PID)
-	return &seatTaken{fault.Failed(cause, "use that one, which `serve --open` shows, or stop it first"), first}
+	return &alreadyServed{fault.Failed(cause, "use that one, which `serve --open` shows, or stop it first"), first}
 }
 
-func (s *seat) announce(h holder) error {
+func (s *daemonLock) announce(h announcement) error {
 	if s == nil {
 		return nil
 	}
 	return private.Write(s.note, func(w io.Writer) error { return json.NewEncoder(w).Encode(h) })
 }
 
-func (s *seat) leave() {
+func (s *daemonLock) leave() {
 	if s == nil {
 		return
 	}

@@ -13,7 +13,7 @@ import (
 
 func asAgent(a *App) *App {
 	agent := *a
-	agent.origin = mind.Origin{Kind: mind.Agent}
+	agent.caller.Origin = mind.Origin{Kind: mind.Agent}
 	return &agent
 }
 

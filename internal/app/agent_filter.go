@@ -19,44 +19,44 @@ const (
 	EverySource = "*"
 )
 
-// A veil keeps outside text from an agent, which has tools that the text could turn against
+// A agentFilter keeps outside text from an agent, which has tools that the text could turn against
 // its user. Nothing that the agent is told may depend on that text, beyond the state of a person's
 // entries: not a count, a rank, or a place on a list. The zero value, for everyone else, hides nothing.
-type veil struct {
-	drawn bool
-	open  []string
+type agentFilter struct {
+	active bool
+	open   []string
 }
 
-func veilIn(settings map[string]string) veil {
-	v := veil{drawn: true}
+func agentFilterIn(settings map[string]string) agentFilter {
+	v := agentFilter{active: true}
 	_ = json.Unmarshal([]byte(settings[openSources]), &v.open) // all are closed at first
 	return v
 }
 
-// agentsVeil returns the veil whoever is asking, for work whose results an agent may read later.
-func agentsVeil(tx *store.Tx) (veil, error) {
+// filterForAgents returns the filter whoever is asking, for work whose results an agent may read later.
+func filterForAgents(tx *store.Tx) (agentFilter, error) {
 	settings, err := tx.Settings()
-	return veilIn(settings), err
+	return agentFilterIn(settings), err
 }
 
-// veilFor returns the veil under which to judge an item. An agent can read the verdict on an open one.
-func veilFor(tx *store.Tx, source string) (veil, error) {
-	v, err := agentsVeil(tx)
-	v.drawn = v.shows(source)
+// filterForJudging returns the filter under which to judge an item. An agent can read the verdict on an open one.
+func filterForJudging(tx *store.Tx, source string) (agentFilter, error) {
+	v, err := filterForAgents(tx)
+	v.active = v.shows(source)
 	return v, err
 }
 
-func (a *App) veil(tx *store.Tx) (veil, error) {
-	if a.origin.Kind != mind.Agent {
-		return veil{}, nil
+func (a *App) agentFilter(tx *store.Tx) (agentFilter, error) {
+	if a.caller.Origin.Kind != mind.Agent {
+		return agentFilter{}, nil
 	}
-	return agentsVeil(tx)
+	return filterForAgents(tx)
 }
 
-func (v veil) showsAll() bool { return !v.drawn || slices.Contains(v.open, EverySource) }
+func (v agentFilter) showsAll() bool { return !v.active || slices.Contains(v.open, EverySource) }
 
 // sources returns the open sources that have items, or nil if no item is closed.
-func (v veil) sources(tx *store.Tx) ([]string, error) {
+func (v agentFilter) sources(tx *store.Tx) ([]string, error) {
 	if v.showsAll() {
 		return nil, nil
 	}
@@ -69,7 +69,7 @@ func (v veil) sources(tx *store.Tx) ([]string, error) {
 }
 
 func (a *App) visibleSources(tx *store.Tx) ([]string, error) {
-	v, err := a.veil(tx)
+	v, err := a.agentFilter(tx)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func (a *App) visibleSources(tx *store.Tx) ([]string, error) {
 }
 
 // sided puts what was found in open items on a side of its own.
-func (v veil) sided(found ...mind.Evidence) []mind.Evidence {
+func (v agentFilter) sided(found ...mind.Evidence) []mind.Evidence {
 	for i, ev := range found {
 		if ev.Item != 0 && !v.showsAll() && v.shows(ev.Source) {
 			found[i] = ev.OnOpenSide()
@@ -86,25 +86,25 @@ func (v veil) sided(found ...mind.Evidence) []mind.Evidence {
 	return found
 }
 
-func (v veil) shows(source string) bool {
-	return !v.drawn || item.ByAgent(source) || slices.ContainsFunc(v.open, func(open string) bool {
+func (v agentFilter) shows(source string) bool {
+	return !v.active || item.ByAgent(source) || slices.ContainsFunc(v.open, func(open string) bool {
 		return open == EverySource || strings.EqualFold(open, source)
 	})
 }
 
-// hides reports whether a model wrote something from what the veil hides. One
+// hides reports whether a model wrote something from what the filter hides. One
 // that names no source may have drawn on any.
-func (v veil) hides(o mind.Origin) bool { return o.Kind == mind.Model && !v.shows(o.Source) }
+func (v agentFilter) hides(o mind.Origin) bool { return o.Kind == mind.Model && !v.shows(o.Source) }
 
-func (v veil) origin(o mind.Origin) mind.Origin {
+func (v agentFilter) origin(o mind.Origin) mind.Origin {
 	if !v.shows(o.Source) {
 		o.Quote = ""
 	}
 	return o
 }
 
-func (v veil) entries(all []mind.Entry) []mind.Entry {
-	if !v.drawn {
+func (v agentFilter) entries(all []mind.Entry) []mind.Entry {
+	if !v.active {
 		return all
 	}
 	all = without(all, func(e mind.Entry) bool { return v.hides(e.Origin) })
@@ -114,13 +114,13 @@ func (v veil) entries(all []mind.Entry) []mind.Entry {
 	return all
 }
 
-func (v veil) conceals(ev mind.Evidence) bool {
+func (v agentFilter) conceals(ev mind.Evidence) bool {
 	return (ev.Item != 0 || ev.Judge.Kind == mind.Model) && !v.shows(ev.Source)
 }
 
 // evidence leaves out what is closed. For a person's entry it keeps the bare fact of what bears on its
 // state, so that an agent knows of each doubt. An agent words its own entries, and could question the text with them.
-func (v veil) evidence(e mind.Entry, all []mind.Evidence) (shown []mind.Evidence) {
+func (v agentFilter) evidence(e mind.Entry, all []mind.Evidence) (shown []mind.Evidence) {
 	if !slices.ContainsFunc(all, v.conceals) {
 		return all
 	}
@@ -139,7 +139,7 @@ func (v veil) evidence(e mind.Entry, all []mind.Evidence) (shown []mind.Evidence
 }
 
 // liveEvidence is evidence for the part that a state holds, which is cut to a length, so closed doubts may have displaced open ones.
-func (v veil) liveEvidence(tx *store.Tx, e mind.Entry, live []mind.Evidence) ([]mind.Evidence, error) {
+func (v agentFilter) liveEvidence(tx *store.Tx, e mind.Entry, live []mind.Evidence) ([]mind.Evidence, error) {
 	if e.Personal() || !slices.ContainsFunc(live, v.conceals) {
 		return v.evidence(e, live), nil
 	}
@@ -147,20 +147,20 @@ func (v veil) liveEvidence(tx *store.Tx, e mind.Entry, live []mind.Evidence) ([]
 	return mind.Live(e, v.evidence(e, all)), err
 }
 
-// passages leaves out those that are closed, and those of entries that a veiled state lacks.
-func (v veil) passages(s mind.State, all []mind.Evidence) []mind.Evidence {
+// passages leaves out those that are closed, and those of entries that a filtered state lacks.
+func (v agentFilter) passages(s mind.State, all []mind.Evidence) []mind.Evidence {
 	return without(all, func(ev mind.Evidence) bool { return v.conceals(ev) || !s.Has(ev.Key) })
 }
 
 // item leaves out what was worked out by comparing an item with all others.
-func (v veil) item(it item.Item) item.Item {
+func (v agentFilter) item(it item.Item) item.Item {
 	if !v.showsAll() {
 		it.Distinction = nil
 	}
 	return it
 }
 
-func (v veil) items(all []item.Item) (shown []item.Item) {
+func (v agentFilter) items(all []item.Item) (shown []item.Item) {
 	for _, it := range all {
 		if v.shows(it.Source) {
 			shown = append(shown, v.item(it))
@@ -169,8 +169,8 @@ func (v veil) items(all []item.Item) (shown []item.Item) {
 	return shown
 }
 
-// entryIn finds entries as if those that the veil hides were not there.
-func (v veil) entryIn(tx *store.Tx) func(key string) (*mind.Entry, error) {
+// entryIn finds entries as if those that the filter hides were not there.
+func (v agentFilter) entryIn(tx *store.Tx) func(key string) (*mind.Entry, error) {
 	return func(key string) (*mind.Entry, error) {
 		e, err := tx.Entry(key)
 		if e != nil && v.hides(e.Origin) {
@@ -185,7 +185,7 @@ func (a *App) visibleEntry(tx *store.Tx, key string) (mind.Entry, error) {
 	if err != nil {
 		return e, err
 	}
-	v, err := a.veil(tx)
+	v, err := a.agentFilter(tx)
 	if err == nil && v.hides(e.Origin) {
 		return mind.Entry{}, mind.NoSuchEntry(key)
 	}
@@ -197,7 +197,7 @@ func (a *App) visibleItem(tx *store.Tx, ref string) (item.Item, error) {
 	if err != nil {
 		return it, err
 	}
-	v, err := a.veil(tx)
+	v, err := a.agentFilter(tx)
 	switch {
 	case err != nil || v.shows(it.Source):
 		return v.item(it), err
@@ -210,7 +210,7 @@ func (a *App) visibleItem(tx *store.Tx, ref string) (item.Item, error) {
 
 // sourceFor keeps what an agent adds from passing for mail, and a file from passing for an agent's.
 func (a *App) sourceFor(given string) string {
-	switch byAgent := a.origin.Kind == mind.Agent; {
+	switch byAgent := a.caller.Origin.Kind == mind.Agent; {
 	case byAgent == item.ByAgent(given):
 		return given
 	case byAgent:
@@ -238,9 +238,9 @@ func (a *App) access(tx *store.Tx) (Access, error) {
 	if err != nil {
 		return Access{}, err
 	}
-	v := veilIn(settings)
+	v := agentFilterIn(settings)
 	access := Access{Open: append([]string{}, v.open...), Sources: without(sources, v.shows)}
-	if a.origin.Kind == mind.Agent {
+	if a.caller.Origin.Kind == mind.Agent {
 		return access, nil
 	}
 	present, err := a.snapshot(tx, settings)
@@ -252,10 +252,10 @@ func (a *App) access(tx *store.Tx) (Access, error) {
 
 // Allow opens a source to agents, or closes it.
 func (a *App) Allow(ctx context.Context, source string, allowed bool) (Access, error) {
-	if err := a.needsPerson(Admin, "open or close a source"); err != nil {
+	if err := a.caller.Needs(OpenSources); err != nil {
 		return Access{}, err
 	}
-	if source = strings.TrimSpace(source); source == "" || (veil{drawn: true}).shows(source) {
+	if source = strings.TrimSpace(source); source == "" || (agentFilter{active: true}).shows(source) {
 		return Access{}, fault.Invalid(fmt.Sprintf("%q cannot be opened or closed", source), "what agents added is always open; `agents` lists the other sources")
 	}
 	return write(ctx, a, func(tx *store.Tx) (Access, error) {

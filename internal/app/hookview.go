@@ -22,10 +22,10 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
-// A Glance is a Mind as it is seen from one folder by an agent that must not be
+// A HookView is a Mind as it is seen from one folder by an agent that must not be
 // kept waiting. Nothing that it returns was written by a model or came from an
 // item. It is for one goroutine.
-type Glance struct {
+type HookView struct {
 	app     *App
 	folder  string
 	project string // the repository that holds folder, if any
@@ -33,17 +33,17 @@ type Glance struct {
 	doubted map[string]bool // by key, if the present transaction has read them
 }
 
-// OpenGlance opens a Mind without creating, migrating or adopting one. It returns nil if there is none.
-func OpenGlance(ctx context.Context, o Options, folder string) (*Glance, error) {
-	return openGlance(ctx, store.Glance, o, folder)
+// OpenHookView opens a Mind without creating, migrating or adopting one. It returns nil if there is none.
+func OpenHookView(ctx context.Context, o Options, folder string) (*HookView, error) {
+	return openHookView(ctx, store.OpenReadOnly, o, folder)
 }
 
-// OpenGlanceAtEdit is OpenGlance after a file has been edited, when there may well be a trip to record.
-func OpenGlanceAtEdit(ctx context.Context, o Options, folder string) (*Glance, error) {
-	return openGlance(ctx, store.GlanceToWrite, o, folder)
+// OpenHookViewAtEdit is OpenHookView after a file has been edited, when there may well be a trip to record.
+func OpenHookViewAtEdit(ctx context.Context, o Options, folder string) (*HookView, error) {
+	return openHookView(ctx, store.OpenBriefly, o, folder)
 }
 
-func openGlance(ctx context.Context, open func(context.Context, string, string) (*store.Store, error), o Options, folder string) (*Glance, error) {
+func openHookView(ctx context.Context, open func(context.Context, string, string) (*store.Store, error), o Options, folder string) (*HookView, error) {
 	path, err := StatePath(o.State)
 	if err != nil {
 		return nil, err
@@ -56,19 +56,19 @@ func openGlance(ctx context.Context, open func(context.Context, string, string) 
 	if s == nil {
 		return nil, err
 	}
-	g := &Glance{app: &App{store: s, origin: mind.Origin{Kind: mind.Agent}, now: o.Now, memory: &memory{}}, paths: realPaths{}}
+	g := &HookView{app: &App{store: s, caller: Caller{Role: Operator, Origin: mind.Origin{Kind: mind.Agent}}, now: o.Now, memory: &memory{}}, paths: realPaths{}}
 	g.folder = g.paths.of(filepath.Clean(folder))
 	g.project, _ = filewatch.Project(g.folder) // outside a repository there is no project
 	return g, nil
 }
 
 // Close releases the Mind.
-func (g *Glance) Close() error { return g.app.Close() }
+func (g *HookView) Close() error { return g.app.Close() }
 
 // Assumptions returns all of the project's assumptions that are in doubt, the
 // most pressing first, and then up to limit others, the latest first. It also
 // says how many there are in all.
-func (g *Glance) Assumptions(ctx context.Context, limit int) (some []Assumption, total int, err error) {
+func (g *HookView) Assumptions(ctx context.Context, limit int) (some []Assumption, total int, err error) {
 	if g.project == "" {
 		return nil, 0, nil
 	}
@@ -95,7 +95,7 @@ func (g *Glance) Assumptions(ctx context.Context, limit int) (some []Assumption,
 
 // Edited tests the tripwires on a file and returns the assumptions tied to it.
 // With no file, it tests all that lie in the project or, outside one, in the folder.
-func (g *Glance) Edited(ctx context.Context, file string) (Examined, error) {
+func (g *HookView) Edited(ctx context.Context, file string) (Examined, error) {
 	focus := g.inside(cmp.Or(g.project, g.folder))
 	if file != "" {
 		focus = g.covering(file)
@@ -107,7 +107,7 @@ func (g *Glance) Edited(ctx context.Context, file string) (Examined, error) {
 }
 
 // RestingOn returns, for each key, the keys of the nearest that rest on it, through any depth.
-func (g *Glance) RestingOn(ctx context.Context, keys []string) (map[string][]string, error) {
+func (g *HookView) RestingOn(ctx context.Context, keys []string) (map[string][]string, error) {
 	linked, err := read(ctx, g.app, (*store.Tx).OutlinesLinked)
 	above := map[string][]*store.Outline{}
 	for i, o := range linked {
@@ -131,9 +131,9 @@ func (g *Glance) RestingOn(ctx context.Context, keys []string) (map[string][]str
 
 // Doubts returns the assumptions in doubt, of any project. It tests no file.
 // It is for the person's status line, so closed sources count for an agent's entries too.
-func (g *Glance) Doubts(ctx context.Context) ([]Assumption, error) {
-	forPerson, persons := *g, *g.app
-	persons.origin.Kind, forPerson.app = mind.Human, &persons
+func (g *HookView) Doubts(ctx context.Context) ([]Assumption, error) {
+	forPerson := *g
+	forPerson.app = g.app.writingAs(mind.Origin{Kind: mind.Human})
 	g = &forPerson
 	found, err := g.examine(ctx, fileFocus{}, func(tx *store.Tx) (keys []string, err error) {
 		all, err := g.suspects(tx, fileFocus{})
@@ -153,7 +153,7 @@ func keysWhere(passes func(store.Outline) bool, all []store.Outline) (keys []str
 	return keys
 }
 
-func (g *Glance) here(project string, files mind.Content) bool {
+func (g *HookView) here(project string, files mind.Content) bool {
 	return g.project != "" && (project == g.project || g.inside(g.project).takesIn(files))
 }
 
@@ -179,7 +179,7 @@ func (f fileFocus) rules(c mind.Content) []tripwire.Tripwire {
 func (f fileFocus) takesIn(c mind.Content) bool { return len(f.rules(c)) > 0 }
 
 // inside picks the tripwires that lie in a folder.
-func (g *Glance) inside(folder string) fileFocus {
+func (g *HookView) inside(folder string) fileFocus {
 	return fileFocus{picks: func(dir string, rule tripwire.Tripwire) bool {
 		root, pattern := g.place(dir, rule)
 		_, ok := below(folder, filepath.Join(root, pattern))
@@ -188,7 +188,7 @@ func (g *Glance) inside(folder string) fileFocus {
 }
 
 // covering picks the tripwires that look at a file.
-func (g *Glance) covering(file string) fileFocus {
+func (g *HookView) covering(file string) fileFocus {
 	if !filepath.IsAbs(file) {
 		file = filepath.Join(g.folder, file)
 	}
@@ -205,7 +205,7 @@ func (g *Glance) covering(file string) fileFocus {
 }
 
 // place returns the real folder in which a file tripwire looks, and what it looks for there.
-func (g *Glance) place(dir string, rule tripwire.Tripwire) (root, pattern string) {
+func (g *HookView) place(dir string, rule tripwire.Tripwire) (root, pattern string) {
 	root, pattern = doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(rule.Path())))
 	if !filepath.IsAbs(root) {
 		root = filepath.Join(dir, root)
@@ -244,7 +244,7 @@ func (known realPaths) of(path string) string {
 
 // suspects outlines the entries that are in doubt, or may be once the files in
 // focus have been tested. It rules out most others without loading them.
-func (g *Glance) suspects(tx *store.Tx, focus fileFocus) ([]store.Outline, error) {
+func (g *HookView) suspects(tx *store.Tx, focus fileFocus) ([]store.Outline, error) {
 	suspects, err := g.readDoubted(tx)
 	if err != nil {
 		return nil, err
@@ -281,7 +281,7 @@ func (g *Glance) suspects(tx *store.Tx, focus fileFocus) ([]store.Outline, error
 
 // maybeInDoubt returns a test that rules out, among some entries, those with no
 // doubt of their own that rest only on unchanged ones which stand alone.
-func (g *Glance) maybeInDoubt(among []store.Outline) func(store.Outline) bool {
+func (g *HookView) maybeInDoubt(among []store.Outline) func(store.Outline) bool {
 	shaky := func(o store.Outline) bool {
 		return g.doubted[o.Key] || o.Expects || o.ReadsFiles()
 	}
@@ -300,7 +300,7 @@ func (g *Glance) maybeInDoubt(among []store.Outline) func(store.Outline) bool {
 }
 
 // readDoubted outlines the entries that have an unanswered trip or challenge, and notes their keys.
-func (g *Glance) readDoubted(tx *store.Tx) ([]store.Outline, error) {
+func (g *HookView) readDoubted(tx *store.Tx) ([]store.Outline, error) {
 	doubted, err := tx.OutlinesDoubted()
 	g.doubted = make(map[string]bool, len(doubted))
 	for _, o := range doubted {
@@ -310,7 +310,7 @@ func (g *Glance) readDoubted(tx *store.Tx) ([]store.Outline, error) {
 }
 
 // doubtsAbout first finds out more cheaply whether there are any, since most entries have none.
-func (g *Glance) doubtsAbout(tx *store.Tx, e mind.Entry) (_ []mind.Evidence, err error) {
+func (g *HookView) doubtsAbout(tx *store.Tx, e mind.Entry) (_ []mind.Evidence, err error) {
 	doubted := g.doubted[e.Key]
 	if g.doubted == nil || !e.Watched() {
 		doubted, err = tx.Doubted(e.Key, e.Seen.Seq)
@@ -321,7 +321,7 @@ func (g *Glance) doubtsAbout(tx *store.Tx, e mind.Entry) (_ []mind.Evidence, err
 	if e.Personal() {
 		return tx.BareDoubts(e.Key)
 	}
-	v, err := g.app.veil(tx)
+	v, err := g.app.agentFilter(tx)
 	if err != nil {
 		return nil, err
 	}
@@ -362,7 +362,7 @@ type Examined struct {
 
 // examine loads the chosen entries with what they rest on, tests their file
 // tripwires in focus, and records what has changed if nobody else is writing.
-func (g *Glance) examine(ctx context.Context, focus fileFocus, choose func(*store.Tx) ([]string, error)) (Examined, error) {
+func (g *HookView) examine(ctx context.Context, focus fileFocus, choose func(*store.Tx) ([]string, error)) (Examined, error) {
 	x, err := read(ctx, g.app, func(tx *store.Tx) (*excerpt, error) {
 		g.doubted = nil
 		keys, err := choose(tx)
@@ -384,7 +384,7 @@ func (g *Glance) examine(ctx context.Context, focus fileFocus, choose func(*stor
 	for _, key := range x.chosen {
 		if e, _ := s.Entry(key); e.Kind.Confident() && !byModel(e) {
 			found.Assumptions = append(found.Assumptions, Assumption{
-				Key: e.Key, Value: e.Value, Kind: e.Kind, Confidence: e.Confidence, Unexamined: e.Held(),
+				Key: e.Key, Value: e.Value, Kind: e.Kind, Confidence: e.Confidence, Unexamined: e.Overconfident(),
 				Alternatives: e.Alternatives, Here: g.here(e.Project, e.Content), Doubt: doubtOn(s, e),
 			})
 		}
@@ -406,7 +406,7 @@ type excerpt struct {
 	counters  store.Counters
 }
 
-func (g *Glance) loadExcerpt(tx *store.Tx, keys []string) (x *excerpt, err error) {
+func (g *HookView) loadExcerpt(tx *store.Tx, keys []string) (x *excerpt, err error) {
 	x = &excerpt{chosen: keys, counters: tx.Counters()}
 	seen := map[string]bool{}
 	for queue := slices.Clone(keys); len(queue) > 0; queue = queue[1:] {
@@ -439,7 +439,7 @@ func (g *Glance) loadExcerpt(tx *store.Tx, keys []string) (x *excerpt, err error
 	if err != nil || awaiting == nil {
 		return x, err
 	}
-	v, err := g.app.veil(tx)
+	v, err := g.app.agentFilter(tx)
 	if err == nil {
 		x.sources, err = g.app.sourcesRead(tx, v, awaiting)
 	}
@@ -481,7 +481,7 @@ func doubtID(e mind.Entry, rule string) string {
 const promptEnds = 2000
 
 // LeanedOn returns the assumptions in doubt that a prompt speaks of. It stores nothing of the prompt.
-func (g *Glance) LeanedOn(ctx context.Context, prompt string) ([]Assumption, error) {
+func (g *HookView) LeanedOn(ctx context.Context, prompt string) ([]Assumption, error) {
 	if len(prompt) > 2*promptEnds {
 		prompt = strings.ToValidUTF8(prompt[:promptEnds]+"\n\n"+prompt[len(prompt)-promptEnds:], "")
 	}
@@ -522,7 +522,7 @@ func leansOn(prompt map[string]bool, o store.Outline) bool {
 	return whole(o.Key) || slices.ContainsFunc(o.Cues, whole) || shares(o.Value, 2)
 }
 
-// fileTime is how long a Glance spends on reading watched files.
+// fileTime is how long a HookView spends on reading watched files.
 const fileTime = 300 * time.Millisecond
 
 type keyedRule struct{ key, rule string }
