@@ -29,6 +29,7 @@ archives:
       - SECURITY.md
       - CONTRIBUTING.md
       - docs/*.md
+      - docs/*/*.md
       - docs/images
       - completions
 

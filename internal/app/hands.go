@@ -382,12 +382,12 @@ func (r handRecord) emptied() handRecord {
 }
 
 // removeWritten goes by origin and not by a run's own lists, since an import can rename entries.
-func removeWritten(tx *store.Tx, done *Forgotten, active func(mind.Origin) bool) error {
+func removeWritten(tx *store.Tx, done *Forgotten, drawn func(mind.Origin) bool) error {
 	proposals, err := tx.EvidenceFromItem(0)
 	if err != nil {
 		return err
 	}
-	proposals = without(proposals, func(ev mind.Evidence) bool { return !active(ev.Judge) })
+	proposals = without(proposals, func(ev mind.Evidence) bool { return !drawn(ev.Judge) })
 	done.Evidence += len(proposals)
 	if err := tx.RemoveEvidence(proposals...); err != nil {
 		return err
@@ -397,11 +397,11 @@ func removeWritten(tx *store.Tx, done *Forgotten, active func(mind.Origin) bool)
 		return err
 	}
 	for key, history := range byKey(revisions) {
-		kept := without(history, func(r mind.Revision) bool { return active(r.Entry.Origin) })
+		kept := without(history, func(r mind.Revision) bool { return drawn(r.Entry.Origin) })
 		if len(kept) == len(history) {
 			continue
 		}
-		if active(history[len(history)-1].Entry.Origin) {
+		if drawn(history[len(history)-1].Entry.Origin) {
 			kept = nil
 			done.Entries++
 		}

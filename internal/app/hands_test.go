@@ -233,7 +233,7 @@ func TestHandsStartByStakesWithinTheDayAndOnceForEachCause(t *testing.T) {
 	holdFor(t, a, mind.Interest, "the cat came twice", mind.Draft{})
 	holdFor(t, a, mind.Question, "who sings?", mind.Draft{RoutedTo: new(mind.ToHands)})
 	holdFor(t, a, mind.Question, "who hums?", mind.Draft{})
-	holdFor(t, a, mind.Opportunity, "a free lease", mind.Draft{Enables: new("quiet")})
+	holdFor(t, a, mind.Opportunity, "a free desk", mind.Draft{Enables: new("quiet")})
 	holdFor(t, a, mind.Opportunity, "a bid", mind.Draft{Enables: new("an exit"), Stakes: []string{"high"}})
 	believe(t, a, "tea", "tea is best", mind.Draft{Confidence: new(0.9)})
 	playing(a, handstest.Play(handstest.Sound()))

@@ -50,7 +50,7 @@ func workWith(t *testing.T, a *App, round store.Round, handle func(context.Conte
 		tried = append(tried, j.Item)
 		mu.Unlock()
 		return handle(ctx, j)
-	}).Drain(t.Context(), round, nil)
+	}).Drain(withCallers(t.Context()), round, nil)
 	if err != nil {
 		t.Error(err)
 	}

@@ -31,7 +31,7 @@ func holdPool(t *testing.T, a *App) Changed {
 }
 
 func poolMail(id, title, text string, at time.Time) map[string]string {
-	return map[string]string{"id": id, "title": title, "text": text, "author": "lease@baths.example", "time": at.Format(time.RFC3339)}
+	return map[string]string{"id": id, "title": title, "text": text, "author": "desk@baths.example", "time": at.Format(time.RFC3339)}
 }
 
 // noticeMail returns the ids of the mail that opened an alert.

@@ -41,7 +41,7 @@ var leastRole = map[Role]string{
 }
 
 // These only describe a view, make another with no more rights, or close it.
-const needsNoRole = `Adopted AsOf Caller Close Confirmed Distilling ForAgent FromAfar MindName Named Now Path Postgres Rest WithModel`
+const needsNoRole = `Adopted AsOf Caller Close Confirmed Distilling ForAgent ForRemoteCommand MindName Named Now Path Postgres Rest WithModel`
 
 func withToken(t testing.TB, a *App, name string, role Role) *App {
 	t.Helper()
@@ -76,7 +76,8 @@ func callMethod(t *testing.T, a *App, name string) error {
 		"AddSourceKeepingOptions": {source.Spec{Kind: source.Feed, Location: "https://feeds.example/rss"}},
 
 		"AddSource": {source.Spec{Kind: source.Feed, Location: "https://feeds.example/rss"}},
-		"Allow":     {"mail", true}, "Forget": {Forgetting{Items: []string{"1"}}}, "RevokeToken": {"reader"}, "Cases": {[]string{"fee"}}, "KindOf": {"fee"},
+		"Items":     {Page{Limit: 1}}, "Pending": {1}, "Recall": {"fee", 1},
+		"Allow": {"mail", true}, "Forget": {Forgetting{Items: []string{"1"}}}, "RevokeToken": {"reader"}, "Cases": {[]string{"fee"}}, "KindOf": {"fee"},
 		"Respond": {Response{Action: mind.Retire, Key: "tax"}}, "IngestLines": {[]byte(`{"text":"Lunch is at noon."}`)},
 	}[name]
 	method := reflect.ValueOf(a).MethodByName(name)

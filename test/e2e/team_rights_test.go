@@ -15,12 +15,14 @@ import (
 
 // A right is one thing that a surface does, and who may.
 type right struct {
-	needs   app.Role
-	path    string // if it is not the route's own
+	needs   app.Role // a reader, if left out
+	path    string   // if it is not the route's own
 	body    string
 	says    string // to one who may
 	changes bool   // their Mind
 }
+
+func (r right) least() app.Role { return max(r.needs, app.Reader) }
 
 // An attempt connects with a token, and returns what then does the thing.
 type attempt func(t *testing.T, ours *planted, token string, name string, r right) func() heard
@@ -71,7 +73,7 @@ func (s *site) holds(t *testing.T, ours *planted, r right, barred app.Role, with
 	ours.revoke(t, revoked)
 	late().is(t, http.StatusUnauthorized, "")
 	for _, role := range app.TokenRoles {
-		if role < r.needs || role == barred {
+		if role < r.least() || role == barred {
 			as(role).is(t, http.StatusForbidden, "")
 		}
 	}
@@ -79,18 +81,18 @@ func (s *site) holds(t *testing.T, ours *planted, r right, barred app.Role, with
 		t.Error("a refused request changed the Mind")
 	}
 	var allowed heard
-	if r.needs == app.Operator {
+	if r.least() == app.Operator {
 		allowed = with(httpToken)()
 	} else {
-		allowed = as(r.needs)
+		allowed = as(r.least())
 	}
 	if allowed.status >= 400 || !strings.Contains(allowed.text, r.says) {
-		t.Errorf("the %s got %d, want %q\n%.1500s", r.needs, allowed.status, r.says, allowed.text)
+		t.Errorf("the %s got %d, want %q\n%.1500s", r.least(), allowed.status, r.says, allowed.text)
 	}
 	if r.changes && contents(t, ours) == before {
 		t.Error("the Mind has not changed")
 	}
-	for role := r.needs + 1; role < app.Operator; role++ { // a second try may find its work done, but is never refused
+	for role := r.least() + 1; role < app.Operator; role++ { // a second try may find its work done, but is never refused
 		if h := as(role); role != barred && (h.status == http.StatusForbidden || h.status == http.StatusUnauthorized) {
 			t.Errorf("the %s got %d\n%.900s", role, h.status, h.text)
 		}
@@ -159,7 +161,7 @@ func TestEachOperationKeepsToItsMindAndRole(t *testing.T) {
 			for path, methods := range document.Paths {
 				for method, described := range methods {
 					route := strings.ToUpper(method) + " " + strings.TrimPrefix(path, "/api/v1")
-					if routes = append(routes, route); described.Role != rights[route].needs.String() {
+					if routes = append(routes, route); described.Role != rights[route].least().String() {
 						t.Errorf("%s is said to need the role %s", route, described.Role)
 					}
 				}

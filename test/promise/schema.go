@@ -2,6 +2,7 @@ package promise
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"path"
 	"slices"
@@ -16,6 +17,15 @@ type schema struct {
 	Properties map[string]*schema
 	Required   []string
 	Enum       []any
+}
+
+// UnmarshalJSON also reads true, the schema that allows anything.
+func (s *schema) UnmarshalJSON(data []byte) error {
+	if string(data) == "true" {
+		return nil
+	}
+	type fields schema
+	return json.Unmarshal(data, (*fields)(s))
 }
 
 // A describer records schemas that may refer to named ones.

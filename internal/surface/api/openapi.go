@@ -167,6 +167,8 @@ func refine(property *jsonschema.Schema, tag reflect.StructTag) {
 		property.Types = nil
 	case len(types) == 2 && types[1] != "array" && strings.Contains(tag.Get("json"), "omitempty"):
 		property.Type, property.Types = types[1], nil
+	case len(types) == 2:
+		slices.Reverse(types) // null last, as it reads
 	}
 	if usual, ok := tag.Lookup("default"); ok {
 		property.Default = json.RawMessage(strconv.Quote(usual))

@@ -76,7 +76,7 @@ func TestEachRoleIsHeldToTheTable(t *testing.T) {
 		for name, cmd := range everyCommand() {
 			c, place := &cli{caller: &caller{app: holder}}, placeOf(cmd)
 			_, err := c.admit(strings.Fields(name))
-			if tooLow := err != nil && fault.CodeOf(err) == fault.CodeRefused; tooLow != (place.onServer && role < place.needs) || (err == nil && !place.onServer) {
+			if tooLow := err != nil && fault.CodeOf(err) == fault.CodeRefused; tooLow != (place.onServer && !holder.Caller().Can(place.needs)) || (err == nil && !place.onServer) {
 				t.Errorf("`%s` as %s: %v", name, role, err)
 			}
 		}

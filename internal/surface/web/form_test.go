@@ -34,7 +34,7 @@ func TestFormExplainsBesideTheFieldAndKeepsTheText(t *testing.T) {
 	s := newFormSite(t)
 	s.believe("taken", mind.Draft{Value: new("Mine")})
 	for _, c := range []struct{ field, typed, blamed string }{
-		{"value", " ", "value"}, {"alternatives", "Coinlane\ncoinlane", "alternatives"}, {"next", "", "next"}, {"revise_if", "", "if_number"},
+		{"value", " ", "value"}, {"alternatives", "Coinlane\ncoinlane", "alternatives"}, {"next", "", "next"}, {"revise_if", "", "if_mentions"},
 		{"if_number", "fee >", "if_number"}, {"if_mentions", "?!", "if_mentions"}, {"confidence", "170", "confidence"}, {"confidence", "NaN", "confidence"},
 		{"from", "ana", "from"}, {"expect_from", "ana", "expect_by"}, {"review_by", "whenever", "review_by"}, {"rests_on", "nothing", "rests_on"},
 		{"key", "taken", "key"}, {"key", strings.Repeat("k", 201), "key"},
