@@ -1,4 +1,4 @@
-# A team's server on one machine. docs/teams.md says how to use it.
+# A team's server on one machine. docs/guide/teams.md says how to use it.
 
 x-mindful: &mindful
   build: .

@@ -87,8 +87,12 @@ func pages(t *testing.T, pattern string) []string {
 	return found
 }
 
+func everyPage(t *testing.T) []string {
+	return slices.Concat(pages(t, "*.md"), pages(t, "docs/*.md"), pages(t, "docs/*/*.md"))
+}
+
 func TestEveryLinkLeadsSomewhere(t *testing.T) {
-	for _, page := range append(pages(t, "*.md"), pages(t, "docs/*.md")...) {
+	for _, page := range everyPage(t) {
 		for _, broken := range brokenLinks(os.DirFS(".."), page) {
 			t.Errorf("%s: %s", page, broken)
 		}
@@ -101,8 +105,8 @@ func TestTheIndexListsEveryPage(t *testing.T) {
 		t.Fatal(err)
 	}
 	listed, _ := outline(index)
-	for _, page := range pages(t, "docs/*.md") {
-		if name := path.Base(page); name != "README.md" && !slices.Contains(listed, name) {
+	for _, page := range pages(t, "docs/*/*.md") {
+		if name := strings.TrimPrefix(page, "docs/"); !slices.Contains(listed, name) {
 			t.Errorf("docs/README.md does not list %s", name)
 		}
 	}

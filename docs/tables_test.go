@@ -26,7 +26,7 @@ func raggedRows(page string) (lines []int) {
 }
 
 func TestEveryTableIsWhole(t *testing.T) {
-	for _, page := range append(pages(t, "*.md"), pages(t, "docs/*.md")...) {
+	for _, page := range everyPage(t) {
 		source, err := os.ReadFile(filepath.Join("..", page))
 		if err != nil {
 			t.Fatal(err)

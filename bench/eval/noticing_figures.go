@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// figures are counts by name. docs/quality.md defines them.
+// figures are counts by name. docs/internals/quality.md defines them.
 type figures map[string]int
 
 func (f figures) add(more figures) {

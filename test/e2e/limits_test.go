@@ -18,7 +18,7 @@ import (
 
 const mib = 1 << 20
 
-// With fullLimits set, every large input is prose and the slowest cases run too, as for docs/limits.md.
+// With fullLimits set, every large input is prose and the slowest cases run too, as for docs/reference/limits.md.
 const fullLimits = "MINDFUL_HARNESS_TEST_FULL_LIMITS"
 
 func inFull() bool { return os.Getenv(fullLimits) != "" }

@@ -134,7 +134,7 @@ func (k Kind) words() (cause, remedy string) {
 	case Unreachable:
 		return "the provider is unreachable", "check the network and model.base_url, and that the server is running"
 	case Unavailable:
-		return "no model is available", "see docs/providers.md"
+		return "no model is available", "see docs/guide/models.md"
 	}
 	return "the provider rejected the request", "set " + debugVariable + "=1 to see its reason"
 }

@@ -168,7 +168,7 @@ func refine(property *jsonschema.Schema, tag reflect.StructTag) {
 	case len(types) == 2 && types[1] != "array" && strings.Contains(tag.Get("json"), "omitempty"):
 		property.Type, property.Types = types[1], nil
 	case len(types) == 2:
-		slices.Reverse(types) // null last, as it reads
+		property.Types = []string{types[1], "null"}
 	}
 	if usual, ok := tag.Lookup("default"); ok {
 		property.Default = json.RawMessage(strconv.Quote(usual))

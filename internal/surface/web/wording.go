@@ -25,7 +25,7 @@ func (s *server) wording(role app.Role) template.FuncMap {
 		"clock":      func(t time.Time) string { return t.In(s.Now().Location()).Format("15:04") },
 		"sender":     brief.Sender,
 		"mayWrite":   func() bool { return person.Can(app.AnswerAlerts) },
-		"isOperator": func() bool { return person.IsOperator() },
+		"isOperator": person.IsOperator,
 		"mayChange": func(e app.Entry) bool { // to confirm a file tripwire is to read the server's files
 			return person.Can(app.AnswerAlerts) && (!e.ReadsFiles() || person.Can(app.WatchFiles))
 		},
