@@ -43,9 +43,6 @@ func main() {
 }
 
 func (b *bench) run(ctx context.Context) error {
-	if err := os.Setenv("MINDFUL_HARNESS_MEANING", "off"); err != nil { // judging is no part of either cost
-		return err
-	}
 	if b.items > 0 {
 		if err := b.imports(ctx); err != nil {
 			return err

@@ -40,6 +40,9 @@ func (r *Rig) Main(bench func(context.Context) error) {
 func (r *Rig) run(bench func(context.Context) error) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
+	if err := os.Setenv("MINDFUL_HARNESS_MEANING", "off"); err != nil { // judging would swamp what is measured
+		return err
+	}
 	if r.Dir == "" {
 		if r.Dir, err = os.MkdirTemp("", "mindful-bench-"); err != nil {
 			return err
