@@ -4,6 +4,7 @@ project_name: mindful-harness
 before:
   hooks:
     - .ci/completions
+    - .ci/licences
 
 builds:
   - main: ./cmd/mindful-harness
@@ -24,6 +25,7 @@ archives:
         formats: [zip]
     files:
       - LICENSE
+      - THIRD_PARTY_LICENCES.txt
       - README.md
       - CHANGELOG.md
       - SECURITY.md

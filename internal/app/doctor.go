@@ -257,13 +257,21 @@ func firstFew(names []string) string {
 }
 
 func checkSources(tx *store.Tx) (Diagnosis, error) {
-	broken, err := sourceRecords.In(tx, sourceBroken)
-	var names []string
-	for _, s := range broken {
-		names = append(names, s.Name)
+	sources, err := sourceRecords.All(tx)
+	var broken, incomplete []string
+	for _, s := range sources {
+		switch s.state() {
+		case sourceBroken:
+			broken = append(broken, s.Name)
+		case sourceIncomplete:
+			incomplete = append(incomplete, s.Name+" ("+s.Gaps()+")")
+		}
 	}
-	if names != nil {
-		return doubtful("broken: "+firstFew(names), "`source test` says why"), err
+	switch {
+	case broken != nil:
+		return doubtful("broken: "+firstFew(broken), "`source test` says why"), err
+	case incomplete != nil:
+		return doubtful("incomplete: "+firstFew(incomplete), "`source list` names what is missing"), err
 	}
 	return healthy("none is broken"), err
 }
@@ -301,7 +309,7 @@ func checkModel(ctx context.Context, p *patient) (d Diagnosis, err error) {
 			return d, err
 		}
 	}
-	c, err := providerFor(settings)
+	c, err := providerFor(ctx, settings)
 	if known, ok := errors.AsType[*fault.Error](err); ok && errors.Is(err, llm.ErrUnavailable) {
 		return Diagnosis{Verdict: VerdictSkipped, Detail: known.Cause, Remedy: known.Remedy}, nil
 	}

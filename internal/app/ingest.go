@@ -2,15 +2,19 @@ package app
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/text"
 	"github.com/mindful-harness/mindful-harness/internal/input/format"
+	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
 // Ingested says what an ingest has stored so far. All of it is on disk.
@@ -195,4 +199,35 @@ func (a *App) IngestLines(ctx context.Context, lines []byte) (Ingested, error) {
 			}
 		}
 	})
+}
+
+// keepApart gives a JSON line an identity of its own if another file has used its id for something else, as files that count from 1 do.
+func keepApart(tx *store.Tx, it *item.Item) error {
+	const shortestUniqueID = 16
+	if it.Location == "" || len(it.ExternalID) >= shortestUniqueID || !format.KnownByID(*it) {
+		return nil
+	}
+	old, err := tx.ItemByIdentity(it.Identity)
+	if err != nil || old == nil || old.Location == it.Location || old.Digest == it.Digest {
+		return err
+	}
+	apart := fmt.Sprintf("%.16x", sha256.Sum256([]byte(it.Identity+it.Location)))
+	own, err := tx.ItemByIdentity(apart)
+	if own != nil || !revises(*it, *old) {
+		it.Identity = apart
+	}
+	return err
+}
+
+// revises reports whether a line with another's id looks like a new version of it. An id that only counts says too little for that.
+func revises(line, old item.Item) bool {
+	if text.DigitRunEnd(line.ExternalID, 0) == len(line.ExternalID) && len(line.ExternalID) < 7 || line.Author != old.Author {
+		return false
+	}
+	before, now := english.Terms(old.Title+" "+old.Text), english.Terms(line.Title+" "+line.Text)
+	known := map[string]bool{}
+	for _, term := range before {
+		known[term] = true
+	}
+	return 2*len(without(now, func(term string) bool { return !known[term] })) >= min(len(before), len(now))
 }

@@ -3,8 +3,15 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/golang-lru/v2/expirable"
 
 	"github.com/mindful-harness/mindful-harness/internal/app/jobs"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/input/credential"
 	"github.com/mindful-harness/mindful-harness/internal/model/llm"
 	"github.com/mindful-harness/mindful-harness/internal/system/config"
 )
@@ -18,7 +25,7 @@ func (a *App) model(ctx context.Context, name string) (llm.Model, error) {
 	}
 	m := &metered{app: a, settings: settings, name: name}
 	if a.given == nil {
-		if m.provider, err = providerFor(settings); err != nil {
+		if m.provider, err = providerFor(ctx, settings); err != nil {
 			return nil, jobs.Halt{Cause: err}
 		}
 	}
@@ -26,18 +33,52 @@ func (a *App) model(ctx context.Context, name string) (llm.Model, error) {
 }
 
 // providerFor checks that calls could be made, and makes none.
-func providerFor(settings config.Values) (c llm.Config, err error) {
+func providerFor(ctx context.Context, settings config.Values) (c llm.Config, err error) {
 	if err := config.CheckEnvironment(); err != nil {
 		return c, err
 	}
 	c, err = llm.FromEnvironment(llm.Config{
 		Provider: settings.Text(config.Provider), BaseURL: settings.Text(config.BaseURL), Model: modelFor(settings, llm.Distiller),
 		InputPrice: settings.Float(config.InputPrice), OutputPrice: settings.Float(config.OutputPrice),
+		Priced: settings[config.InputPrice] != "" && settings[config.OutputPrice] != "",
 	})
+	if err == nil && c.Key == "" && c.Provider != llm.Claude {
+		c.Key, err = modelKey(ctx, settings)
+	}
 	if err == nil {
 		_, err = llm.New(c)
 	}
-	return c, err
+	return c, cmp.Or(err, c.CheckPrice())
+}
+
+// KeyringForModel is where `model.key keyring` keeps a provider's key.
+func KeyringForModel(settings config.Values) credential.Ref {
+	return credential.Ref{Keyring: "model-" + settings.Text(config.Provider)}
+}
+
+// modelKeys spares a password manager from being asked for each job.
+var modelKeys = sync.OnceValue(func() *expirable.LRU[credential.Ref, string] {
+	return expirable.NewLRU[credential.Ref, string](4, nil, 5*time.Minute)
+})
+
+// modelKey fetches the key for a process that has none in its environment, such as a service.
+func modelKey(ctx context.Context, settings config.Values) (string, error) {
+	from := credential.Ref{Command: settings.Text(config.KeyCommand)}
+	if from.Command == "" && settings.Text(config.KeyFrom) == config.InKeyring {
+		from = KeyringForModel(settings)
+	}
+	if from == (credential.Ref{}) {
+		return "", nil
+	}
+	if key, known := modelKeys().Get(from); known {
+		return key, nil
+	}
+	key, err := from.Fetch(ctx)
+	if failure, ok := errors.AsType[*fault.Error](err); ok {
+		return "", fault.Failed("the model's key cannot be had: "+failure.Cause, "check `config model.key_command`, or run `config model.key keyring` again")
+	}
+	modelKeys().Add(from, key)
+	return key, err
 }
 
 func modelFor(settings config.Values, role llm.Role) string {

@@ -301,6 +301,9 @@ func (r *ingestRun) put(tx *store.Tx, m matched, total *Ingested, found map[stri
 			r.eventsGiven[it.Identity] = true
 		}
 	}
+	if err := keepApart(tx, &m.Item); err != nil {
+		return err
+	}
 	comparison := r.noticer.compare(m)
 	m.Distinction = comparison.Distinction
 	outcome, err := tx.PutItem(&m.Item, m.terms)

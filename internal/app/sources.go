@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
-	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +15,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/core/netaddr"
+	"github.com/mindful-harness/mindful-harness/internal/input/credential"
 	"github.com/mindful-harness/mindful-harness/internal/input/source"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
@@ -27,10 +28,11 @@ const (
 
 // The states of a source.
 const (
-	sourceOK     = "ok"
-	sourceNew    = "new"
-	sourceBroken = "broken"
-	sourcePaused = "paused"
+	sourceOK         = "ok"
+	sourceIncomplete = "incomplete"
+	sourceNew        = "new"
+	sourceBroken     = "broken"
+	sourcePaused     = "paused"
 )
 
 type storedSource struct {
@@ -50,6 +52,9 @@ type Health struct {
 	BrokenSince time.Time `json:"broken_since,omitzero"`
 	Due         time.Time `json:"due,omitzero"`
 	NotBefore   time.Time `json:"not_before,omitzero"` // as the server asked
+
+	Skipped []Skipped `json:"skipped,omitempty"`
+	Backlog int       `json:"backlog,omitempty"` // older messages that wait for another day
 }
 
 // NextRead returns when the source is due, unless it is not to be read at all. Every scheduler goes by it.
@@ -68,6 +73,8 @@ func (s storedSource) state() string {
 		return sourceBroken
 	case s.LastRead.IsZero():
 		return sourceNew
+	case s.Gaps() != "":
+		return sourceIncomplete
 	}
 	return sourceOK
 }
@@ -81,9 +88,10 @@ type Source struct {
 	Name     string      `json:"name"`
 	Kind     source.Kind `json:"kind"`
 	Location string      `json:"location"`
-	State    string      `json:"state"` // new, ok, broken or paused
+	State    string      `json:"state"` // new, ok, incomplete, broken or paused
 	Every    string      `json:"every"`
 	AddedBy  string      `json:"added_by,omitempty"`
+	Since    time.Time   `json:"since,omitzero"` // what is older is left out
 	// PublicOnly marks one that a holder added. Holders can use no other.
 	PublicOnly bool `json:"public_only,omitempty"`
 	Health
@@ -92,7 +100,7 @@ type Source struct {
 func (s storedSource) view() Source {
 	return Source{
 		Name: s.Name, Kind: s.Kind, Location: source.Shown(s.Location), State: s.state(), Every: s.Every.String(),
-		AddedBy: s.AddedBy, PublicOnly: s.PublicOnly, Health: s.Health,
+		AddedBy: s.AddedBy, PublicOnly: s.PublicOnly, Health: s.Health, Since: cmp.Or(s.Since, s.ReceivedSince),
 	}
 }
 
@@ -106,7 +114,7 @@ func (a *App) Sources(ctx context.Context) ([]Source, error) {
 		views := make([]Source, len(stored))
 		for i, s := range stored {
 			if views[i] = s.seen(!a.caller.IsOperator()).view(); a.caller.Origin.Kind == mind.Agent {
-				views[i].Cause = "" // it may repeat what a server said
+				views[i].Cause, views[i].Skipped = "", nil // it may repeat what a server said
 			}
 		}
 		return views, err
@@ -129,13 +137,19 @@ func (a *App) PauseSource(ctx context.Context, name string, paused bool) (Source
 	})
 }
 
-// RemoveSource stops reading a source for good. Its items stay.
-func (a *App) RemoveSource(ctx context.Context, name string) (removed Source, keyring string, err error) {
+// RemoveSource stops reading a source for good. Its items stay. A warning says that its password could not be deleted.
+func (a *App) RemoveSource(ctx context.Context, name string) (removed Source, warning string, err error) {
+	var password credential.Ref
 	removed, err = a.changeSource(ctx, name, func(tx *store.Tx, s *storedSource) error {
-		keyring = s.Password.Keyring
+		password = s.Password
 		return cmp.Or(cursorRecords.Delete(tx, strings.ToLower(name)), sourceRecords.Delete(tx, strings.ToLower(name)))
 	})
-	return removed, keyring, err
+	if err == nil {
+		if left := password.Discard(); left != nil {
+			warning = "its password could not be deleted: " + left.Error()
+		}
+	}
+	return removed, warning, err
 }
 
 func (a *App) changeSource(ctx context.Context, name string, change func(*store.Tx, *storedSource) error) (Source, error) {
@@ -181,7 +195,8 @@ func (a *App) addSource(ctx context.Context, typed source.Spec, every time.Durat
 			specs = feeds
 		}
 	}
-	return write(ctx, a, func(tx *store.Tx) (added []Source, err error) {
+	var replaced credential.Ref
+	added, err := write(ctx, a, func(tx *store.Tx) (added []Source, err error) {
 		stored, err := sourceRecords.All(tx)
 		if err != nil {
 			return nil, err
@@ -191,7 +206,7 @@ func (a *App) addSource(ctx context.Context, typed source.Spec, every time.Durat
 			s, err := place(spec, every, stored, spec.Name != "" && !isList)
 			s.AddedBy = a.caller.Name
 			if err == nil {
-				err = a.putAfresh(tx, &s, keepOptions)
+				replaced, err = a.putAfresh(tx, &s, keepOptions)
 			}
 			if err != nil {
 				return nil, err
@@ -200,6 +215,10 @@ func (a *App) addSource(ctx context.Context, typed source.Spec, every time.Durat
 		}
 		return added, nil
 	})
+	if err == nil {
+		_ = replaced.Discard() // a keyring that is locked cannot have been given the new one either
+	}
+	return added, err
 }
 
 // place settles a Spec and finds it a name among the stored sources.
@@ -229,27 +248,36 @@ func place(spec source.Spec, every time.Duration, stored []storedSource, chosenN
 	return s, nil
 }
 
-// putAfresh keeps the cursor of a source that is only given a new password or interval.
-func (a *App) putAfresh(tx *store.Tx, s *storedSource, keepOptions bool) error {
+// putAfresh keeps the cursor, unless the source is now to read what that has passed over. It returns a password that is no longer used.
+func (a *App) putAfresh(tx *store.Tx, s *storedSource, keepOptions bool) (replaced credential.Ref, err error) {
 	id := strings.ToLower(s.Name)
 	old, err := sourceRecords.Get(tx, id)
-	if old != nil {
-		if err := a.mayUse(*old); err != nil {
-			return err
-		}
-		if keepOptions {
-			s.Every, s.Since, s.Mailboxes, s.Ignore = old.Every, old.Since, old.Mailboxes, old.Ignore
-			s.OAuth, s.CAFile, s.WithJunk = old.OAuth, old.CAFile, old.WithJunk
-		}
-		s.LastRead, old.Password = old.LastRead, s.Password
-		if !reflect.DeepEqual(old.Spec, s.Spec) {
-			err = cursorRecords.Delete(tx, id)
-		}
-	}
 	if err != nil {
-		return err
+		return replaced, err
 	}
-	return s.put(tx)
+	if old == nil {
+		s.Spec = s.Recent(tx.Now)
+		return replaced, s.put(tx)
+	}
+	if err := a.mayUse(*old); err != nil {
+		return replaced, err
+	}
+	if keepOptions {
+		s.Every, s.Since, s.Mailboxes, s.Ignore, s.AllMail, s.Select = old.Every, old.Since, old.Mailboxes, old.Ignore, old.AllMail, cmp.Or(s.Select, old.Select)
+		s.OAuth, s.CAFile, s.WithJunk = s.OAuth || old.OAuth && old.Client.ID == "", old.CAFile, old.WithJunk
+	}
+	if s.Since.IsZero() && !s.AllMail {
+		s.ReceivedSince = old.ReceivedSince
+	}
+	if s.LastRead = old.LastRead; old.Password != s.Password {
+		replaced = old.Password
+	}
+	if s.Resumes(old.Spec) {
+		s.Skipped, s.Backlog = old.Skipped, old.Backlog
+	} else {
+		err = cursorRecords.Delete(tx, id)
+	}
+	return replaced, cmp.Or(err, s.put(tx))
 }
 
 func intervalFor(s source.Spec, given time.Duration) (time.Duration, error) {
@@ -262,6 +290,8 @@ func intervalFor(s source.Spec, given time.Duration) (time.Duration, error) {
 		return 0, fault.Invalid(fmt.Sprintf("%v is too often to read that source", given), fmt.Sprintf("give %v or more", least))
 	case s.Kind == source.Feed:
 		return cmp.Or(given, time.Hour), nil
+	case s.Kind == source.Page:
+		return cmp.Or(given, 6*time.Hour), nil
 	case s.Kind == source.Calendar:
 		return cmp.Or(given, 15*time.Minute), nil
 	}
@@ -292,6 +322,10 @@ func (s storedSource) seen(byHolder bool) storedSource {
 	if byHolder && !s.PublicOnly {
 		if s.Location = "(the operator's)"; s.Cause != "" {
 			s.Cause = "the server's operator can see why"
+		}
+		s.Skipped = slices.Clone(s.Skipped)
+		for i := range s.Skipped {
+			s.Skipped[i].File, s.Skipped[i].Cause = "a file", "the server's operator can see which"
 		}
 	}
 	return s

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -21,8 +22,10 @@ import (
 
 // Synced says what one read of a source did.
 type Synced struct {
-	Source  string `json:"source"`
-	Failure string `json:"failure,omitempty"` // why the source could not be read to its end
+	Source  string    `json:"source"`
+	Failure string    `json:"failure,omitempty"` // why the source could not be read to its end
+	Skipped []Skipped `json:"skipped,omitempty"` // now or earlier
+	Backlog int       `json:"backlog,omitempty"`
 	Ingested
 }
 
@@ -60,7 +63,7 @@ func (a *App) TestSource(ctx context.Context, name string) (string, error) {
 	}
 	found, failure := s.Test(ctx)
 	if failure != nil && ctx.Err() == nil {
-		return "", errors.Join(failure, a.noteRead(ctx, s.Spec, failure, ""))
+		return "", errors.Join(failure, a.noteRead(ctx, s.Spec, failure, "", s.Health))
 	}
 	return found, failure
 }
@@ -87,7 +90,7 @@ func (a *App) syncSource(ctx context.Context, name string) (Synced, error) {
 		synced.Failure = s.Cause
 		return synced, err
 	}
-	r := &sourceRead{App: a, eventsGiven: map[string]bool{}, openSource: s}
+	r := &sourceRead{App: a, eventsGiven: map[string]bool{}, openSource: s, skips: newSkipList(s.storedSource), backlog: s.Backlog}
 	if synced.Ingested, err = r.ingest(ctx); err == nil && r.whole && r.failure == nil {
 		err = r.cancelDeleted(ctx, &synced.Ingested)
 	}
@@ -98,13 +101,14 @@ func (a *App) syncSource(ctx context.Context, name string) (Synced, error) {
 		return synced, err
 	}
 	// A feed or calendar is one document, so if nothing in it can be read, the source cannot.
-	if r.failure == nil && synced.Failed > 0 && synced.LastItem == 0 && (s.Kind == source.Feed || s.Kind == source.Calendar) {
+	if r.failure == nil && synced.Failed > 0 && synced.LastItem == 0 && s.IsFetched() {
 		r.failure, synced.Errors = errors.New(synced.Errors[0]), synced.Errors[1:]
 	}
 	if r.failure != nil {
 		synced.Failure = causeOf(r.failure)
 	}
-	return synced, a.noteRead(ctx, s.Spec, r.failure, r.moved)
+	synced.Skipped, synced.Backlog = r.skips.all(), r.backlog
+	return synced, a.noteRead(ctx, s.Spec, r.failure, r.moved, Health{Skipped: synced.Skipped, Backlog: r.backlog})
 }
 
 func causeOf(failure error) string { return display.Short(secret.Mask(failure.Error()), 400) }
@@ -114,13 +118,13 @@ const (
 	latestRetry = time.Hour
 )
 
-func (a *App) noteRead(ctx context.Context, was source.Spec, failure error, moved string) error {
+func (a *App) noteRead(ctx context.Context, was source.Spec, failure error, moved string, gaps Health) error {
 	_, err := a.changeSource(ctx, was.Name, func(tx *store.Tx, s *storedSource) error {
 		if s.Location != was.Location || s.PublicOnly != was.PublicOnly {
 			return nil // another source has taken the name meanwhile, and a move must not re-aim it
 		}
-		if failure == nil {
-			if s.Health = (Health{Paused: s.Paused, LastRead: tx.Now, Due: tx.Now.Add(s.Every)}); moved != "" {
+		if s.Skipped, s.Backlog = gaps.Skipped, gaps.Backlog; failure == nil {
+			if s.Health = (Health{Paused: s.Paused, LastRead: tx.Now, Due: tx.Now.Add(s.Every), Skipped: s.Skipped, Backlog: s.Backlog}); moved != "" {
 				s.Location = moved
 			}
 			return s.put(tx)
@@ -145,9 +149,11 @@ type sourceRead struct {
 	eventsGiven map[string]bool // by identity
 	// unread has the identities of the events that could not be read, and "" if anything else could not.
 	unread sync.Map
+	skips  *skipList
 
 	// These are settled once the steps have ended.
 	failure error
+	backlog int
 	whole   bool
 	moved   string
 	closing json.RawMessage
@@ -166,6 +172,10 @@ func (r *sourceRead) steps(ctx context.Context) <-chan source.Step {
 			if r.whole = r.whole || step.Whole; step.Moved != "" {
 				r.moved = step.Moved
 			}
+			if step.Backlog != nil {
+				r.backlog = *step.Backlog
+			}
+			r.skips.open(step.File)
 			if step.Whole { // its cursor must wait for the deletions, or a kill would lose them
 				r.closing, step.Cursor = step.Cursor, nil
 			}
@@ -209,7 +219,7 @@ func (r *sourceRead) workFor(step source.Step) work {
 	if step.Part != nil {
 		w.size, w.parse = step.Part.Size, func() format.Result {
 			result := step.Part.Parse()
-			if result.Err != nil {
+			if r.skips.note(step, result); result.Err != nil {
 				r.unread.Store(result.Unread, true)
 			}
 			return result
@@ -223,7 +233,12 @@ func (r *sourceRead) workFor(step source.Step) work {
 
 // saveCursor fails if the source has been removed meanwhile, which ends the read.
 func (r *sourceRead) saveCursor(tx *store.Tx, cursor json.RawMessage) error {
-	if _, err := findSource(tx, r.Name); err != nil {
+	s, err := findSource(tx, r.Name)
+	if skipped := r.skips.all(); err == nil && !slices.Equal(skipped, s.Skipped) {
+		s.Skipped = skipped
+		err = s.put(tx)
+	}
+	if err != nil {
 		return err
 	}
 	return cursorRecords.Put(tx, store.Tag{ID: strings.ToLower(r.Name)}, cursor)

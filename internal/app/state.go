@@ -121,8 +121,8 @@ func (a *App) sourcesRead(tx *store.Tx, v agentFilter, entries []*mind.Entry) (r
 	hasMail := slices.ContainsFunc(all, isMail)
 	for _, s := range all {
 		r := mind.Source{
-			Name: s.Name, LastRead: s.LastRead, Paused: s.Paused, Every: s.Every,
-			BringsWord: isMail(s) || !hasMail && s.Kind != source.Calendar, NamesOnly: s.Kind == source.Feed,
+			Name: s.Name, LastRead: s.LastRead, Paused: s.Paused, Every: s.Every, Gaps: s.losses(), Backlog: s.Backlog > 0,
+			BringsWord: isMail(s) || !hasMail && s.Kind != source.Calendar && s.Kind != source.Page, NamesOnly: s.Kind == source.Feed,
 		}
 		if s.state() == sourceBroken {
 			r.BrokenSince = s.BrokenSince

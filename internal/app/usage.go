@@ -128,7 +128,10 @@ func (m *metered) Complete(ctx context.Context, r llm.Request) (llm.Reply, error
 	c.MaxCostUSD = c.MostCost(r)
 	model := m.app.given
 	if model == nil {
-		var err error
+		err := c.CheckPrice()
+		if err != nil {
+			return llm.Reply{}, jobs.Halt{Cause: err}
+		}
 		if model, err = llm.New(c); err != nil {
 			return llm.Reply{}, err
 		}

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
@@ -66,11 +67,11 @@ func (t *Tx) RemoveEvidence(evidence ...mind.Evidence) error {
 func (t *Tx) evidenceFrom(tables, where string, args ...any) ([]mind.Evidence, error) {
 	read := func(rows *sql.Rows) (ev mind.Evidence, err error) {
 		var found int64
-		var written string
+		var written, changes string
 		err = rows.Scan(&ev.Seq, &ev.Key, &ev.Label, &ev.Story, &ev.Item, &ev.Rule, &ev.Score, &ev.Differs, &found,
 			&ev.Judge.Kind, &ev.Judge.Name, &ev.Reason, &ev.Quote, optional(&ev.Proposal), &ev.PointsTo,
-			&ev.ExternalID, &ev.Source, &ev.Title, &ev.Author, &written, &ev.OfEvent)
-		ev.FoundAt, ev.Time = t.timeAt(found), parseWritten(written)
+			&ev.ExternalID, &ev.Source, &ev.Title, &ev.Author, &written, &ev.OfEvent, &changes)
+		ev.FoundAt, ev.Time, ev.Before = t.timeAt(found), parseWritten(written), item.Replaced(ev.ExternalID, changes, ev.Quote)
 		return ev, err
 	}
 	pointsTo := "v.points_to"
@@ -79,7 +80,8 @@ func (t *Tx) evidenceFrom(tables, where string, args ...any) ([]mind.Evidence, e
 	}
 	return list(t, read, `SELECT v.seq, v.key, v.label, v.story, v.item, v.rule, v.score, v.differs, v.found_at,
 		v.judge, v.judge_name, v.reason, v.quote, v.proposal, `+pointsTo+`, COALESCE(i.external_id, ''), COALESCE(i.source, ''),
-		COALESCE(i.title, ''), COALESCE(i.author, ''), COALESCE(i.written, ''), COALESCE(i.event_until, 0) <> 0
+		COALESCE(i.title, ''), COALESCE(i.author, ''), COALESCE(i.written, ''), COALESCE(i.event_until, 0) <> 0,
+		CASE WHEN i.external_id LIKE '`+item.PagePrefix+`%' THEN i.body ELSE '' END
 		FROM `+tables+` LEFT JOIN items i ON i.mind_id = $1 AND i.id = v.item WHERE v.mind_id = $1 AND `+where, args...)
 }
 

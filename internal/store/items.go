@@ -94,7 +94,7 @@ func (t *Tx) deleteItem(id int64) (readAt time.Time, err error) {
 }
 
 func (t *Tx) insertItem(it item.Item, terms Terms, readAt time.Time) error {
-	details, err := json.Marshal(itemDetails{it.Attachments, it.Link, it.Event, it.Distinction, it.Meta, it.Delivery})
+	details, err := json.Marshal(itemDetails{it.Attachments, it.Link, it.Event, it.Distinction, it.Meta, it.Standalone, it.Delivery})
 	if err != nil {
 		return err
 	}
@@ -123,6 +123,7 @@ type itemDetails struct {
 	Event       *item.Event       `json:"event,omitempty"`
 	Distinction *item.Distinction `json:"distinction,omitempty"`
 	Meta        json.RawMessage   `json:"meta,omitempty"`
+	Standalone  bool              `json:"standalone,omitempty"`
 	item.Delivery
 }
 
@@ -136,6 +137,7 @@ func readItem(rows *sql.Rows) (it item.Item, err error) {
 		var d itemDetails
 		err = decode([]byte(details), &d)
 		it.Attachments, it.Link, it.Event, it.Distinction, it.Meta, it.Delivery = d.Attachments, d.Link, d.Event, d.Distinction, d.Meta, d.Delivery
+		it.Standalone = d.Standalone
 	}
 	return it, err
 }
@@ -190,7 +192,12 @@ func (t *Tx) CountItemsRead(from, to time.Time) (int, error) {
 		from.Unix()/60, to.Unix()/60)
 }
 
-// EventByIdentity returns the current version of an event, or nil.
+// ItemByIdentity returns the current version of an item, or nil.
+func (t *Tx) ItemByIdentity(identity string) (*item.Item, error) {
+	return first(list(t, readItem, selectItems+"AND identity = $2", identity))
+}
+
+// EventByIdentity is ItemByIdentity for events only.
 func (t *Tx) EventByIdentity(identity string) (*item.Item, error) {
 	return first(list(t, readItem, selectItems+"AND identity = $2 AND event_until <> 0", identity))
 }

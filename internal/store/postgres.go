@@ -79,11 +79,14 @@ func connectPostgres(address string, wait patience) (*Store, error) {
 		return nil, fault.Invalid(poolParameter+" must be a whole number, "+strconv.Itoa(leastPool)+" or more", "mend the PostgreSQL address")
 	}
 	delete(config.RuntimeParams, poolParameter)
+	if err := adoptLibpqOptions(config); err != nil {
+		return nil, err
+	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, wait.connect)
 	config.RuntimeParams["search_path"] = schema
-	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "mindful-harness")
 	config.RuntimeParams["lock_timeout"] = cmp.Or(config.RuntimeParams["lock_timeout"], wait.lock)
-	db := sql.OpenDB(textConnector{stdlib.GetConnector(planned(config))})
+	settings := planned(sessionSettings(config))
+	db := sql.OpenDB(textConnector{stdlib.GetConnector(*config, stdlib.OptionAfterConnect(setUpSession(config, settings)))})
 	db.SetMaxOpenConns(pool)
 	db.SetMaxIdleConns(pool)
 	db.SetConnMaxIdleTime(5 * time.Minute)
@@ -226,16 +229,15 @@ func (s *Store) contendedPostgres() bool {
 // row, all of them look as good, and it may read the whole Mind for each look-up.
 // It believes that of a new table, and of a Mind that is newer than its statistics.
 
-// planned returns a configuration under which one plan, by index, serves every Mind.
-func planned(config *pgx.ConnConfig) pgx.ConnConfig {
-	ours := config.Copy()
+// planned adds the settings under which one plan, by index, serves every Mind.
+func planned(settings map[string]string) map[string]string {
 	for name, value := range map[string]string{
 		"plan_cache_mode": "force_generic_plan", "enable_seqscan": "off", "enable_hashjoin": "off", "enable_mergejoin": "off",
 		"random_page_cost": "1.1", "jit": "off",
 	} {
-		ours.RuntimeParams[name] = cmp.Or(ours.RuntimeParams[name], value)
+		settings[name] = cmp.Or(settings[name], value)
 	}
-	return *ours
+	return settings
 }
 
 // firstStatistics shows the planner a typical Mind, in the transaction that
@@ -292,8 +294,10 @@ func (s *Store) explainPostgres(err error) error {
 		return fault.Failed("the Mind at "+s.path+" is locked by another process", "wait for that to finish, and try again")
 	case code == "25006":
 		return fault.Failed(s.path+" is read-only", "name the primary server")
-	case strings.HasPrefix(code, "XX") || errors.Is(err, errUnreadable):
+	case code == "XX001" || code == "XX002" || errors.Is(err, errUnreadable): // XX000 is any error at all, and poolers refuse logins with it
 		return fault.Failed(s.path+" is corrupt, and has been left as it is", "restore it from a backup")
+	case connecting != nil && refusal != nil:
+		return fault.Failed(s.path+" refused the connection: "+refusal.Message, "check the address, the user and the password")
 	case connecting != nil:
 		lines := strings.Split(connecting.Unwrap().Error(), "\n") // one for each way that was tried
 		return fault.Failed("cannot reach PostgreSQL at "+s.path+": "+strings.TrimSpace(lines[len(lines)-1]), "check that it is running, and the address")

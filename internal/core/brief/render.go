@@ -257,7 +257,10 @@ func Quote(ev mind.Evidence, now time.Time) (quote, credit string) {
 	if ev.Judge.Kind == mind.Model && ev.Author != "" && ev.Title != "" { // which the judge read too
 		credit += `, "` + display.Short(ev.Title, subjectLength) + `"`
 	}
-	return `"` + quote + `"`, credit + ", " + when.Day(ev.When(), now)
+	if credit += ", " + when.Day(ev.When(), now); ev.Before != "" {
+		credit += `; before, it said "` + display.Short(ev.Before, quoteLength) + `"`
+	}
+	return `"` + quote + `"`, credit
 }
 
 // PointsTo names the alternative or trigger that a judge found a quote to bear out.

@@ -160,6 +160,8 @@ func NotRead(sources []mind.Source, now time.Time) string {
 		}
 		if s.Paused {
 			how = "paused, " + how
+		} else if s.Gaps != "" {
+			how = s.Gaps + ", " + how
 		}
 		parts = append(parts, display.Short(s.Name, 60)+" ("+how+")")
 	}
@@ -180,6 +182,9 @@ func CatchUp(sources []mind.Source, now time.Time) string {
 	command := "mindful-harness sync"
 	if !slices.ContainsFunc(sources, func(s mind.Source) bool { return !s.Paused }) {
 		command = display.Command("source resume", sources[0].Name)
+	}
+	if !slices.ContainsFunc(sources, func(s mind.Source) bool { return s.Gaps == "" || s.Paused }) {
+		command = "mindful-harness source list"
 	}
 	return NotRead(sources, now) + " Run `" + display.Line(command) + "`."
 }

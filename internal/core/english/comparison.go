@@ -116,7 +116,13 @@ func naming(in Text, i int, subject []Slot) []span {
 // levels returns those that sentence i gives the subject, or none if they cannot cross the bound.
 func (c comparison) levels(in Text, i int, subject []Slot) []level {
 	head := subject[len(subject)-1:]
-	if i > 0 && !in.MayHave(i, head) && !in.MayHave(i-1, head) || !slices.ContainsFunc(in.Amounts(i), c.mayBeCrossedBy) {
+	if i > 0 && !in.MayHave(i, head) && !in.MayHave(i-1, head) {
+		return nil
+	}
+	if cells := cellsOf(in.Sentence(i)); cells != nil {
+		return c.levelsInRow(cells, subject, in.Title()[:min(len(in.Title()), longestTitle)])
+	}
+	if !slices.ContainsFunc(in.Amounts(i), c.mayBeCrossedBy) {
 		return nil
 	}
 	spans := naming(in, i, subject)
@@ -138,6 +144,9 @@ func (c comparison) Nearly(in Text) (NearMiss, bool) {
 			continue
 		}
 		s := in.Sentence(i)
+		if cellsOf(s) != nil {
+			continue // its headings say what each amount is
+		}
 		at := slices.IndexFunc(in.Amounts(i), func(q Quantity) bool { return c.crossedAsStated(s, q) })
 		if at < 0 || slices.ContainsFunc(c.subjects, func(subject []Slot) bool { return len(c.levels(in, i, subject)) > 0 }) {
 			continue

@@ -116,11 +116,15 @@ func (c comparison) latest(s Sentence, amounts []Quantity, spans []span) []level
 			levels = append(levels, l)
 		}
 	}
-	newest := former
+	return newest(levels)
+}
+
+func newest(levels []level) []level {
+	when := former
 	for _, l := range levels {
-		newest = max(newest, l.when)
+		when = max(when, l.when)
 	}
-	return slices.DeleteFunc(levels, func(l level) bool { return l.when < newest })
+	return slices.DeleteFunc(levels, func(l level) bool { return l.when < when })
 }
 
 // qualified reads the hedges before q, and returns the token before them, which links q to the sentence.

@@ -58,6 +58,13 @@ func (m mention) Find(in Text) (at []int) {
 }
 
 func (p phrasing) statedIn(s Sentence) bool {
+	if cells := cellsOf(s); cells != nil {
+		return slices.ContainsFunc(statements(cells), p.statedInWords)
+	}
+	return p.statedInWords(s)
+}
+
+func (p phrasing) statedInWords(s Sentence) bool {
 	for first := range s.tokens {
 		if last, ok := p.at(s, first); ok && deniedWithin(s, first, last) == p.negated && s.states(first) {
 			return true

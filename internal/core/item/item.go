@@ -36,7 +36,9 @@ type Item struct {
 
 	Attachments []Attachment `json:"attachments,omitempty"`
 	Bulk        bool         `json:"bulk,omitempty"` // sent through a list or a bulk mailer
-	Event       *Event       `json:"event,omitempty"`
+	// Standalone marks a document or a chat message, which has no earlier mail below it.
+	Standalone bool   `json:"standalone,omitempty"`
+	Event      *Event `json:"event,omitempty"`
 	Delivery
 	Distinction *Distinction    `json:"distinction,omitempty"`
 	Meta        json.RawMessage `json:"meta,omitempty"` // what another tool knew about it

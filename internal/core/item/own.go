@@ -11,7 +11,7 @@ import (
 // quoted replies, signatures, list footers and the product's own output.
 func (it Item) Own() []string {
 	reply, forward := subjectKind(it.Title)
-	how := sending{reply: reply, forward: forward}
+	how := sending{reply: reply, forward: forward, standalone: it.Standalone}
 	if _, subject, _ := cutLabel(it.Title); reply || it.Thread != it.ExternalID && it.Thread != "" {
 		how.answered = text.Subject(subject) // without its prefix, in whatever language
 	}
@@ -25,7 +25,7 @@ func (it Item) Own() []string {
 	}
 	own = append(own, body...)
 	for _, a := range it.Attachments {
-		stretches, _ := ownText(a.Text, sending{})
+		stretches, _ := ownText(a.Text, sending{standalone: true})
 		own = append(own, stretches...)
 	}
 	return own
@@ -33,9 +33,10 @@ func (it Item) Own() []string {
 
 // sending is what a subject line says of the text below it.
 type sending struct {
-	reply    bool
-	forward  bool   // the next header block opens a forward, not a reply's history
-	answered string // the subject of the message that it answers, if any
+	standalone bool // it is no mail, so what looks like the start of a history or a signature is not one
+	reply      bool
+	forward    bool   // the next header block opens a forward, not a reply's history
+	answered   string // the subject of the message that it answers, if any
 }
 
 // ownText also reports whether the text holds a brief.
@@ -98,6 +99,9 @@ func (s *scanner) passOver(line, rest, after string) (resume string, drop bool) 
 		s.inSignature = false
 		return after, true
 	}
+	if s.standalone {
+		return s.passOverInDocument(line, after)
+	}
 	if IsForwardMark(line) {
 		return s.openForward(after), true
 	}
@@ -107,7 +111,7 @@ func (s *scanner) passOver(line, rest, after string) (resume string, drop bool) 
 			return s.openForward(after), true
 		case s.forward:
 			return s.openForward(rest), true
-		case !original && !s.reply && strings.TrimSpace(s.text[:s.pos]) == "":
+		case !original && !s.reply && isMemoHead(s.text[:s.pos]):
 			return s.openHeader(rest), true
 		case original && startsQuoted(after):
 			return after, true
@@ -134,6 +138,27 @@ func (s *scanner) passOver(line, rest, after string) (resume string, drop bool) 
 		return after, true
 	}
 	return after, isBoilerplate(line) || isRule(line)
+}
+
+func (s *scanner) passOverInDocument(line, after string) (resume string, drop bool) {
+	if resume, ok := afterReport(line, after); ok {
+		return resume, true
+	}
+	if resume, ok := afterArmour(line, after); ok {
+		return resume, true
+	}
+	return after, isRule(line)
+}
+
+// isMemoHead reports whether what stands above a From line is no more than a memo's title and other fields.
+func isMemoHead(above string) bool {
+	const longest = 400
+	for line := range strings.Lines(above[:min(len(above), longest)]) {
+		if line = strings.TrimSpace(line); line != "" && !isRule(line) && fieldOf(line) == notField && !hasPrefixFold(strings.Trim(line, "#* "), "memo", "internal memo", "interoffice memo") {
+			return false
+		}
+	}
+	return len(above) <= longest
 }
 
 func (s *scanner) openForward(text string) string {

@@ -48,6 +48,9 @@ type Evidence struct {
 	// PointsTo is the alternative or trigger that a judge found the quote to bear out.
 	PointsTo string `json:"points_to,omitempty"`
 
+	// Before is what a watched page said where it now has the quote.
+	Before string `json:"before,omitempty"`
+
 	Proposal *Proposal `json:"proposal,omitempty"`
 	// Withheld marks evidence whose text is kept from the agent that is asking.
 	Withheld bool `json:"withheld,omitempty"`
@@ -199,7 +202,7 @@ func AsEvidence(findings []watch.Finding, it item.Item) []Evidence {
 // In returns the evidence with the particulars of the item that it quotes.
 func (ev Evidence) In(it item.Item) Evidence {
 	ev.Item, ev.ExternalID, ev.Source, ev.Title, ev.Author, ev.Time = it.ID, it.ExternalID, it.Source, it.Title, it.Author, it.Time
-	ev.OfEvent, ev.Revised = it.Event != nil, it.Version > 1
+	ev.OfEvent, ev.Revised, ev.Before = it.Event != nil, it.Version > 1, item.Replaced(it.ExternalID, it.Text, ev.Quote)
 	return ev
 }
 

@@ -37,7 +37,7 @@ func addedOverdue(before, after []tripwire.Tripwire, now time.Time) (names []str
 // hiding returns a source in which the awaited word could be waiting unread.
 func (s State) hiding(e Entry, rule tripwire.Tripwire) (Source, bool) {
 	for _, source := range s.Sources {
-		if source.Closed && !e.Personal() || source.mayHold(rule.Arg) && source.LastRead.Before(rule.By) {
+		if source.Closed && !e.Personal() || source.mayHold(rule.Arg) && (source.LastRead.Before(rule.By) || source.Backlog) {
 			return source, true
 		}
 	}
@@ -105,6 +105,8 @@ type Source struct {
 	Name     string    `json:"source"`
 	LastRead time.Time `json:"last_read,omitzero"`
 	Paused   bool      `json:"paused,omitempty"`
+	Gaps     string    `json:"gaps,omitempty"` // what it has that could not be read, or not yet
+	Backlog  bool      `json:"-"`              // older mail is still to be read
 
 	Every       time.Duration `json:"-"`
 	BrokenSince time.Time     `json:"-"` // zero while it works
@@ -152,6 +154,8 @@ func (s Source) fault() string {
 		return "is paused"
 	case s.broken():
 		return "is broken"
+	case s.Backlog:
+		return "has older mail still to read"
 	}
 	return "has not been read since then"
 }
@@ -170,7 +174,7 @@ func (s State) Outages() []Outage {
 // Unread returns the sources that are not broken, but paused or late, the longest unread first.
 func (s State) Unread() (unread []Source) {
 	for _, source := range s.Sources {
-		if !source.broken() && !source.Closed && (source.Paused || s.Now.Sub(source.LastRead) > source.Every+late) {
+		if !source.broken() && !source.Closed && (source.Paused || source.Gaps != "" || s.Now.Sub(source.LastRead) > source.Every+late) {
 			unread = append(unread, source)
 		}
 	}

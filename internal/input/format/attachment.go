@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
@@ -17,10 +18,10 @@ func (m *message) attach(name, mediaType, charset string, content []byte) {
 		err = errUnpacked
 	}
 	if err != nil {
-		d = document{warning: err}
+		d = document{warnings: []error{err}}
 	}
-	if d.warning != nil {
-		m.unread = append(m.unread, at(fmt.Sprintf("attachment %.100q", name), d.warning))
+	for _, warning := range d.warnings {
+		m.unread = append(m.unread, at(fmt.Sprintf("attachment %.100q", name), warning))
 	}
 	m.item.Attachments = append(m.item.Attachments, item.Attachment{Name: name, Text: trimBlankLines(d.text)})
 }
@@ -39,14 +40,13 @@ func (m *message) readAttachment(name, mediaType, charset string, content []byte
 			err = readerFault(cause)
 		}
 	}()
-	read := m.attachmentReader(extension(name), mediaType)
-	if read == nil || len(content) == 0 {
+	k, known := attachmentKind(name, mediaType)
+	switch {
+	case !known || len(content) == 0:
 		return d, nil
-	}
-	if m.attachedBytes > maxBytes {
+	case m.attachedBytes > maxBytes:
 		return d, errUnpacked
-	}
-	if bytes.HasPrefix(content, []byte("\xff\xfe")) || bytes.HasPrefix(content, []byte("\xfe\xff")) {
+	case bytes.HasPrefix(content, []byte("\xff\xfe")) || bytes.HasPrefix(content, []byte("\xfe\xff")):
 		charset = "" // unwrap decodes it
 	}
 	r, err := unwrap(bytes.NewReader(content))
@@ -58,34 +58,39 @@ func (m *message) readAttachment(name, mediaType, charset string, content []byte
 	} else if err != nil {
 		return d, err
 	}
-	return read(content, charset)
+	if m.options.room == nil {
+		m.options.room = new(int64(zipFloor))
+	}
+	switch {
+	case k.mediaType == "text/calendar":
+		d.text, err = m.readCalendar(content)
+	case k.read == nil:
+		return m.gather(k, content)
+	default:
+		if err = m.options.spendOn(content); err == nil {
+			d, err = k.read(content, charset)
+		}
+	}
+	return d, err
 }
 
-// attachmentReader goes by the name first, as mail programs often give a vague type.
-func (m *message) attachmentReader(ext, mediaType string) documentReader {
-	readCalendar := func(data []byte, _ string) (document, error) {
-		text, err := m.readCalendar(data)
-		return document{text: text}, err
+// gather reads an attachment that holds items of its own, such as a zip or a saved message, as one text.
+func (m *message) gather(k kind, content []byte) (d document, err error) {
+	o := m.options
+	if o.attached, o.depth = true, o.depth+1; o.depth > mostNested {
+		return d, errNested
 	}
-	var byType documentReader
-	for _, k := range []struct {
-		extensions []string
-		mediaType  string
-		read       documentReader
-	}{
-		{calendarExtensions, "text/calendar", readCalendar},
-		{pdfExtensions, "application/pdf", readPDF},
-		{docxExtensions, "application/vnd.openxmlformats-officedocument.wordprocessingml.document", readDOCX},
-		{pageExtensions, "text/html", readPage},
-		{markdownExtensions, "text/markdown", readMarkdown},
-		{textExtensions, "text/plain", readText},
-	} {
-		if slices.Contains(k.extensions, ext) {
-			return k.read
+	var p prose
+	origin{name: "in it", options: o}.cutAs(k, content, func(part Part) bool {
+		r := part.Parse()
+		if d.warn(r.Warnings...); !part.unknown {
+			d.warn(r.Err)
 		}
-		if k.mediaType == mediaType {
-			byType = k.read
+		for _, it := range r.Items {
+			p.paragraph(strings.Join(it.Own(), "\n\n"))
 		}
-	}
-	return byType
+		return p.out.Len() <= maxBytes
+	})
+	d.text = p.out.String()
+	return d, nil
 }

@@ -23,20 +23,17 @@ var errBlank = fault.Failed("has no visible text", "check that it was saved in f
 type document struct {
 	title, author, link, text string
 	date                      string // as it was written
-	tight                     string // if text may have rows: without their blank lines and tabs, as digests have it
-	warning                   error
+	tight                     string // if text may have rows: without their headings, blank lines and tabs, as digests have it
+	warnings                  []error
 }
 
-// withRowsApart doubles the line breaks at the given offsets. Without a blank line, a list
-// item or a table's row would be taken for the wrapped rest of the sentence before it.
-func withRowsApart(text string, breaks []int) document {
-	var out strings.Builder
-	done := 0
-	for _, at := range breaks {
-		out.WriteString(text[done : at+1])
-		done = at
+// warn adds the first hundred warnings that are not nil.
+func (d *document) warn(warnings ...error) {
+	for _, w := range warnings {
+		if w != nil && len(d.warnings) < 100 {
+			d.warnings = append(d.warnings, w)
+		}
 	}
-	return document{text: clean(out.String() + text[done:]), tight: clean(strings.ReplaceAll(text, "\t", " "))}
 }
 
 // A documentReader takes a file's bytes and its charset, if that is known.
@@ -46,6 +43,9 @@ type documentReader func(data []byte, charset string) (document, error)
 func cutWhole(parse func(data []byte, from origin) Result) func(*input, func(Part) bool) {
 	return func(in *input, emit func(Part) bool) {
 		data, err := readAll(in)
+		if err == nil {
+			err = in.options.spendOn(data)
+		}
 		from := in.origin
 		switch {
 		case errors.Is(err, errTooLarge):
@@ -65,7 +65,7 @@ func cutDocument(read documentReader) func(*input, func(Part) bool) {
 			return Result{Err: err}
 		}
 		if strings.TrimSpace(d.text) == "" {
-			return Result{Warnings: []error{errBlank}}
+			return Result{Warnings: append(d.warnings, errBlank)}
 		}
 		return d.result(from)
 	})
@@ -83,15 +83,13 @@ func stem(path string) string {
 func (d document) result(from origin) (r Result) {
 	it := item.Item{
 		Source: from.options.sourceOr("document"), Title: oneLine(d.title), Author: oneLine(d.author),
-		Link: oneLine(d.link), Time: from.modified, Text: trimBlankLines(d.text),
+		Link: oneLine(d.link), Time: from.modified, Text: trimBlankLines(d.text), Standalone: true,
 	}
 	// The digest leaves out the file's name and time, so that a copy is known.
 	it.Identity = digest("document at", from.location)
 	it.Digest = digest("document", it.Title, it.Author, d.date, cmp.Or(trimBlankLines(d.tight), it.Text))
 	it.Title = cmp.Or(it.Title, oneLine(stem(from.name)))
-	if d.warning != nil {
-		r.Warnings = append(r.Warnings, d.warning)
-	}
+	r.Warnings = d.warnings
 	if d.date != "" {
 		if written, err := parseTime(d.date, from.options.zone()); err != nil {
 			r.Warnings = append(r.Warnings, err)
@@ -108,7 +106,9 @@ func readText(data []byte, charset string) (document, error) {
 		return document{}, errBinary
 	}
 	text, warning := decodeText(data, charset)
-	return document{text: unixLines(text), warning: warning}, nil
+	d := document{text: unixLines(text)}
+	d.warn(warning)
+	return d, nil
 }
 
 func looksLikePage(head []byte) bool {
@@ -122,7 +122,7 @@ func readPage(data []byte, label string) (document, error) {
 		return document{}, err
 	}
 	d, err := article(source.text)
-	d.warning = source.warning
+	d.warnings = source.warnings
 	return d, err
 }
 

@@ -1,13 +1,9 @@
 package format
 
 import (
-	"archive/zip"
-	"bytes"
 	"cmp"
 	"encoding/xml"
-	"errors"
 	"fmt"
-	"io"
 	"path"
 	"strings"
 	"unicode"
@@ -17,107 +13,57 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/text"
 )
 
-var (
-	errLockedDOCX = fault.Failed("is encrypted, or in Word's old .doc format", "save a copy as .docx without a password")
-	errNotDOCX    = fault.Failed("is an archive with no Word document in it", "save it as .docx")
-	errUnpacked   = fault.TooLarge("unpacks to more than the limit of 64 MiB", "split it into smaller files")
-)
-
-func looksLikeDOCX(head []byte) bool {
-	return bytes.HasPrefix(head, []byte("PK\x03\x04")) && bytes.Contains(head, []byte("word/_rels/document"))
-}
-
-func readDOCX(data []byte, _ string) (d document, err error) {
-	if bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")) {
-		return d, errLockedDOCX
-	}
-	files, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+func readDOCX(data []byte, _ string) (document, error) {
+	f, err := openOffice(data, ".docx")
 	if err != nil {
-		return d, damagedDOCX(err)
+		return document{}, err
 	}
-	a := archive{files: files, room: maxBytes}
-	main := "word/document.xml"
-	a.walk("_rels/.rels", func(token xml.Token, _ int) {
-		if e, ok := token.(xml.StartElement); ok && strings.HasSuffix(xmlAttribute(e, "Type"), "/officeDocument") {
-			main = strings.TrimPrefix(xmlAttribute(e, "Target"), "/")
-		}
-	})
-	w := wordText{styles: wordStyles{}}
+	main := cmp.Or(f.related("", "officeDocument"), "word/document.xml")
+	w := wordText{styles: wordStyles{}, file: f, relations: f.relations(main)}
 	beside := func(name string) string { return path.Join(path.Dir(main), name) }
-	a.walk(beside("styles.xml"), w.styles.reader())
-	found := a.walk(main, w.token)
-	a.walk(beside("footnotes.xml"), w.token)
-	a.walk(beside("endnotes.xml"), w.token)
-	properties, name := map[string]string{}, ""
-	a.walk("docProps/core.xml", func(token xml.Token, depth int) {
-		switch t := token.(type) {
-		case xml.StartElement:
-			name = t.Name.Local
-		case xml.CharData:
-			if depth == 2 {
-				properties[name] = string(t)
-			}
-		}
-	})
-	if a.err == nil && (!found || !w.hasBody) {
-		return d, errNotDOCX
+	f.walk(beside("styles.xml"), w.styles.reader())
+	f.walk(main, w.token)
+	f.walk(beside("footnotes.xml"), w.token)
+	f.walk(beside("endnotes.xml"), w.token)
+	if !w.hasBody {
+		return document{}, f.lacking("Word document")
 	}
-	d = withRowsApart(w.out.String(), w.rowBreaks)
-	d.title, d.author, d.date = properties["title"], properties["creator"], oneLine(cmp.Or(properties["modified"], properties["created"]))
-	return d, a.err
+	d, err := f.described(w.document())
+	d.warn(w.warnings...)
+	return d, err
 }
 
-func damagedDOCX(err error) error {
-	return fault.Failed(fmt.Sprintf("is damaged, or not a DOCX file (%.120s)", oneLine(err.Error())), "copy or export it again")
-}
-
-// An archive reads XML parts until the first error.
-type archive struct {
-	files *zip.Reader
-	room  uint64 // bytes that may still be unpacked
-	err   error
-}
-
-// walk reports whether the part is there.
-func (a *archive) walk(name string, visit func(xml.Token, int)) bool {
-	for _, f := range a.files.File {
-		if a.err == nil && strings.EqualFold(strings.ReplaceAll(f.Name, `\`, "/"), name) {
-			var data []byte
-			if data, a.err = a.unpack(f); a.err == nil {
-				a.err = walkXML(data, visit)
-			}
-			return true
-		}
-	}
-	return false
-}
-
-func (a *archive) unpack(f *zip.File) ([]byte, error) {
-	if f.UncompressedSize64 > a.room { // archive/zip holds a file to its stated size
-		return nil, errUnpacked
-	}
-	a.room -= f.UncompressedSize64
-	r, err := f.Open()
+// embed adds a file that a program has put into the document whole, for Word to convert when it opens it.
+func (w *wordText) embed(id string) {
+	name := w.relations[id].target
+	content := w.file.unpack(name)
+	d, err := readEmbedded(name, content)
 	if err != nil {
-		return nil, damagedDOCX(err)
+		w.warnings = append(w.warnings, at(fmt.Sprintf("the embedded %.100q", name), err))
 	}
-	data, err := io.ReadAll(r)
-	if err = errors.Join(err, r.Close()); err != nil {
-		return nil, damagedDOCX(err)
+	w.paragraph(d.text)
+}
+
+func readEmbedded(name string, content []byte) (document, error) {
+	switch k, _ := kindOf(name, content[:min(len(content), headBytes)]); {
+	case k.isNamed(".mht"):
+		m, err := parseMessage(content, Options{depth: mostNested})
+		return document{text: m.item.Text}, err
+	case k.read != nil && !looksLikeZip(content):
+		return k.read(content, "")
 	}
-	return data, nil
+	return document{}, fault.Failed("was not read", "open the document in Word, and save it again")
 }
 
 // A wordText gathers the visible text of a Word document's XML.
 type wordText struct {
-	styles  wordStyles
-	out     strings.Builder
-	open    []wordElement // the elements around the current token
-	gap     string        // owed before the next text
-	hasBody bool
-
-	atRow     bool  // the gap ends a table's row
-	rowBreaks []int // offsets of such gaps
+	prose
+	styles    wordStyles
+	file      *officeFile
+	relations map[string]relation
+	open      []wordElement // the elements around the current token
+	hasBody   bool
+	warnings  []error
 }
 
 // A wordElement holds what an element hands down to its children.
@@ -126,7 +72,6 @@ type wordElement struct {
 	removed bool // deleted, moved away, or a second copy of something
 	hidden  bool
 	raised  bool
-	inCell  bool
 }
 
 func (w *wordText) token(token xml.Token, depth int) {
@@ -144,19 +89,19 @@ func (w *wordText) token(token xml.Token, depth int) {
 		}
 	case xml.CharData:
 		if parent.name == "t" {
-			w.write(string(t), parent)
+			w.writeIn(string(t), parent)
 		}
 	case xml.EndElement:
 		switch name := t.Name.Local; {
 		case parent.removed:
-		case parent.inCell && (name == "p" || name == "tc" || name == "tr"):
-			w.gap = cmp.Or(w.gap, " ")
-		case name == "tc" && !strings.HasPrefix(w.gap, "\n"):
-			w.gap = "\t"
+		case name == "p":
+			w.endParagraph()
+		case name == "tc":
+			w.closeCell()
 		case name == "tr":
-			w.gap, w.atRow = "\n", true
-		case name == "p" || name == "tbl" && !parent.inCell:
-			w.gap = "\n\n"
+			w.closeRow()
+		case name == "tbl":
+			w.closeTable()
 		}
 	}
 }
@@ -169,8 +114,24 @@ func (w *wordText) start(t xml.StartElement, depth int) {
 		w.hasBody = true
 	case "del", "moveFrom", "Fallback", "rPrChange", "pPrChange", "rt":
 		e.removed = true
+	case "altChunk":
+		w.embed(xmlAttribute(t, "id"))
+	case "tbl":
+		w.openTable(false)
+	case "tr":
+		w.openRow()
+	case "tblHeader", "gridBefore":
+		if row := w.row(); row != nil && e.name == "tblHeader" {
+			row.marked = isOn(t)
+		} else if row != nil {
+			w.column = xmlCount(t, "val")
+		}
 	case "tc":
-		e.inCell = true
+		w.openCell(1)
+	case "gridSpan":
+		if w.row() != nil && w.cell != nil {
+			w.cell.columns = xmlCount(t, "val")
+		}
 	case "pStyle", "rStyle":
 		owner.hidden = owner.hidden || w.styles.hides(xmlAttribute(t, "val"))
 	case "vanish":
@@ -181,32 +142,23 @@ func (w *wordText) start(t xml.StartElement, depth int) {
 		owner.raised = xmlAttribute(t, "val") == "superscript"
 	case "tab", "ptab":
 		if parent.name == "r" {
-			w.gap = cmp.Or(w.gap, " ")
+			w.part(" ")
 		}
 	case "br", "cr":
-		w.gap = cmp.Or(w.gap, "\n")
+		w.part("\n")
 	case "noBreakHyphen":
-		w.write("-", parent)
+		w.writeIn("-", parent)
 	}
 }
 
-func (w *wordText) write(words string, in wordElement) {
+func (w *wordText) writeIn(words string, in wordElement) {
 	if in.removed || in.hidden {
 		return
 	}
 	if last, _ := utf8.DecodeLastRuneInString(w.out.String()); in.raised && w.gap == "" && unicode.IsNumber(last) {
 		words = strings.Map(text.Raised, words)
 	}
-	if w.out.Len() > 0 {
-		if w.atRow && w.gap == "\n" {
-			w.rowBreaks = append(w.rowBreaks, w.out.Len())
-		}
-		w.out.WriteString(w.gap)
-	} else {
-		words = strings.TrimLeft(words, " ")
-	}
-	w.out.WriteString(words)
-	w.gap, w.atRow = "", false
+	w.write(words)
 }
 
 func isOn(property xml.StartElement) bool {

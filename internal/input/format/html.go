@@ -14,15 +14,17 @@ import (
 )
 
 // htmlText returns what a reader of the page would see, with quotes marked "> ".
-func htmlText(page string) (string, error) { return new(renderer).textOf(page) }
+func htmlText(page string) (string, error) {
+	d, err := new(renderer).read(page)
+	return d.text, err
+}
 
-func (r *renderer) textOf(page string) (string, error) {
+func (r *renderer) read(page string) (document, error) {
 	root, err := parseHTML(page)
 	if err != nil {
-		return "", err
+		return document{}, err
 	}
-	d, err := r.render(root)
-	return d.text, err
+	return r.render(root)
 }
 
 func parseHTML(page string) (*html.Node, error) {
@@ -42,10 +44,7 @@ func (r *renderer) render(root *html.Node) (d document, err error) {
 	if r.sheet.matches > maxMatches {
 		return d, fault.TooLarge("its HTML has too many style rules to tell which text is hidden", "save it as plain text")
 	}
-	if r.out.Len()+len(r.rowBreaks) > maxBytes { // the marks of deep quotes are repeated on each line
-		return d, errUnpacked
-	}
-	return withRowsApart(r.out.String(), r.rowBreaks), nil
+	return r.document()
 }
 
 // mostQuoteMarks keeps deep quotes from making the text many times the size of the page.
@@ -54,31 +53,33 @@ const mostQuoteMarks = 32
 // A look is what an element hands down to its children.
 type look struct {
 	ink
-	quote int
-	pre   bool
-	sup   bool
-	cell  bool // in a row of plain cells, which stays on one line
+	quote  int
+	pre    bool
+	sup    bool
+	grid   *grid
+	chosen bool // it is inside one of the only elements wanted
+	cell   bool // in a row of plain cells, which stays on one line
 }
 
 type renderer struct {
+	prose
 	sheet  *sheet
-	out    strings.Builder
 	breaks int // line breaks owed before the next word
 	space  bool
 
-	atRow     bool  // the next word opens a list item or a row of values
-	rowBreaks []int // offsets of the single line breaks before those
-
-	atCell    bool   // the next word opens a cell
-	raising   bool   // the last character is a digit, or a raised one
-	fresh     bool   // mail that answers nothing
-	published bool   // a page or a post, not mail
-	heading   string // the first visible h1
+	atCell    bool                  // the next word opens a cell
+	raising   bool                  // the last character is a digit, or a raised one
+	fresh     bool                  // mail that answers nothing
+	published bool                  // a page or a post, not mail
+	leavesOut func(*html.Node) bool // may be nil
+	only      map[*html.Node]bool   // if set, the elements whose text is wanted
+	headings  []string              // all that are visible
+	heading   string                // the first visible h1
 }
 
 func (r *renderer) node(n *html.Node, l look) {
 	if n.Type == html.TextNode {
-		if l.visible() {
+		if l.visible() && (l.chosen || r.only == nil) {
 			r.write(n.Data, l)
 		}
 		return
@@ -86,9 +87,10 @@ func (r *renderer) node(n *html.Node, l look) {
 	gap := 0
 	if n.Type == html.ElementNode {
 		style := r.sheet.styleOf(n)
-		if isRemoved(n, style) || r.published && isNavigation(n) {
+		if isRemoved(n, style) || !r.only[n] && (l.chosen || r.only == nil) && (r.published && isNavigation(n) || r.leavesOut != nil && r.leavesOut(n)) {
 			return
 		}
+		l.chosen = l.chosen || r.only[n]
 		l.ink = l.with(style)
 		gap = r.open(n, &l)
 	}
@@ -97,8 +99,15 @@ func (r *renderer) node(n *html.Node, l look) {
 	for c := range n.ChildNodes() {
 		r.node(c, l)
 	}
-	if n.DataAtom == atom.H1 && r.heading == "" {
-		r.heading = r.out.String()[start:]
+	switch n.DataAtom {
+	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
+		if r.headings = append(r.headings, strings.TrimSpace(r.out.String()[start:])); n.DataAtom == atom.H1 && r.heading == "" {
+			r.heading = r.out.String()[start:]
+		}
+	case atom.Td, atom.Th:
+		if l.grid != nil {
+			l.grid.place(n, l.cell && (r.published || l.quote == 0), start, r.out.String())
+		}
 	}
 	r.breaks = max(r.breaks, gap)
 }
@@ -116,7 +125,9 @@ func (r *renderer) open(n *html.Node, l *look) int {
 	case atom.Sup:
 		l.sup = true
 	case atom.Tr:
-		l.cell = isDataRow(n)
+		if l.cell = isDataRow(n); l.grid != nil {
+			l.grid.openRow()
+		}
 		r.atRow = r.atRow || l.cell
 		return 1
 	case atom.Blockquote:
@@ -131,7 +142,10 @@ func (r *renderer) open(n *html.Node, l *look) int {
 		if gap = 2; isBareQuote(n) {
 			l.quote++
 		}
-	case atom.P, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Table, atom.Ul, atom.Ol, atom.Dl,
+	case atom.Table:
+		l.grid, gap = &grid{}, 2
+		r.tables = append(r.tables, &l.grid.table)
+	case atom.P, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Ul, atom.Ol, atom.Dl,
 		atom.Hr, atom.Section, atom.Article, atom.Header, atom.Footer, atom.Aside, atom.Nav, atom.Main,
 		atom.Address, atom.Center, atom.Figure, atom.Figcaption, atom.Caption, atom.Form, atom.Details, atom.Summary:
 		gap = 2
@@ -176,6 +190,40 @@ func (r *renderer) write(s string, l look) {
 			r.breaks, r.space, r.atRow, r.atCell, r.raising = 0, false, false, false, unicode.IsNumber(c)
 			r.out.WriteRune(c)
 		}
+	}
+}
+
+// A grid finds the column of each cell of an HTML table, past those that reach down from the rows above.
+type grid struct {
+	table
+	row, column int
+	takenUntil  map[int]int // the row, for each column
+}
+
+func (g *grid) openRow() {
+	g.addRow()
+	g.row, g.column, g.lastRow().marked = g.row+1, 0, true
+}
+
+// place records a cell whose text starts at an offset, unless it only lays out the page.
+func (g *grid) place(n *html.Node, isData bool, start int, written string) {
+	const widest = 100
+	for g.takenUntil[g.column] > g.row {
+		g.column++
+	}
+	columns, rows := min(count(attribute(n, "colspan")), widest), count(attribute(n, "rowspan"))
+	if row := g.lastRow(); row != nil && isData {
+		row.add(tableCell{column: g.column, columns: columns, start: start}, written)
+		row.marked = row.marked && (n.DataAtom == atom.Th || start == len(written) || n.Parent.Parent.DataAtom == atom.Thead)
+	}
+	for range columns {
+		if rows > 1 && g.column < widest {
+			if g.takenUntil == nil {
+				g.takenUntil = map[int]int{}
+			}
+			g.takenUntil[g.column] = g.row + rows
+		}
+		g.column++
 	}
 }
 

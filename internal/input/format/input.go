@@ -3,10 +3,14 @@ package format
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
@@ -26,15 +30,24 @@ var (
 type input struct {
 	*bufio.Reader
 	origin
+	onDisk *io.SectionReader // the same bytes, if they are a plain file's
 }
 
 // An origin says where an input came from and how to read it.
 type origin struct {
-	name     string
-	location string    // the absolute path, or the name of what was fetched
-	modified time.Time // zero if unknown
-	named    bool      // given directly, not found in a folder
-	options  Options
+	name      string
+	location  string    // the absolute path, or the name of what was fetched
+	modified  time.Time // zero if unknown
+	named     bool      // given directly, not found in a folder
+	inMaildir bool
+	folder    *folder // nil if it is in none
+	options   Options
+}
+
+// A folder is where an input's neighbours are, on disk or in a zip.
+type folder struct {
+	files      fs.FS
+	root, path string // where the files are, and the folder among them
 }
 
 // cut yields the file's parts. Each is held back until the next is known, so
@@ -52,7 +65,7 @@ func (f file) cut(o Options, yield func(Part) bool) bool {
 			going = going && yield(*held)
 		}
 		upTo := min(disk.n, f.size)
-		p.location, p.Progress, reported = location, upTo-reported, upTo
+		p.location, p.Progress, reported = cmp.Or(p.location, location), upTo-reported, upTo
 		held = &p
 		return going
 	})
@@ -72,40 +85,69 @@ func (f file) read(o Options, disk *counter, emit func(Part) bool) {
 		emit(skipped(f.path, errSpecial))
 		return
 	}
-	if disk.r = f.fetched; f.fetched == nil {
-		handle, err := os.Open(f.path)
-		if err != nil {
-			emit(failed(f.path, err))
-			return
-		}
-		defer func() { _ = handle.Close() }()
-		disk.r = handle
-	}
-	r, err := unwrap(disk)
-	if err != nil {
-		emit(failed(f.path, cutShort(err)))
+	from := origin{name: f.path, location: f.location(), modified: f.modified.In(o.zone()), named: f.named, inMaildir: f.inMaildir, options: o}
+	if disk.r = f.fetched; f.fetched != nil {
+		from.cut(disk, nil, emit)
 		return
 	}
-	in := &input{r, origin{f.path, f.location(), f.modified.In(o.zone()), f.named, o}}
+	handle, err := os.Open(f.path)
+	if err != nil {
+		emit(failed(f.path, err))
+		return
+	}
+	defer func() { _ = handle.Close() }()
+	dir := filepath.Dir(from.location)
+	disk.r, from.folder = handle, &folder{os.DirFS(filepath.Dir(dir)), dir, filepath.Base(dir)}
+	whole := io.NewSectionReader(handle, 0, f.size)
+	if f.special || strings.EqualFold(filepath.Ext(f.path), ".gz") {
+		whole = nil
+	}
+	from.cut(disk, whole, emit)
+}
+
+// cut finds out what kind of file some content is, and emits its parts.
+func (from origin) cut(content io.Reader, onDisk *io.SectionReader, emit func(Part) bool) {
+	r, err := unwrapWithin(content, from.options)
+	if err != nil {
+		emit(failed(from.name, cutShort(err)))
+		return
+	}
+	in := &input{r, from, onDisk}
 	head, _ := r.Peek(headBytes) // a read error comes back to the format's own reads
-	k, known := kindOf(f.path, head)
+	k, known := kindOf(from.name, head)
 	switch {
-	case f.inMaildir && (!known || looksLikeMbox(head)):
+	case from.inMaildir && (!known || looksLikeMbox(head)):
 		cutMessage(in, emit)
 	case known:
-		k.cut(in, emit)
-	case f.named && len(head) == 0:
-		emit(failed(f.path, errEmpty))
-	case f.named:
-		emit(failed(f.path, errUnknownKind))
+		k.parts(in, emit)
+	case from.named && len(head) == 0:
+		emit(failed(from.name, errEmpty))
+	case from.named:
+		emit(failed(from.name, errUnknownKind))
+	case isSlackList(from):
+		emit(Part{Where: from.name})
 	default:
-		emit(Part{Where: f.path, unknown: true})
+		emit(Part{Where: from.name, unknown: true})
 	}
+}
+
+// cutAs is cut for content that is in memory and of a known kind.
+func (from origin) cutAs(k kind, content []byte, emit func(Part) bool) {
+	k.parts(&input{Reader: bufio.NewReaderSize(bytes.NewReader(content), headBytes), origin: from}, emit)
+}
+
+func (k kind) parts(in *input, emit func(Part) bool) {
+	if k.read != nil {
+		k.cut = cutDocument(k.read)
+	}
+	k.cut(in, emit)
 }
 
 // unwrap undoes gzip, a byte order mark and the line ends of classic Mac OS.
 // Its readers repeat an error, which bufio would hand to a Peek and then forget.
-func unwrap(raw io.Reader) (*bufio.Reader, error) {
+func unwrap(raw io.Reader) (*bufio.Reader, error) { return unwrapWithin(raw, Options{}) }
+
+func unwrapWithin(raw io.Reader, o Options) (*bufio.Reader, error) {
 	r := bufio.NewReader(raw)
 	raw = r
 	if magic, _ := r.Peek(2); string(magic) == "\x1f\x8b" {
@@ -113,9 +155,10 @@ func unwrap(raw io.Reader) (*bufio.Reader, error) {
 		if raw, err = gzip.NewReader(r); err != nil {
 			return nil, err
 		}
+		raw = spending{raw, o}
 	}
 	r = bufio.NewReaderSize(transform.NewReader(raw, unicode.BOMOverride(transform.Nop)), headBytes)
-	if head, _ := r.Peek(headBytes); !bytes.Contains(head, []byte("\n")) && bytes.Contains(bytes.TrimSpace(head), []byte("\r")) && !isBinary(head) && !looksLikePDF(head) {
+	if head, _ := r.Peek(headBytes); !bytes.Contains(head, []byte("\n")) && bytes.Contains(bytes.TrimSpace(head), []byte("\r")) && !isBinary(head) && !looksLikePDF(head) && !looksLikeZip(head) && !looksLikeTNEF(head) {
 		r = bufio.NewReaderSize(crToLF{r}, headBytes)
 	}
 	return r, nil
@@ -149,6 +192,9 @@ func readAll(r io.Reader) ([]byte, error) {
 }
 
 func cutShort(err error) error {
+	if errors.Is(err, errZipBomb) {
+		return err
+	}
 	return fault.Failed("the file is truncated or damaged here ("+printable(err.Error())+")", "copy or export it again")
 }
 

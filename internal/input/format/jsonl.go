@@ -24,7 +24,23 @@ var (
 )
 
 // A record is one JSON line. Keys match in any letter case.
-type record struct{ ID, Source, Time, Title, Author, Thread, Text scalar }
+type record struct {
+	ID, Source, Time, Title, Author, Thread, Text scalar
+
+	// Other programs' names for the same.
+	Date, Timestamp, From, Sender, Subject, Body alias
+	CreatedAt                                    alias `json:"created_at"`
+}
+
+// An alias is a scalar that counts as absent if it is a list or an object.
+type alias struct{ scalar }
+
+func (a *alias) UnmarshalJSON(data []byte) error {
+	if data[0] == '{' || data[0] == '[' {
+		return nil
+	}
+	return a.scalar.UnmarshalJSON(data)
+}
 
 // A scalar is a JSON string, or a number or boolean as it was written.
 type scalar string
@@ -127,6 +143,7 @@ func parseRecord(line []byte, sharedID bool, o Options) (result Result) {
 		}
 		return Result{Err: err}
 	}
+	r.Title, r.Author, r.Text = cmp.Or(r.Title, r.Subject.scalar), cmp.Or(r.Author, r.From.scalar, r.Sender.scalar), cmp.Or(r.Text, r.Body.scalar)
 	it := item.Item{
 		ExternalID: r.ID.line(), Source: recordSource(r.Source, o), Title: r.Title.line(),
 		Author: r.Author.line(), Thread: r.Thread.line(), Text: unixLines(clean(string(r.Text))),
@@ -135,10 +152,12 @@ func parseRecord(line []byte, sharedID bool, o Options) (result Result) {
 		return Result{Err: errNoText}
 	}
 	var inUTC time.Time // the digest must not depend on the reader's zone
-	if when := r.Time.line(); when != "" {
+	if when := cmp.Or(r.Time, r.Date.scalar, r.Timestamp.scalar, r.CreatedAt.scalar).line(); when != "" {
 		var err error
-		if it.Time, err = parseTime(when, o.zone()); err != nil {
+		if it.Time, err = parseTime(when, o.zone()); err != nil && r.Time != "" {
 			return Result{Err: err}
+		} else if err != nil { // the field may mean something else
+			result.Warnings = append(result.Warnings, err)
 		}
 		inUTC, _ = parseTime(when, time.UTC)
 	}
@@ -150,4 +169,9 @@ func parseRecord(line []byte, sharedID bool, o Options) (result Result) {
 	}
 	result.Items = []item.Item{it}
 	return result
+}
+
+// KnownByID reports whether an item is a JSON line whose identity is only its source and id, which another file may use too.
+func KnownByID(it item.Item) bool {
+	return it.ExternalID != "" && it.Identity != it.Digest && it.Identity == digest("jsonl", it.Source, it.ExternalID)
 }

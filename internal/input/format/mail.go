@@ -35,6 +35,8 @@ type message struct {
 	events        []item.Item // that it invites to, moves or cancels
 	fresh         bool        // it answers nothing, so a plain block quote in it is no earlier message
 	options       Options
+	withTables    []document // its HTML parts that have any
+	innerSubject  string
 	attachedBytes int     // of text read from attachments
 	unread        []error // a warning for each attachment that needs one
 }
@@ -81,6 +83,9 @@ func Message(name string, raw []byte, o Options) Part {
 
 func parseMessage(raw []byte, o Options) (*message, error) {
 	m := &message{raw: raw, options: o}
+	if !o.attached {
+		m.options.room = nil // messages are parsed side by side, so each has its own
+	}
 	h, body, err := openMessage(bytes.NewReader(raw))
 	switch {
 	case h.isMail() && err != nil:
@@ -105,7 +110,7 @@ func parseMessage(raw []byte, o Options) (*message, error) {
 	it := &m.item
 	it.Text = trimBlankLines(text)
 	it.Source = o.sourceOr("email")
-	it.Title = m.words(h.Get("Subject"))
+	it.Title = m.words(cmp.Or(h.Get("Subject"), m.innerSubject))
 	it.Author = m.author(cmp.Or(h.Get("From"), h.Get("Sender")))
 	it.ExternalID = firstID(h.Get("Message-Id"), true)
 	it.Thread = cmp.Or(firstID(h.Get("References"), true), firstID(h.Get("In-Reply-To"), false), it.ExternalID)
@@ -136,7 +141,11 @@ func (m *message) digest(h *header) string {
 	}
 	written := strconv.FormatInt(mailTime(h.Get("Date"), time.UTC).Unix(), 10)
 	// An mbox cannot tell an escaped "From " line from one that began ">From ".
-	body := item.WithoutFooter(it.Text)
+	body := it.Text
+	for _, d := range m.withTables { // whose headings we repeated
+		body = strings.Replace(body, trimBlankLines(d.text), d.tight, 1)
+	}
+	body = item.WithoutFooter(body)
 	if strings.Contains(body, ">From ") {
 		for range 10 {
 			body = strings.ReplaceAll(body, ">From ", "From ")

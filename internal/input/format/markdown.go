@@ -46,7 +46,7 @@ func readMarkdown(data []byte, charset string) (document, error) {
 	}
 	d, err := article(page)
 	d.title, d.author, d.date = cmp.Or(matter["title"], d.title), matter["author"], matter["date"]
-	d.warning = source.warning
+	d.warnings = source.warnings
 	return d, err
 }
 
@@ -59,8 +59,24 @@ func markdownPage(markdown string) (_ string, err error) {
 	}()
 	// Embedded HTML is passed on, so that what it hides stays out. Line ends are
 	// kept, which keeps the rows of a table apart.
-	err = goldmark.New(goldmark.WithExtensions(strikethrough{}), goldmark.WithRendererOptions(html.WithUnsafe(), html.WithHardWraps())).Convert([]byte(markdown), &page)
+	extensions := []goldmark.Extender{strikethrough{}}
+	if !hasHugeTable(markdown) {
+		extensions = append(extensions, markdownext.Table)
+	}
+	err = goldmark.New(goldmark.WithExtensions(extensions...), goldmark.WithRendererOptions(html.WithUnsafe(), html.WithHardWraps())).Convert([]byte(markdown), &page)
 	return page.text.String(), err
+}
+
+// hasHugeTable reports whether tables could have too many cells, as the parser fills each short row to the full width. They are then read as text.
+func hasHugeTable(markdown string) bool {
+	cells, width := 0, 0
+	for line := range strings.Lines(markdown) {
+		if width = max(width, strings.Count(line, "|")); strings.TrimSpace(line) == "" {
+			width = 0
+		}
+		cells += width
+	}
+	return cells > maxLinesAndMarks/2
 }
 
 // strikethrough takes "~~struck~~" but not GitHub's single tilde, which people also write for "about".

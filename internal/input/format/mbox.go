@@ -221,7 +221,7 @@ func SniffMbox(r io.ReaderAt) (isMbox, bare bool) {
 
 // MboxFrom cuts a bare mbox, which r gives from the mark on, and yields each message with the mark after it.
 func MboxFrom(path string, r io.Reader, mark MboxMark, o Options, yield func(p Part, after MboxMark, last bool) bool) {
-	in := &input{bufio.NewReaderSize(r, headBytes), origin{name: path, options: o}}
+	in := &input{Reader: bufio.NewReaderSize(r, headBytes), origin: origin{name: path, options: o}}
 	splitMbox(in, mark.Messages, mark.pass, func(p Part, last bool) bool {
 		mark.Messages++
 		p.location = clean(path)

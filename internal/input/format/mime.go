@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"mime/multipart"
 	"slices"
@@ -53,7 +54,21 @@ func (m *message) entity(h fields, body io.Reader, defaultType string, depth int
 		return m.forwarded(m.decoded(h, body), depth+1)
 	case inline && mediaType == "text/html":
 		page := m.content(h, body)
-		return (&renderer{fresh: m.fresh}).textOf(m.text(page, pageCharset(page, params["charset"])))
+		r := renderer{fresh: m.fresh}
+		d, err := r.read(m.text(page, pageCharset(page, params["charset"])))
+		if r.tables != nil {
+			m.withTables = append(m.withTables, d)
+		}
+		return d.text, err
+	case strings.HasSuffix(mediaType, "pkcs7-mime") || strings.EqualFold(name, "smime.p7m"):
+		return m.signed(m.content(h, body), depth)
+	case strings.HasSuffix(mediaType, "ms-tnef") || strings.EqualFold(name, "winmail.dat"):
+		return m.winmail(m.content(h, body), depth)
+	case name != "" && h.Get("X-Apple-Content-Length") != "":
+		if _, readable := attachmentKind(name, mediaType); readable {
+			m.unread = append(m.unread, fault.Failed(fmt.Sprintf("Apple Mail keeps its attachment %.100q in another file", name), "read the whole mailbox folder, which has it"))
+		}
+		m.attach(name, mediaType, "", nil)
 	case inline && mediaType == "text/plain":
 		text := unixLines(m.text(m.content(h, body), params["charset"]))
 		if strings.EqualFold(params["format"], "flowed") {

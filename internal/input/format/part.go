@@ -22,6 +22,9 @@ const maxBytes = 64 << 20
 type Options struct {
 	WithJunk    bool // read spam, trash and drafts too
 	filedAsJunk bool
+	attached    bool   // the input is part of a message
+	depth       int    // of the zips and attachments around the input
+	room        *int64 // the bytes that those may still unpack to
 
 	Source string         // overrides each item's Source
 	Zone   *time.Location // for times without a zone; UTC if nil
@@ -91,6 +94,14 @@ func (p Part) Parse() (r Result) {
 func readerFault(cause any) error {
 	return fault.Failed(fmt.Sprint("the reader failed: ", cause), "please report this as a bug")
 }
+
+// ready makes a part of an item that needs no more parsing.
+func ready(where string, it item.Item) Part {
+	return Part{Where: where, Size: len(it.Text), parse: func() Result { return Result{Items: []item.Item{it}} }}
+}
+
+// Unknown reports whether the part stands for a file of no known kind.
+func (p Part) Unknown() bool { return p.unknown }
 
 func failed(where string, err error) Part {
 	return Part{Where: where, parse: func() Result { return Result{Err: err} }}

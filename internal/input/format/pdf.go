@@ -13,17 +13,14 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode"
 
 	"github.com/klippa-app/go-pdfium"
 	pdferrors "github.com/klippa-app/go-pdfium/errors"
-	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
 	"github.com/klippa-app/go-pdfium/webassembly"
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 )
@@ -71,9 +68,10 @@ func pdfDocument(p pdfium.Pdfium, data []byte, nextPage func()) (document, error
 		return document{}, err
 	}
 	var text strings.Builder
+	pages := pdfPages{Pdfium: p, document: opened.Document}
 	for i := range count.PageCount {
 		nextPage()
-		page, err := pdfPage(p, opened.Document, i)
+		page, err := pages.read(i)
 		if err != nil {
 			return document{}, err
 		}
@@ -91,46 +89,14 @@ func pdfDocument(p pdfium.Pdfium, data []byte, nextPage func()) (document, error
 		}
 		return value.Value
 	}
-	return document{
-		title: property("Title"), author: property("Author"), text: strings.TrimSpace(text.String()),
+	d := document{
+		title: property("Title"), author: property("Author"), text: clean(mendHyphens(strings.TrimSpace(text.String()))),
 		date: cmp.Or(pdfDate(property("ModDate")), pdfDate(property("CreationDate"))),
-	}, nil
-}
-
-func pdfPage(p pdfium.Pdfium, doc references.FPDF_DOCUMENT, index int) (string, error) {
-	page, err := p.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: requests.Page{ByIndex: &requests.PageByIndex{Document: doc, Index: index}}})
-	if err != nil {
-		return "", err
 	}
-	chars, err := p.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: page.TextPage})
-	if err != nil {
-		return "", err
+	if pages.scanned != nil {
+		d.warn(fault.Failed("has scanned pages, whose text was not read: "+scannedPages(pages.scanned), "run it through OCR, for example with `ocrmypdf --redo-ocr`"))
 	}
-	var text string
-	if chars.Count > 0 {
-		got, err := p.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: page.TextPage, Count: chars.Count})
-		if err != nil {
-			return "", err
-		}
-		text = got.Text
-	}
-	_, err = p.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: page.TextPage})
-	return typeset(text), err
-}
-
-// typeset undoes typesetting: ligatures, and the hyphens that break words at a line's end.
-func typeset(text string) string {
-	var out strings.Builder
-	for _, r := range strings.ReplaceAll(unixLines(text), " \n", "\n") {
-		switch {
-		case r >= '\ufb00' && r <= '\ufb06':
-			out.WriteString(norm.NFKC.String(string(r)))
-		case r == '\ufffe' || r == '\u00ad' || unicode.IsControl(r) && !unicode.IsSpace(r):
-		default:
-			out.WriteRune(r)
-		}
-	}
-	return strings.TrimSpace(out.String())
+	return d, nil
 }
 
 // pdfDate respells a date such as D:20240201093000+01'00', or gives "".

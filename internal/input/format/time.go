@@ -51,8 +51,17 @@ func mailTime(s string, zone *time.Location) time.Time {
 	return t
 }
 
+// namedOffset matches "GMT+7" and "UTC-03:30".
+var namedOffset = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` ?(?:GMT|UTC?) ?([-+])(\d\d?):?(\d\d)?\b`) })
+
 // withOffset replaces a zone's name at the end of a date, or before its year.
 func withOffset(s string) string {
+	if strings.Contains(s, "GMT") || strings.Contains(s, "UT") {
+		s = namedOffset().ReplaceAllStringFunc(s, func(written string) string {
+			m := namedOffset().FindStringSubmatch(written)
+			return fmt.Sprintf(" %s%02s%02s", m[1], m[2], m[3])
+		})
+	}
 	if strings.Contains(s, " +") || strings.Contains(s, " -") {
 		return s
 	}

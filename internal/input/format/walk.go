@@ -2,7 +2,6 @@ package format
 
 import (
 	"bytes"
-	"cmp"
 	"io"
 	"io/fs"
 	"iter"
@@ -21,10 +20,13 @@ import (
 // cannot be read becomes a part whose Parse gives the error.
 func Walk(path string, o Options) iter.Seq[Part] {
 	return func(yield func(Part) bool) {
-		unknown, example := 0, ""
+		const named = 10
+		unknown, names := 0, []string{}
 		count := func(p Part) bool {
 			if p.unknown {
-				unknown, example = unknown+1, cmp.Or(example, filepath.Base(p.Where))
+				if unknown++; unknown <= named {
+					names = append(names, filepath.Base(p.Where))
+				}
 			}
 			return yield(p)
 		}
@@ -34,7 +36,7 @@ func Walk(path string, o Options) iter.Seq[Part] {
 			}
 		}
 		if unknown > 0 {
-			cause := "passed over " + display.Count(unknown, "file") + " of no known kind, such as " + example
+			cause := "passed over " + display.Count(unknown, "file") + " of no known kind, such as " + strings.Join(names, ", ")
 			yield(skipped(path, fault.Failed(cause, "the formats are "+kindNames)))
 		}
 	}
@@ -205,11 +207,10 @@ func PassedOver(path string) bool { return passOver(path, isMaildir(filepath.Dir
 // IsMaildir reports whether a folder is a Maildir.
 func IsMaildir(path string) bool { return isMaildir(path) }
 
-// Parts cuts the file as it now is. One that is empty or of no known kind has none.
+// Parts cuts the file as it now is. One that is empty has none.
 func (l Listed) Parts(o Options) iter.Seq[Part] {
 	return func(yield func(Part) bool) {
-		known := func(p Part) bool { return p.unknown || yield(p) }
-		each := func(f file) bool { return f.err == nil && f.size == 0 || f.cut(o, known) }
+		each := func(f file) bool { return f.err == nil && f.size == 0 || f.cut(o, yield) }
 		walker{yield: each, seen: map[string]bool{}}.visit(file{path: l.Path, inMaildir: l.Message})
 	}
 }

@@ -121,7 +121,7 @@ func (r *calendarReader) discoverFrom(ctx context.Context, home *url.URL) (where
 		if err != nil || *next == *at {
 			break
 		}
-		if at = next; !sameServer(at, home) {
+		if at = next; !sameService(at, home) {
 			return where, nil, errElsewhere(at)
 		}
 	}
@@ -134,7 +134,7 @@ func errElsewhere(at *url.URL) error {
 
 // eventsIn gives all of a calendar's events or none, since one left out would count as deleted.
 func (r *calendarReader) eventsIn(ctx context.Context, calendar *url.URL) (texts [][]byte, err error) {
-	if home, err := webAddress(r.Location); err != nil || !sameServer(calendar, home) {
+	if home, err := webAddress(r.Location); err != nil || !sameService(calendar, home) {
 		return nil, errElsewhere(calendar)
 	}
 	found, err := r.askDAV(ctx, "REPORT", calendar.String(), "1", davEvents)

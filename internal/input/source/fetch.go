@@ -27,12 +27,13 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/display"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/netaddr"
+	"github.com/mindful-harness/mindful-harness/internal/core/text"
 	"github.com/mindful-harness/mindful-harness/internal/input/credential"
 	"github.com/mindful-harness/mindful-harness/internal/input/format"
 )
 
 const (
-	fetchAgent    = "mindful-harness (feed and calendar reader)"
+	fetchAgent    = "mindful-harness (feed, calendar and page reader)"
 	fetchPatience = time.Minute // for one request, with its redirects and body
 	mostRedirects = 10
 	mostFetched   = 64 << 20
@@ -76,6 +77,9 @@ func (f *fetcher) do(ctx context.Context, r fetchRequest) (webAnswer, error) {
 	at, err := webAddress(r.address)
 	if err != nil {
 		return webAnswer{}, err
+	}
+	if r.method != http.MethodGet && sameService(at, home) { // the server that has the password has named this one
+		home = at
 	}
 	if f.logsIn() && f.password == "" {
 		if !keepsSecrets(home) {
@@ -142,7 +146,7 @@ func (f *fetcher) ask(ctx context.Context, r fetchRequest, at *url.URL, trusted 
 		return got, 0, errors.New("the address cannot be requested")
 	}
 	maps.Copy(request.Header, r.header)
-	request.Header.Set("User-Agent", fetchAgent)
+	request.Header.Set("User-Agent", agentFor(at))
 	switch {
 	case !trusted || !f.logsIn():
 	case f.OAuth:
@@ -159,6 +163,14 @@ func (f *fetcher) ask(ctx context.Context, r fetchRequest, at *url.URL, trusted 
 		got.body, err = fetchedBody(Shown(at.String()), response.Body, response.ContentLength)
 	}
 	return got, response.StatusCode, err
+}
+
+// agentFor also names a browser to Microsoft, whose published calendars answer 500 to anything else.
+func agentFor(at *url.URL) string {
+	if text.Among(at.Hostname(), "outlook.office365.com outlook.office.com outlook.live.com") {
+		return "Mozilla/5.0 (X11; Linux x86_64; rv:142.0) Gecko/20100101 Firefox/142.0 mindful-harness"
+	}
+	return fetchAgent
 }
 
 func fetchedBody(name string, body io.Reader, claimed int64) ([]byte, error) {

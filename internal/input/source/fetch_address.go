@@ -2,10 +2,13 @@ package source
 
 import (
 	"cmp"
+	"net"
 	"net/url"
 	"regexp"
 	"strings"
 	"sync"
+
+	"golang.org/x/net/publicsuffix"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/netaddr"
@@ -82,6 +85,18 @@ func sameServer(a, b *url.URL) bool {
 		return cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
 	}
 	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && port(a) == port(b)
+}
+
+// sameService also allows another https server of one owner, as iCloud keeps each account's calendars on a host of its own.
+func sameService(a, b *url.URL) bool {
+	owner := func(u *url.URL) string {
+		domain, _ := publicsuffix.EffectiveTLDPlusOne(strings.ToLower(u.Hostname())) // empty if there is none
+		if u.Scheme != "https" || net.ParseIP(u.Hostname()) != nil {
+			return ""
+		}
+		return domain
+	}
+	return sameServer(a, b) || owner(a) != "" && owner(a) == owner(b)
 }
 
 var (

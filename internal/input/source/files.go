@@ -144,6 +144,16 @@ func settleIgnore(root string, patterns []string) (settled []string, err error) 
 	return settled, nil
 }
 
+// Ignores reports whether a file is left out, by its own name or that of a folder above it.
+func (s Spec) Ignores(path string) bool {
+	for ; len(path) > len(s.Location); path = filepath.Dir(path) {
+		if s.ignores(path) {
+			return true
+		}
+	}
+	return false
+}
+
 // ignores reports whether a file or folder below the location is left out.
 func (s Spec) ignores(path string) bool {
 	name := filepath.Base(path)

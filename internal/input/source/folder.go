@@ -37,7 +37,12 @@ type folderCursor struct {
 	// Fresh has the content sums of files that were read too soon after a write to trust their times.
 	Fresh  map[string]string `json:"fresh,omitempty"`
 	Device string            `json:"device,omitempty"`
+	// Readers is the readersVersion that read the files.
+	Readers int `json:"readers,omitempty"`
 }
+
+// readersVersion rises when more kinds of file can be read, so that those which were passed over are looked at again.
+const readersVersion = 1
 
 const mostFreshFiles = 256
 
@@ -89,7 +94,7 @@ func (r folderReader) Read(ctx context.Context, cursor json.RawMessage, yield fu
 
 // compare returns a cursor of the files that need no reading, and the others, oldest first.
 func (r folderReader) compare(ctx context.Context, was folderCursor) (now folderCursor, unread []seenFile, err error) {
-	now = folderCursor{Sketch: make(fileSketch, sketchBytes), Fresh: map[string]string{}}
+	now = folderCursor{Sketch: make(fileSketch, sketchBytes), Fresh: map[string]string{}, Readers: readersVersion}
 	if now.Device, err = r.mounted(was); err != nil {
 		return now, nil, err
 	}
@@ -105,7 +110,7 @@ func (r folderReader) compare(ctx context.Context, was folderCursor) (now folder
 		}
 	}
 	unread = slices.DeleteFunc(found, func(f seenFile) bool {
-		if f.changed > was.Newest || !old.agreesOn(f.version, was.Sketch) {
+		if f.changed > was.Newest || was.Readers < readersVersion && !f.message || !old.agreesOn(f.version, was.Sketch) {
 			return false
 		}
 		fresh := ""
@@ -147,7 +152,7 @@ func (r folderReader) readFile(f seenFile, read *folderCursor, yield func(Step) 
 		if !started && gone() {
 			return true // renamed since the scan, so the next one finds it
 		}
-		if started = true; !yield(Step{Part: new(part.Since(r.Since))}) {
+		if started = true; !yield(Step{Part: new(part.Since(r.Since)), File: f.path}) {
 			return false
 		}
 	}

@@ -63,7 +63,7 @@ func settleIMAP(s Spec) (Spec, error) {
 	}
 	u.User, u.Path = nil, strings.TrimRight(u.Path, "/")
 	s.Mailboxes = mailboxList(append([]string{strings.TrimPrefix(u.Path, "/")}, s.Mailboxes...))
-	s.Location, s.Name = u.String(), cmp.Or(s.Name, u.Hostname())
+	s.Location, s.Name = u.String(), cmp.Or(s.Name, s.UsualName, u.Hostname())
 	return s, nil
 }
 
@@ -110,23 +110,41 @@ type imapSession struct {
 	*imapReader
 	server   *url.URL
 	password string
+	refused  bool // the password was
 	client   *imapclient.Client
 	conn     *patientConn
 	release  func() bool
+	listed   []*imap.ListData // once a role has needed them
 }
 
 // logIn opens a session that lasts until it is closed or ctx ends. told may be nil.
-func (r *imapReader) logIn(ctx context.Context, told *imapclient.UnilateralDataHandler) (s *imapSession, err error) {
-	s = &imapSession{imapReader: r}
-	if s.server, err = parseIMAP(r.Location); err != nil {
-		return nil, err
+func (r *imapReader) logIn(ctx context.Context, told *imapclient.UnilateralDataHandler) (*imapSession, error) {
+	s := &imapSession{imapReader: r}
+	err := s.open(ctx, told)
+	if s.refused && r.Client != (credential.Client{}) { // the token may have been withdrawn before its time
+		err = s.open(ctx, told)
 	}
-	trust, err := fetchTLS(r.CAFile)
 	if err != nil {
 		return nil, err
 	}
-	if s.password, err = r.Password.Fetch(ctx); err != nil {
-		return nil, cmp.Or(ctx.Err(), err)
+	return s, nil
+}
+
+func (s *imapSession) open(ctx context.Context, told *imapclient.UnilateralDataHandler) (err error) {
+	if s.server, err = parseIMAP(s.Location); err != nil {
+		return err
+	}
+	trust, err := fetchTLS(s.CAFile)
+	if err != nil {
+		return err
+	}
+	if s.Client == (credential.Client{}) {
+		s.password, err = s.Password.Fetch(ctx)
+	} else {
+		s.password, err = s.Client.AccessToken(ctx, s.Password, s.password)
+	}
+	if err != nil {
+		return cmp.Or(ctx.Err(), err)
 	}
 	trust.ServerName = s.server.Hostname()
 	options := &imapclient.Options{UnilateralDataHandler: told, TLSConfig: trust}
@@ -135,9 +153,8 @@ func (r *imapReader) logIn(ctx context.Context, told *imapclient.UnilateralDataH
 	}
 	if err != nil {
 		s.close()
-		return nil, s.explain(ctx, err)
 	}
-	return s, nil
+	return s.explain(ctx, err)
 }
 
 func (s *imapSession) address() string {
@@ -195,6 +212,7 @@ func (s *imapSession) authenticate() (err error) {
 		err = s.client.Login(s.User, s.password).Wait()
 	}
 	if refusal, ok := errors.AsType[*imap.Error](err); ok {
+		s.refused = true
 		return s.loginFault(refusal)
 	}
 	return err
@@ -305,8 +323,19 @@ func (c *patientConn) isLoopback() bool {
 // isRefusal reports whether the server said no, which leaves the connection usable.
 func isRefusal(err error) bool {
 	refusal, ok := errors.AsType[*imap.Error](err)
-	return ok && refusal.Type != imap.StatusResponseTypeBye
+	return ok && refusal.Type != imap.StatusResponseTypeBye && !isDetached(err)
 }
+
+// isDetached reports that Exchange's front end has no mailbox behind it, which another connection may have. It says so
+// in those words, or with an `OK [Error="…"]` that is not IMAP, and that the library fails on.
+func isDetached(err error) bool {
+	return err != nil && (strings.Contains(strings.ToLower(err.Error()), "authenticated but not connected") || strings.Contains(err.Error(), "in resp-text"))
+}
+
+// A detached is the failure that follows.
+type detached struct{ error }
+
+func (d detached) Unwrap() error { return d.error }
 
 // quote makes the server's words fit to show, even if it repeats what it was sent.
 func (s *imapSession) quote(err error) string {
@@ -332,6 +361,10 @@ func (s *imapSession) explain(ctx context.Context, err error) error {
 	if _, ok := errors.AsType[*fault.Error](err); ok {
 		return err
 	}
+	if isDetached(err) {
+		return detached{failed("let "+s.User+" sign in, but did not open the mailbox",
+			"turn IMAP on for it (in Outlook's settings, or ask your administrator), and check that you signed in as that address; if both are so, it usually passes")}
+	}
 	if bad, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return failed("has a certificate that is not trusted ("+s.quote(bad.Err)+")", "check the server's name, or give its authority's certificate with --ca-file")
 	}
@@ -351,7 +384,7 @@ func (s *imapSession) explain(ctx context.Context, err error) error {
 }
 
 func (s *imapSession) loginFault(refusal *imap.Error) error {
-	what, remedy := "password", "check --user and the password: most providers want an app password, and Microsoft wants --oauth"
+	what, remedy := "password", "check --user and the password: most providers want an app password, and Microsoft wants `source add outlook`"
 	switch {
 	case refusal.Code == imap.ResponseCodeUnavailable || refusal.Code == imap.ResponseCodeLimit:
 		what, remedy = "login", "try again later"
@@ -365,6 +398,12 @@ func (s *imapSession) loginFault(refusal *imap.Error) error {
 func (s *imapSession) eachMailbox(ctx context.Context, visit func(name string, found *imap.SelectData) error) error {
 	var refused []string
 	for _, name := range s.Mailboxes {
+		name, err := s.resolve(name)
+		if err != nil {
+			return s.explain(ctx, err)
+		} else if name == "" {
+			continue
+		}
 		found, err := s.examine(name)
 		if err == nil {
 			err = visit(name, found)
@@ -386,5 +425,10 @@ func mailboxFault(refusals ...string) error {
 	if len(refusals) == 0 {
 		return nil
 	}
-	return fault.Failed(strings.Join(refusals, ", and "), "check --mailbox against the folder's full name, such as Archive/2026")
+	return mailboxRefusal{fault.Failed(strings.Join(refusals, ", and "), "check --mailbox against the folder's full name, such as Archive/2026")}
 }
+
+// A mailboxRefusal leaves the connection fit for other mailboxes.
+type mailboxRefusal struct{ error }
+
+func (m mailboxRefusal) Unwrap() error { return m.error }

@@ -62,7 +62,13 @@ func (r *imapReader) watchers(ctx context.Context, told func(*imapclient.Unilate
 		if err != nil {
 			return sessions, err
 		}
-		if _, err = s.examine(name); err == nil {
+		if name, err = s.resolve(name); err == nil && name == "" {
+			s.logOut()
+			continue
+		} else if err == nil {
+			_, err = s.examine(name)
+		}
+		if err == nil {
 			err = s.conn.await(s.canIdle)
 		}
 		switch {

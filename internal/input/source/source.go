@@ -28,11 +28,20 @@ const (
 	Folder   Kind = "folder"
 	Feed     Kind = "feed"
 	Calendar Kind = "calendar"
+	Page     Kind = "page"
 	Git      Kind = "git"
 )
 
 // Kinds lists them all.
-var Kinds = []string{string(IMAP), string(Maildir), string(Mbox), string(Folder), string(Feed), string(Calendar), string(Git)}
+var Kinds = []string{string(IMAP), string(Maildir), string(Mbox), string(Folder), string(Feed), string(Calendar), string(Page), string(Git)}
+
+// KindsAndProviders lists all that can be typed as a kind.
+func KindsAndProviders() (names []string) {
+	for _, p := range Providers {
+		names = append(names, p.Name)
+	}
+	return append(names, Kinds...)
+}
 
 // A Spec says what to read. It is stored, so it holds no password, and its fields are never renamed.
 type Spec struct {
@@ -40,15 +49,22 @@ type Spec struct {
 	Kind     Kind   `json:"kind"`
 	Location string `json:"location"`
 
-	User     string         `json:"user,omitempty"`
-	Password credential.Ref `json:"password_from,omitzero"`
-	OAuth    bool           `json:"oauth,omitempty"`   // the password is a bearer token
-	CAFile   string         `json:"ca_file,omitempty"` // certificates to trust beside the system's
+	User     string            `json:"user,omitempty"`
+	Password credential.Ref    `json:"password_from,omitzero"`
+	OAuth    bool              `json:"oauth,omitempty"`   // the password is a bearer token
+	Client   credential.Client `json:"client,omitzero"`   // if set, Password keeps a sign-in that gives such tokens
+	CAFile   string            `json:"ca_file,omitempty"` // certificates to trust beside the system's
 
 	Mailboxes []string  `json:"mailboxes,omitempty"`
 	WithJunk  bool      `json:"with_junk,omitempty"`
 	Ignore    []string  `json:"ignore,omitempty"`
 	Since     time.Time `json:"since,omitzero"`
+	// ReceivedSince is the usual window of a mailbox that was given no Since.
+	ReceivedSince time.Time `json:"received_since,omitzero"`
+	AllMail       bool      `json:"all_mail,omitempty"` // it has neither
+	Select        string    `json:"select,omitempty"`   // the part of a page to watch, in CSS
+
+	UsualName string `json:"-"` // if it is given none
 
 	// PublicOnly confines the source to public web addresses, whoever reads it.
 	PublicOnly bool `json:"public_only,omitempty"`
@@ -61,6 +77,12 @@ type Surroundings struct {
 	Transport http.RoundTripper
 }
 
+// ReadsFiles reports whether the source is a folder or a mailbox on this machine.
+func (s Spec) ReadsFiles() bool { return s.Kind == Folder || s.Kind == Maildir || s.Kind == Mbox }
+
+// IsFetched reports whether the source is one document, which anyone may be able to fetch.
+func (s Spec) IsFetched() bool { return s.Kind == Feed || s.Kind == Calendar || s.Kind == Page }
+
 func (s Spec) formatOptions(around Surroundings) format.Options {
 	return format.Options{Source: s.Name, WithJunk: s.WithJunk, Zone: around.Now().Location()}
 }
@@ -68,6 +90,10 @@ func (s Spec) formatOptions(around Surroundings) format.Options {
 // A Step is one advance in a read. Any of its fields may be set, and all are stored in one transaction.
 type Step struct {
 	Part *format.Part
+	// File is the file or message that Part comes from, if the cursor will pass it over even though it cannot be read.
+	File string
+	// Backlog, if set, is how many older messages are still to be read.
+	Backlog *int
 	// Cursor covers this step and all before it.
 	Cursor json.RawMessage
 	// Whole says that this read has given every event that the calendar has, so the others were deleted.
@@ -115,10 +141,12 @@ func kindOf(k Kind) (kindOfSource, error) {
 		return kindOfSource{settleFeed, openFeed}, nil
 	case Calendar:
 		return kindOfSource{settleCalendar, openCalendar}, nil
+	case Page:
+		return kindOfSource{settlePage, openPage}, nil
 	case Git:
 		return kindOfSource{settleGit, openGit}, nil
 	}
-	return kindOfSource{}, fault.Invalid(fmt.Sprintf("%q is not a kind of source", k), "use one of "+strings.Join(Kinds, ", "))
+	return kindOfSource{}, fault.Invalid(fmt.Sprintf("%q is not a kind of source", k), "use one of "+strings.Join(KindsAndProviders(), ", "))
 }
 
 // Settle checks a Spec as it was typed, and returns the form to store. It gives one with no name a likely name.
@@ -126,6 +154,9 @@ func Settle(s Spec) (Spec, error) {
 	k, err := kindOf(s.Kind)
 	if err = cmp.Or(err, s.CheckReach()); err != nil {
 		return s, err
+	}
+	if s.Select != "" && s.Kind != Page {
+		return s, fault.Invalid("only a page has parts to select", "leave out --select")
 	}
 	return k.settle(s)
 }
@@ -152,7 +183,7 @@ func (s Spec) CheckReach() error {
 	switch {
 	case s.Kind == IMAP || s.Password != (credential.Ref{}) || s.User != "" || s.OAuth || s.CAFile != "":
 		return fault.Refused("only the server's operator can add a source that needs a password or a certificate file", "ask them to")
-	case s.Kind != Feed && s.Kind != Calendar || !isAddress(s.Location):
+	case !s.IsFetched() || !isAddress(s.Location):
 		return fault.Refused("only the server's operator can add a source that reads the server's files", "give a feed's or a calendar's https:// address, or ask them to add it")
 	}
 	u, err := webAddress(s.Location)

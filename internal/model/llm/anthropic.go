@@ -11,16 +11,15 @@ import (
 type anthropic struct{ endpoint }
 
 func newAnthropic(c Config) (Model, error) {
-	switch alias := strings.ToLower(c.Model); alias {
-	case "haiku", "sonnet", "opus":
-		c.Model = "claude-" + alias + "-5-5"
+	if alias := strings.ToLower(c.Model); latest(alias) != alias {
+		c.Model = "claude-" + latest(alias)
 	}
 	e, err := newEndpoint(c, "https://api.anthropic.com")
 	switch {
 	case err != nil:
 		return nil, err
 	case c.Key == "":
-		return nil, Fail(Unavailable, "ANTHROPIC_API_KEY is not set").remedy("set it, or choose another model.provider")
+		return nil, Fail(Unavailable, "ANTHROPIC_API_KEY is not set").remedy("set it, run `config model.key keyring`, or choose another model.provider")
 	case !e.private():
 		return nil, fault.Invalid("model.base_url would send the key unencrypted", "use an https address")
 	}
@@ -51,8 +50,8 @@ func (a anthropic) Complete(ctx context.Context, r Request) (Reply, error) {
 		StopReason string `json:"stop_reason"`
 		Usage      messageUsage
 	}
-	err = a.post(ctx, object{
-		"model": a.Model, "max_tokens": replyTokens, "system": r.describing(),
+	err = a.postWithRoom(ctx, "max_tokens", object{
+		"model": a.Model, "system": r.describing(),
 		"messages":      []object{{"role": "user", "content": r.Prompt}},
 		"output_config": object{"format": object{"type": "json_schema", "schema": schema}},
 	}, &message)

@@ -45,9 +45,10 @@ type Config struct {
 	MaxCostUSD     float64       // for one call; only Claude Code can stop at it
 	Debug          bool          // errors may quote the provider and the model
 
-	// Dollars for a million tokens, for Anthropic and OpenAI. Unless one is
-	// set, a loopback server is free and any other is assumed to be dear.
+	// Dollars for a million tokens, for Anthropic and OpenAI. Unless they are
+	// set, a loopback server is free and Anthropic's models have their list prices.
 	InputPrice, OutputPrice float64
+	Priced                  bool // they are set, even if to zero
 }
 
 // FromEnvironment returns c with what the environment sets. The Provider must be chosen already.

@@ -42,6 +42,8 @@ type Error struct {
 	Cause      string
 	Remedy     string
 	RetryAfter time.Duration // zero unless the provider said
+
+	replyTooLong bool // the server cannot give as many tokens as were asked for
 }
 
 func (e *Error) Error() string { return e.Unwrap().Error() }

@@ -12,6 +12,7 @@ import (
 	"net/http/httptrace"
 	"net/url"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -50,6 +51,29 @@ func (e endpoint) loopback() bool { return netaddr.Loopback(e.url.Hostname()) }
 
 // private reports whether a key can be sent without crossing a network in the clear.
 func (e endpoint) private() bool { return e.url.Scheme == "https" || e.loopback() }
+
+// replyRoom remembers, by address and model, how many tokens a small server has let us ask for.
+var replyRoom sync.Map
+
+// postWithRoom asks for a long reply, and for half as much each time that the server says it has not the room.
+func (e endpoint) postWithRoom(ctx context.Context, field string, request object, answer any) error {
+	const leastRoom = 1000
+	key, room := e.url.Host+" "+e.Model, replyTokens
+	if known, ok := replyRoom.Load(key); ok {
+		room = known.(int)
+	}
+	for ; ; room /= 2 {
+		request[field] = room
+		err := e.post(ctx, request, answer)
+		if failure, ok := errors.AsType[*Error](err); ok && failure.replyTooLong && room/2 >= leastRoom {
+			continue
+		}
+		if err == nil && room < replyTokens {
+			replyRoom.Store(key, max(room, replyTokens/4)) // less may have been this prompt's fault
+		}
+		return err
+	}
+}
 
 // post sends a request and decodes the answer, trying again after a short-lived fault.
 func (e endpoint) post(ctx context.Context, request, answer any) error {
@@ -96,10 +120,12 @@ func (e endpoint) postOnce(ctx context.Context, body []byte, answer any) error {
 		return e.unreachable(err)
 	case response.StatusCode >= 300:
 		failure := statusFailure(response.StatusCode, string(text))
-		failure.RetryAfter = waitAsked(response.Header.Get("Retry-After"), time.Now())
+		failure.RetryAfter = cmp.Or(waitAsked(response.Header.Get("Retry-After"), time.Now()), failure.RetryAfter)
 		return e.quoting(failure, string(text))
 	case int64(len(text)) > e.MaxOutputBytes:
 		return e.flood()
+	case failureWithin(text) != nil:
+		return e.quoting(failureWithin(text), string(text))
 	case json.Unmarshal(text, answer) != nil:
 		return e.quoting(e.notTheAPI(), string(text))
 	}
@@ -121,33 +147,6 @@ func (e endpoint) notTheAPI() *Error {
 	return Fail(Unreachable, e.url.Host+" did not answer as the "+e.Provider+" API does").remedy("check model.provider and model.base_url")
 }
 
-// A price is in dollars for a million tokens.
-type price struct{ input, output float64 }
-
-// price errs high where none is set, so that a cap on cost holds.
-func (c Config) price() price {
-	overHTTP, family := c.Provider == Anthropic || c.Provider == OpenAI, strings.TrimPrefix(c.Model, "claude-")
-	e, _ := newEndpoint(c, "") // it has no address unless one is set
-	switch {
-	case overHTTP && c.InputPrice+c.OutputPrice > 0:
-		return price{c.InputPrice, c.OutputPrice}
-	case overHTTP && e.url != nil && e.loopback():
-		return price{}
-	case c.Provider != OpenAI && strings.HasPrefix(family, "haiku"):
-		return price{1, 5}
-	case c.Provider != OpenAI && strings.HasPrefix(family, "sonnet"):
-		return price{3, 15}
-	}
-	return price{15, 75}
-}
-
-// MostCost returns the most dollars that a call should cost.
-func (c Config) MostCost(r Request) float64 {
-	const bytesPerToken = 2 // fewer than in most text, to err high
-	p, tokens := c.price(), (len(r.System)+len(r.Prompt)+len(r.Schema))/bytesPerToken
-	return (float64(tokens)*p.input + replyTokens*p.output) / 1e6
-}
-
 // usage prices a call. Where the server counted no tokens, they are estimated.
 func (e endpoint) usage(r Request, model string, input, output int, reply string) Usage {
 	if input <= 0 {
@@ -156,7 +155,7 @@ func (e endpoint) usage(r Request, model string, input, output int, reply string
 	if output <= 0 {
 		output = estimate(reply)
 	}
-	p := e.price()
+	p, _ := e.price()
 	cost := (float64(input)*p.input + float64(output)*p.output) / 1e6
 	return Usage{Model: cmp.Or(model, e.Model), InputTokens: input, OutputTokens: output, CostUSD: cost}
 }

@@ -20,7 +20,7 @@ func newOpenAI(c Config) (Model, error) {
 		return nil, err
 	}
 	if c.Key == "" && strings.EqualFold(e.url.Hostname(), openAIHost) {
-		return nil, Fail(Unavailable, "OPENAI_API_KEY is not set").remedy("set it, or set model.base_url to a server of your own")
+		return nil, Fail(Unavailable, "OPENAI_API_KEY is not set").remedy("set it, run `config model.key keyring`, or set model.base_url to a server of your own")
 	}
 	e.url.Path = cmp.Or(strings.TrimSuffix(e.url.Path, "/chat/completions"), "/v1") + "/chat/completions"
 	if c.Key != "" && e.private() {
@@ -37,8 +37,11 @@ func (o openAI) Complete(ctx context.Context, r Request) (Reply, error) {
 	var answer struct {
 		Model   string
 		Choices []struct {
-			Message struct{ Content, Refusal string }
-			Finish  string `json:"finish_reason"`
+			Message struct {
+				Content, Refusal, Reasoning string
+				ReasoningContent            string `json:"reasoning_content"`
+			}
+			Finish string `json:"finish_reason"`
 		}
 		Usage struct {
 			Input  int `json:"prompt_tokens"`
@@ -49,8 +52,8 @@ func (o openAI) Complete(ctx context.Context, r Request) (Reply, error) {
 	if o.loopback() || o.url.Scheme == "http" {
 		limit = "max_tokens" // the only name that Ollama reads
 	}
-	err = o.post(ctx, object{
-		"model": o.Model, limit: replyTokens,
+	err = o.postWithRoom(ctx, limit, object{
+		"model":           o.Model,
 		"messages":        []object{{"role": "system", "content": r.describing()}, {"role": "user", "content": r.Prompt}},
 		"response_format": object{"type": "json_schema", "json_schema": object{"name": r.name(), "strict": true, "schema": schema}},
 	}, &answer)
@@ -65,6 +68,9 @@ func (o openAI) Complete(ctx context.Context, r Request) (Reply, error) {
 	}
 	choice := answer.Choices[0]
 	text := choice.Message.Content
+	if strings.TrimSpace(text) == "" { // LM Studio holds a reasoning model to the schema from its first word, and files that as thought
+		text = cmp.Or(choice.Message.ReasoningContent, choice.Message.Reasoning)
+	}
 	reply := Reply{Usage: o.usage(r, answer.Model, answer.Usage.Input, answer.Usage.Output, text)}
 	switch {
 	case o.url.Hostname() != openAIHost && truncated(r.describing()+" "+r.Prompt, answer.Usage.Input):

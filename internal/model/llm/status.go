@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 // statusFailure names the fault behind an HTTP status and its message.
@@ -17,6 +19,12 @@ func statusFailure(status int, message string) *Error {
 		return Fail(Unreachable, detail+", a redirect, which is never followed").remedy("set model.base_url to the final address")
 	case status == 402 || mentions(message, "insufficient_quota", "credit balance"):
 		return Fail(NotLoggedIn, detail+", the account has no credit").remedy("add credit, or choose another model.provider")
+	case mentions(message, "usage limits", "spend limit", "spending limit"):
+		failure := Fail(RateLimited, detail+", the account's spending limit").remedy("raise the limit with the provider, or wait until it resets")
+		failure.RetryAfter = time.Hour
+		return failure
+	case (status == 400 || status == 403) && mentions(message, "moderation", "flagged", "content_policy", "content policy", "content_filter", `"refusal"`):
+		return Fail(Refusal, detail+", by the provider's moderation")
 	case status == 401 || status == 403:
 		return Fail(NotLoggedIn, detail)
 	case status == 404 || status == 405:
@@ -24,12 +32,33 @@ func statusFailure(status int, message string) *Error {
 			remedy("check the model names (model.ingestion, model.verifier, model.hands) and model.base_url")
 	case status == 429:
 		return Fail(RateLimited, detail)
+	case status != 408 && status < 500 && mentions(message, "max_tokens", "max_completion_tokens", "max_new_tokens", "in the completion", "output tokens"):
+		failure := Fail(TooLong, detail+", with the room asked for the reply")
+		failure.replyTooLong = true
+		return failure
 	case status == 408 || status == 409 || status >= 500:
 		return Fail(Overloaded, detail)
 	case status == 413 || mentions(message, "too long", "context length", "context_length", "context size"):
 		return Fail(TooLong, detail)
 	}
 	return Fail(Rejected, detail)
+}
+
+// failureWithin finds the error that a gateway such as OpenRouter puts in a 200, once it has begun to answer.
+func failureWithin(answer []byte) *Error {
+	for _, path := range []string{"error", "choices.0.error"} {
+		if found := gjson.GetBytes(answer, path); found.IsObject() || found.Type == gjson.String && found.Str != "" {
+			status := int(found.Get("code").Int())
+			if status < 400 {
+				status = 400
+			}
+			return statusFailure(status, found.Raw)
+		}
+	}
+	if gjson.GetBytes(answer, "choices.0.finish_reason").Str == "error" {
+		return Fail(Overloaded, "it failed in the middle of its answer")
+	}
+	return nil
 }
 
 // stopped returns the fault that a stop reason of either API stands for, if any.

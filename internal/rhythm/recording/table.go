@@ -403,7 +403,13 @@ func unfolded(lines []line) []line {
 // and "812,74": in those, the first keeps rising or the second is its heart rate.
 func hasDecimalCommas(lines []line) bool {
 	t := tableOf(slices.Clone(lines), ',')
+	if len(t.header) == 2 && kindOf(t.header[0]) == namesIntervals && kindOf(t.header[1]) != namesNothing {
+		return false // two names, so two columns
+	}
 	var pairs, rates int
+	if second := t.columns(2)[1]; second.rises() && 2*second.count(func(a, b float64) bool { return b > a }) > max(len(t.rows), 20) {
+		return false // the second is a clock
+	}
 	for _, l := range t.rows {
 		r := t.cells(l)
 		if math.IsNaN(number(r.cell(0))) {

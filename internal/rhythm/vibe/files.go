@@ -9,6 +9,8 @@ import (
 	"os"
 	"time"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -71,7 +73,7 @@ func replace(path string, value any) error {
 	if err := os.WriteFile(path+".new", data, private.FileMode); err != nil {
 		return private.Explain(err)
 	}
-	return private.Explain(os.Rename(path+".new", path))
+	return private.Explain(robustio.Rename(path+".new", path)) // Windows refuses while another process reads it
 }
 
 // appendLine adds a line of JSON, on a line of its own even if the last was cut short.

@@ -21,11 +21,15 @@ func (c *cli) ingest() *cobra.Command {
 	var fromStdin, withModel, withJunk bool
 	cmd := &cobra.Command{
 		Use: "ingest [PATH...]", Short: "Read mail, feeds, calendars and documents, and check them against what you hold",
-		Long: "Read mail (mbox, Maildir, .eml) with its attachments, feeds (RSS, Atom, JSON Feed),\n" +
-			"iCalendar files, documents (Markdown, text, HTML, PDF, DOCX) and JSON Lines, gzipped or\n" +
-			"not, and folders of them. Reading the same thing again adds nothing, and a changed\n" +
-			"document, entry or event is a new version of its item. What cannot be read is named,\n" +
-			"the rest is kept, and the exit status is 1.",
+		Long: "Read files, and folders and zips of them, gzipped or not:\n\n" +
+			"  Mail       mbox, Maildir, .eml, .emlx, .msg and winmail.dat, with their attachments\n" +
+			"  Documents  PDF, DOCX, ODT, RTF, HTML, Markdown, text, rst, org, AsciiDoc and TeX\n" +
+			"  Sheets     xlsx, ods, CSV and TSV\n" +
+			"  Slides     pptx and odp\n" +
+			"  Talk       Slack and WhatsApp exports, WebVTT and SRT\n" +
+			"  Other      RSS, Atom, JSON Feed, iCalendar and JSON Lines\n\n" +
+			"Reading the same thing again adds nothing, and a changed document, entry or event is a new\n" +
+			"version of its item. What cannot be read is named, the rest is kept, and the exit status is 1.",
 		Example: examples("ingest ~/Mail/inbox.mbox ~/Maildir", "ingest ~/Documents/contracts news.rss work.ics",
 			"ingest --source call --content 'Larkspur is putting out an RFP'",
 			"ingest --source email --from-stdin --with-llm < message.eml"),

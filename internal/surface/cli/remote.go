@@ -329,7 +329,7 @@ func (r *relay) addSource(ctx context.Context, args []string) error {
 		}
 		all = append(all, added...)
 	}
-	return r.result(map[string]any{"sources": all}, func(p *page) { p.sourcesAdded(all) })
+	return r.result(map[string]any{"sources": all}, func(p *page) { p.sourcesAdded(all, time.Time{}) })
 }
 
 const bytesPerBatch = 4 << 20

@@ -51,7 +51,7 @@ func places() map[string]place {
 		"snooze": as(app.AnswerAlerts, "because until for all"), "settle": as(app.AnswerAlerts, "because true false"),
 		"challenge": as(app.AskModel, "no-model"), "investigate": as(app.AskModel, "no-model"), "hands": as(app.ReadModelWork, "limit"),
 		"distill": as(app.ReadModelWork, "show rejections"), "usage": as(app.SeeSpending, "days"), "sync": as(app.ManageSources, "with-llm"),
-		"source add": as(app.ManageSources, "name since every with-junk"),
+		"source add": as(app.ManageSources, "name since every with-junk select"),
 
 		"forget": as(app.ForgetItems, "sender from yes"), "reset": as(app.ResetMind, "yes"), "jobs cancel": as(app.ManageJobs, "all"),
 		"agents allow": as(app.OpenSources, "all"), "agents deny": as(app.OpenSources, "all"), "token create": as(app.ManageTokens, "role"),
@@ -90,6 +90,7 @@ func refusedFlags() map[string]string {
 	refused := map[string]string{
 		"project": files, "model": "the server's operator chooses the models",
 		"user": login, "password-env": login, "password-command": login, "oauth": login, "ca-file": login, "mailbox": login, "ignore": login,
+		"server": login, "client-id": login, "client-file": login, "device-code": login, "tenant": login, "oauth-server": login, "oauth-scope": login, "token-file": login,
 		"state": "the token says which Mind", "mind": "the token says which Mind",
 	}
 	for _, kind := range tripwire.Kinds {

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"crypto/rand"
-	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
@@ -12,13 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/term"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/display"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/when"
-	"github.com/mindful-harness/mindful-harness/internal/input/credential"
 	"github.com/mindful-harness/mindful-harness/internal/input/source"
 )
 
@@ -58,6 +54,26 @@ func (p *page) sources(sources []app.Source, now time.Time) {
 			p.gap()
 			p.heading(s.Name, s.Cause)
 		}
+		p.gaps(s.Name, s.Health)
+	}
+}
+
+// gaps names what a source has and the Mind lacks.
+func (p *page) gaps(name string, h app.Health) {
+	const named = 10
+	if h.Gaps() == "" {
+		return
+	}
+	p.gap()
+	p.heading(name, h.Gaps())
+	for _, s := range h.Skipped[:min(len(h.Skipped), named)] {
+		p.detail("", "Skipped "+s.File+": "+s.Cause)
+	}
+	if len(h.Skipped) > named {
+		p.detail("", "`source list --json` has the rest.")
+	}
+	if len(h.Skipped) > 0 && h.Skipped[len(h.Skipped)-1].Unknown {
+		p.detail("", "To leave out a kind of file, add the source again with --ignore '*.png' or the like.")
 	}
 }
 
@@ -72,6 +88,10 @@ func (c *cli) sourceTest() *cobra.Command {
 		Example: examples("source test", "source test work"),
 		RunE: c.withMind(func(ctx context.Context, a *app.App, names []string) error {
 			names, err := namedOrActive(ctx, a, names)
+			if err != nil {
+				return err
+			}
+			sources, err := a.Sources(ctx)
 			if err != nil {
 				return err
 			}
@@ -91,6 +111,11 @@ func (c *cli) sourceTest() *cobra.Command {
 				for _, r := range results {
 					if r.OK {
 						p.heading(r.Source, "works: "+r.Detail)
+					}
+				}
+				for _, s := range sources {
+					if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, s.Name) }) {
+						p.gaps(s.Name, s.Health)
 					}
 				}
 				if len(results) == 0 {
@@ -121,14 +146,12 @@ func (c *cli) sourceRemove() *cobra.Command {
 	return &cobra.Command{
 		Use: "remove NAME", Short: "Stop reading a source for good; its items stay", Args: takes(1, 1), Example: examples("source remove work"),
 		RunE: c.withMind(func(ctx context.Context, a *app.App, args []string) error {
-			s, account, err := a.RemoveSource(ctx, args[0])
+			s, warning, err := a.RemoveSource(ctx, args[0])
 			if err != nil {
 				return err
 			}
-			if account != "" && c.caller == nil {
-				if err := credential.Delete(account); err != nil && fault.CodeOf(err) != fault.CodeNotFound {
-					c.warn("warning: its password is still in the keyring: " + err.Error())
-				}
+			if warning != "" {
+				c.warn("warning: " + warning)
 			}
 			return c.result(s, func(p *page) { p.line("Removed %s. What was read from it stays.", display.Line(s.Name)) })
 		}),
@@ -139,20 +162,32 @@ func (c *cli) sourceAdd() *cobra.Command {
 	var spec source.Spec
 	var since string
 	var every time.Duration
+	var how login
 	cmd := &cobra.Command{
-		Use: "add KIND PATH-OR-ADDRESS", Short: "Add a mailbox, feed, calendar, folder or repository", Args: takes(2, 2), ValidArgs: source.Kinds,
-		Long: "Add a source of one of these kinds: " + strings.Join(source.Kinds, ", ") + ".\n" +
+		Use: "add KIND PATH-OR-ADDRESS", Short: "Add a mailbox, feed, calendar, web page, folder or repository", Args: takes(2, 2), ValidArgs: source.KindsAndProviders(),
+		Long: "Add a source of one of these kinds:\n" + strings.Join(source.KindsAndProviders(), ", ") + ".\n" +
+			"The first four take your mail address, and know the rest. A mailbox is read from 90 days\nback, newest first, unless --since says otherwise.\n" +
 			"It is only ever read. An OPML file adds each of its feeds, and adding a location again\n" +
 			"updates its source. A password is never an argument: on a terminal it is asked for and\n" +
 			"kept in the OS keyring, unless you name a variable or a command that gives it.",
-		Example: examples("source add imap imaps://imap.fastmail.com --user ana@example.org --since 30d --name work",
+		Example: examples("source add gmail ana@gmail.com", "source add outlook ana@example.org --client-id ID",
+			"source add imap imap.example.org --user ana@example.org --since 30d --name work",
+			"source add page https://example.org/pricing --select main",
 			"source add feed https://example.org/feed.xml", "source add feed subscriptions.opml",
 			"source add calendar https://dav.example.org --user ana --password-command 'pass show dav'",
 			"source add folder ~/Notes --ignore drafts"),
 		RunE: c.withMind(func(ctx context.Context, a *app.App, args []string) (err error) {
 			spec.Kind, spec.Location = source.Kind(strings.ToLower(args[0])), args[1]
-			spec.PublicOnly = !a.Caller().IsOperator() // so that askPassword, too, refuses before it opens a file
-			if since != "" {
+			spec.PublicOnly = !a.Caller().IsOperator() // so that getLogin, too, refuses before it opens a file
+			if provider, known := source.ProviderNamed(spec.Kind); known {
+				if spec, err = provider.Spec(spec, how.server); err != nil {
+					return err
+				}
+				how.provider = provider
+			} else if how.server != "" {
+				return fault.Invalid("--server is for a mail provider", "give the address in its usual place")
+			}
+			if spec.AllMail = strings.EqualFold(since, "all"); since != "" && !spec.AllMail {
 				if spec.Since, err = when.Start(since, a.Now(), when.Past); err != nil {
 					return err
 				}
@@ -162,62 +197,49 @@ func (c *cli) sourceAdd() *cobra.Command {
 					return err
 				}
 			}
-			if err := c.askPassword(&spec); err != nil {
+			kept, err := c.getLogin(ctx, &spec, how)
+			if err != nil {
 				return err
 			}
 			added, err := a.AddSource(ctx, spec, every)
+			if err != nil && kept {
+				_ = spec.Password.Discard() // the refusal matters more
+			}
 			if c.caller != nil {
 				err = c.caller.hand(added, err)
 			}
 			if err != nil {
 				return err
 			}
-			return c.result(map[string]any{"sources": added}, func(p *page) { p.sourcesAdded(added) })
+			return c.result(map[string]any{"sources": added}, func(p *page) { p.sourcesAdded(added, a.Now()) })
 		}),
 	}
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.StringVar(&spec.Name, "name", "", "the `name` that its items are filed under")
-	f.StringVar(&since, "since", "", "leave out what is older than this `date`")
-	f.DurationVar(&every, "every", 0, "the `time` between reads by serve (1h for a feed, 15m for a calendar, otherwise 5m)")
+	f.StringVar(&since, "since", "", "leave out what is older than this `date`; all reads a whole mailbox")
+	f.DurationVar(&every, "every", 0, "the `time` between reads by serve (1h for a feed, 15m for a calendar, 6h for a page, otherwise 5m)")
 	f.StringArrayVar(&spec.Mailboxes, "mailbox", nil, "an IMAP `mailbox` to read, in place of INBOX")
 	f.StringArrayVar(&spec.Ignore, "ignore", nil, "leave out the files that match this `pattern`")
+	f.StringVar(&spec.Select, "select", "", "watch only the part of a page that matches this `CSS`")
 	f.BoolVar(&spec.WithJunk, "with-junk", false, withJunkUsage)
 	f.StringVar(&spec.User, "user", "", "the `account` to log in as")
 	f.StringVar(&spec.Password.Env, "password-env", "", "the environment `variable` that has the password")
 	f.StringVar(&spec.Password.Command, "password-command", "", "a `command` that prints the password")
 	f.BoolVar(&spec.OAuth, "oauth", false, "the password is an OAuth access token")
 	f.StringVar(&spec.CAFile, "ca-file", "", "a `file` of certificates to trust beside the system's")
+	how.addFlags(f)
 	atMostOneOf(cmd, "password-env", "password-command")
+	atMostOneOf(cmd, "client-id", "client-file")
 	return cmd
 }
 
-// askPassword puts in the keyring the password of a source that logs in and has been given no other.
-func (c *cli) askPassword(spec *source.Spec) error {
-	if c.caller != nil || spec.Password != (credential.Ref{}) || (spec.User == "" && spec.Kind != source.IMAP) {
-		return nil
-	}
-	trial := *spec
-	trial.Password.Keyring = "source-" + strings.ToLower(rand.Text()[:10])
-	if _, err := source.Settle(trial); err != nil {
-		return err // before anything is typed
-	}
-	if !c.interactive() {
-		return fault.Invalid("this source needs a password", "add --password-env VARIABLE or --password-command COMMAND, or run this on a terminal")
-	}
-	fmt.Fprint(c.stderr, "Password, to be kept in the OS keyring: ")
-	fd, _ := terminal(c.stdin)
-	password, err := term.ReadPassword(fd)
-	if fmt.Fprintln(c.stderr); err != nil {
-		return context.Canceled
-	}
-	spec.Password = trial.Password
-	return credential.Store(spec.Password.Keyring, string(password))
-}
-
-func (p *page) sourcesAdded(added []app.Source) {
+func (p *page) sourcesAdded(added []app.Source, now time.Time) {
 	if len(added) == 1 {
 		p.heading(added[0].Name, string(added[0].Kind)+", "+added[0].Location)
+		if since := added[0].Since; added[0].Kind == source.IMAP && !since.IsZero() {
+			p.detail("", "It reads mail from "+when.Day(since, now)+" on, the newest first. For older mail, add it again with --since DATE or --since all.")
+		}
 		p.next(display.Command("source test", added[0].Name))
 	} else {
 		p.line("Added %s.", display.Count(len(added), "feed"))
@@ -307,6 +329,9 @@ func (c *cli) reportSync(all []app.Synced, judged app.Noticed, a *app.App) error
 			return
 		}
 		p.ingested(ingestReport{Ingested: total, Judged: judged}, a.Now())
+		for _, s := range all {
+			p.gaps(s.Source, app.Health{Skipped: s.Skipped, Backlog: s.Backlog})
+		}
 	})
 	if err == nil && failed {
 		return errReported

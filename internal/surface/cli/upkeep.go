@@ -1,9 +1,13 @@
 package cli
 
 import (
+	"bufio"
+	"cmp"
 	"context"
+	"io"
 	"runtime"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,6 +22,9 @@ func (c *cli) config() *cobra.Command {
 		Example: examples("config", "config review.belief_days 21"),
 		RunE: c.withMind(func(ctx context.Context, a *app.App, args []string) error {
 			if len(args) == 2 {
+				if err := c.keepModelKey(ctx, a, args[0], args[1]); err != nil {
+					return err
+				}
 				if _, err := a.Configure(ctx, args[0], args[1]); err != nil {
 					return err
 				}
@@ -32,7 +39,7 @@ func (c *cli) config() *cobra.Command {
 				return err
 			}
 			for i, s := range settings {
-				if !a.Caller().IsOperator() && s.Key == config.BaseURL && s.Value != "" {
+				if !a.Caller().IsOperator() && (s.Key == config.BaseURL || s.Key == config.KeyCommand) && s.Value != "" {
 					settings[i].Value = "(the operator's)"
 				}
 			}
@@ -45,6 +52,36 @@ func (c *cli) config() *cobra.Command {
 			})
 		}),
 	}
+}
+
+// keepModelKey asks for the provider's key, or reads it from standard input, if a setting is to say that it is in the keyring.
+func (c *cli) keepModelKey(ctx context.Context, a *app.App, setting, value string) error {
+	if c.caller != nil && (setting == config.KeyFrom || setting == config.KeyCommand) {
+		return fault.Refused("the model's key is set only on the server itself", "ask its operator to")
+	}
+	if setting != config.KeyFrom || value != config.InKeyring {
+		return nil
+	}
+	settings, err := a.Settings(ctx)
+	if err != nil {
+		return err
+	}
+	if settings.Text(config.Provider) == "claude" {
+		return fault.Invalid("Claude Code has its own login, and takes no key", "first choose another, with `config model.provider anthropic` or `openai`")
+	}
+	var key string
+	if c.interactive() {
+		key, err = c.askSecret("The key")
+	} else {
+		key, _ = bufio.NewReader(io.LimitReader(c.stdin, 4096)).ReadString('\n') // the line need not be ended
+	}
+	if key = strings.TrimSpace(key); err != nil || key == "" {
+		return cmp.Or(err, fault.Invalid("no key was given", "type it when asked, or send it on standard input"))
+	}
+	if app.KeyringForModel(settings).Store(key) != nil {
+		return fault.Failed("the OS keyring is missing or locked", "unlock it, or use `config model.key_command 'pass show model'`")
+	}
+	return nil
 }
 
 func (c *cli) reset() *cobra.Command {

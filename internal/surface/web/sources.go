@@ -2,7 +2,6 @@ package web
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"net/http"
 	"slices"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/display"
-	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/input/credential"
 	"github.com/mindful-harness/mindful-harness/internal/input/source"
 )
@@ -96,12 +94,10 @@ func (s *server) resumeSource(r *http.Request, name string) (string, error) {
 }
 
 func (s *server) removeSource(r *http.Request, name string) (string, error) {
-	_, account, err := mine(r.Context()).RemoveSource(r.Context(), name)
+	_, warning, err := mine(r.Context()).RemoveSource(r.Context(), name)
 	said := "Removed " + name + ". What was read from it stays."
-	if err == nil && account != "" {
-		if err := credential.Delete(account); err != nil && fault.CodeOf(err) != fault.CodeNotFound {
-			said += " Its password is still in the keyring, which is missing or locked."
-		}
+	if warning != "" {
+		said += " Its password is still in the keyring, which is missing or locked."
 	}
 	return said, err
 }
@@ -133,6 +129,7 @@ func blankSourceForm(role app.Role) sourceForm {
 	f := sourceForm{
 		Kind: &formField{Name: "kind", Label: "Kind", Choices: []formChoice{
 			{string(source.Feed), "Feed (RSS, Atom or JSON)"}, {string(source.IMAP), "Mailbox (IMAP)"}, {string(source.Calendar), "Calendar"},
+			{string(source.Page), "Web page, such as prices or terms"},
 			{string(source.Folder), "Folder of documents"}, {string(source.Maildir), "Maildir"}, {string(source.Mbox), "Mbox file"}, {string(source.Git), "Git repository"},
 		}},
 		Location: &formField{
@@ -145,7 +142,7 @@ func blankSourceForm(role app.Role) sourceForm {
 		Variable: &formField{Name: "password_env", Label: "Or a variable that holds it", Hint: "The name of an environment variable of the server.", Example: "MAIL_PASSWORD"},
 	}
 	if role < app.Operator {
-		f.Kind.Choices = slices.DeleteFunc(f.Kind.Choices, func(c formChoice) bool { return c.Value != string(source.Feed) && c.Value != string(source.Calendar) })
+		f.Kind.Choices = slices.DeleteFunc(f.Kind.Choices, func(c formChoice) bool { return !source.Spec{Kind: source.Kind(c.Value)}.IsFetched() })
 		f.Location.Hint = "A public address, such as https://example.org/feed.xml. For a mailbox or a folder, ask the server’s operator."
 	}
 	return f
@@ -197,9 +194,7 @@ func (s *server) keepSource(ctx context.Context, f sourceForm, password string) 
 	if err == nil {
 		return added
 	}
-	if spec.Password.Keyring != "" {
-		_ = credential.Delete(spec.Password.Keyring) // the refusal matters more
-	}
+	_ = spec.Password.Discard() // the refusal matters more
 	blamed := f.Location
 	if strings.HasPrefix(err.Error(), "the name ") {
 		blamed = f.Name
@@ -212,7 +207,7 @@ func (s *server) keepSource(ctx context.Context, f sourceForm, password string) 
 func (f sourceForm) logIn(spec *source.Spec, password string) bool {
 	spec.User, spec.Password.Env = f.User.Value, f.Variable.Value
 	if password != "" {
-		spec.Password = credential.Ref{Keyring: "source-" + strings.ToLower(rand.Text()[:10])}
+		spec.Password = credential.NewRef()
 	}
 	switch {
 	case spec.User == "":

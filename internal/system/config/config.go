@@ -113,6 +113,8 @@ func (v Values) Intervals() mind.Intervals {
 const (
 	Provider       = "model.provider"
 	BaseURL        = "model.base_url"
+	KeyFrom        = "model.key"
+	KeyCommand     = "model.key_command"
 	IngestionModel = "model.ingestion"
 	VerifierModel  = "model.verifier"
 	HandsModel     = "model.hands"
@@ -145,6 +147,8 @@ var table = []Setting{
 
 	{Key: Provider, Default: "claude", Variable: "MINDFUL_HARNESS_PROVIDER", Meaning: "who answers model calls: claude, anthropic or openai", check: provider},
 	{Key: BaseURL, Variable: "MINDFUL_HARNESS_BASE_URL", Meaning: "where an HTTP provider is; empty for its maker's address", check: address},
+	{Key: KeyFrom, Default: "environment", Meaning: "where the provider's key is: environment, or keyring, which asks for it", check: keyPlace},
+	{Key: KeyCommand, Meaning: "a command that prints the provider's key", check: func(string) error { return nil }},
 	{Key: IngestionModel, Default: "haiku", Variable: "MINDFUL_HARNESS_INGESTION_MODEL", Meaning: "the model that distils items and suggests", check: modelName},
 	{Key: VerifierModel, Meaning: "the model that verifies; empty for the ingestion model", check: optionalModelName},
 	{Key: HandsModel, Default: "sonnet", Variable: "MINDFUL_HARNESS_HANDS_MODEL", Meaning: "the model of the worker, advocate and questioner", check: modelName},
@@ -189,6 +193,17 @@ func dollars(value string) error {
 func onOrOff(value string) error {
 	if value != "on" && value != "off" {
 		return fault.Invalid(fmt.Sprintf("%q is neither on nor off", value), "give on or off")
+	}
+	return nil
+}
+
+// InKeyring is the value of KeyFrom for a key that the OS keeps.
+const InKeyring = "keyring"
+
+// keyPlace does not repeat the value, which may be a key.
+func keyPlace(value string) error {
+	if value != "environment" && value != InKeyring {
+		return fault.Invalid("model.key says where the key is, and never holds one", "give keyring, and the key is asked for; or environment")
 	}
 	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 )
 
@@ -14,7 +16,7 @@ func Write(path string, fill func(io.Writer) error) error {
 	if _, err := Inspect(path); err != nil {
 		return err
 	}
-	return draft(path, func(file *os.File) error { return fill(standIn{file, path}) }, os.Rename)
+	return draft(path, func(file *os.File) error { return fill(standIn{file, path}) }, robustio.Rename) // which waits out a reader on Windows
 }
 
 // Replace is Write for a path that a person gave, where a slip must not cost them a file. It replaces only
