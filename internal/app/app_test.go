@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -63,6 +64,9 @@ func believe(t testing.TB, a *App, key, value string, d mind.Draft) {
 }
 
 // ingestLines reads one JSON line for each map.
+// linesFolders gives each test one file of lines, in which an id that comes again is a new version.
+var linesFolders sync.Map
+
 func ingestLines(t testing.TB, a *App, lines ...map[string]string) {
 	t.Helper()
 	var file strings.Builder
@@ -70,7 +74,8 @@ func ingestLines(t testing.TB, a *App, lines ...map[string]string) {
 		file.Write(must(json.Marshal(line))(t))
 		file.WriteByte('\n')
 	}
-	path := filepath.Join(t.TempDir(), "items.jsonl")
+	folder, _ := linesFolders.LoadOrStore(t, t.TempDir())
+	path := filepath.Join(folder.(string), "items.jsonl")
 	if err := os.WriteFile(path, []byte(file.String()), 0o600); err != nil {
 		t.Fatal(err)
 	}

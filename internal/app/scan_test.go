@@ -87,13 +87,13 @@ func TestAScanKeepsWhatReadingEverythingWould(t *testing.T) {
 	check := func(after string, gaps ...store.Run) {
 		t.Helper()
 		if got := notIndexed(t, a); !slices.Equal(got, gaps) {
-			t.Fatalf("after %s the concordance lacks %v, want %v", after, got, gaps)
+			t.Fatalf("after %s the index lacks %v, want %v", after, got, gaps)
 		}
 		agreesWithReadingEverything(t, a, c, kept)
 	}
 	ingestLines(t, a, c.lines(1, 200)...)
 	if gaps := notIndexed(t, a); len(gaps) > 1 || len(gaps) == 1 && gaps[0].Len() >= fewestIndexed {
-		t.Fatalf("the concordance lacks %v", gaps)
+		t.Fatalf("the index lacks %v", gaps)
 	}
 	agreesWithReadingEverything(t, a, c, kept)
 	ingestLines(t, a, c.lines(20, 40)...) // new versions

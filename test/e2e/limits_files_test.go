@@ -8,6 +8,8 @@ import (
 	"compress/zlib"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 )
 
@@ -100,6 +102,27 @@ func fileLimits() []limit {
 			const elements = 4 // html, head, body and p
 			return "<style>" + strings.Repeat("#none{display:none}", 10_000) + `</style><p title="` + strings.Repeat("x", (each-elements)*64) + `">` + news
 		}),
+		{name: "a zip bomb", most: 500, try: func(c capped) {
+			c.watchesQuarry()
+			bomb := zipFile(map[string]io.Reader{"bomb.txt": repeated(" ", 1024*mib), "note.txt": strings.NewReader(news)})
+			p := c.metered(1, nil, "ingest", c.save("bomb.zip", bomb))
+			p.says("bomb.txt", "50 times")
+			p.shows(`"trips": 1,`)
+		}},
+		{name: "a million rows", most: 400, try: func(c capped) {
+			c.refuses(c.save("rows.csv", repeated("Paybridge,3.6%\n", 15_000_000)), "50,000 rows")
+		}},
+		{name: "a million rows in a workbook", most: 400, try: func(c capped) {
+			const row = "<row><c><v>1</v></c></row>"
+			c.refuses(c.save("rows.xlsx", zipFile(map[string]io.Reader{
+				"xl/workbook.xml":            strings.NewReader("<workbook/>"),
+				"xl/_rels/workbook.xml.rels": strings.NewReader(`<Relationships><Relationship Id="r" Type="x/worksheet" Target="1.xml"/></Relationships>`),
+				"xl/1.xml":                   repeated(row, 1_000_000*len(row)),
+			})), "50,000 rows")
+		}},
+		small("most.csv", 400, 50_000, "50,000 rows", func(rows int) string {
+			return "Vendor,Note\n" + strings.Repeat("Paybridge,None\n", rows-2) + "Quarry," + news
+		}),
 		{name: "small files that swell", most: 800, try: func(c capped) {
 			for _, f := range []struct{ name, phrase, content string }{
 				{"links.md", "64 MiB", "[a]: https://quarry.example/" + strings.Repeat("x", 100_000) + "\n\n" + strings.Repeat("[a]\n\n", 50_000)},
@@ -111,16 +134,23 @@ func fileLimits() []limit {
 	}
 }
 
-// wordFile unpacks to size bytes. Writing to memory cannot fail.
-func wordFile(size int) io.Reader {
-	const open, shut = "<w:p><w:r><w:t>", "</w:t></w:r></w:p>"
+// zipFile packs its members in memory, where writing cannot fail.
+func zipFile(members map[string]io.Reader) io.Reader {
 	var file bytes.Buffer
 	archive := zip.NewWriter(&file)
-	part, _ := archive.Create("word/document.xml")
-	_, _ = io.Copy(part, framed(`<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body>`,
-		filler(open+"TEXT"+shut), open+news+shut+"</w:body></w:document>", size))
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		part, _ := archive.Create(name)
+		_, _ = io.Copy(part, members[name])
+	}
 	_ = archive.Close()
 	return &file
+}
+
+// wordFile unpacks to size bytes.
+func wordFile(size int) io.Reader {
+	const open, shut = "<w:p><w:r><w:t>", "</w:t></w:r></w:p>"
+	return zipFile(map[string]io.Reader{"word/document.xml": framed(`<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body>`,
+		filler(open+"TEXT"+shut), open+news+shut+"</w:body></w:document>", size)})
 }
 
 // pdfFile has pages that are all alike, each padded with spaces once it is unpacked.

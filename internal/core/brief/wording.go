@@ -133,6 +133,8 @@ func (b Brief) verdict() string {
 		return fmt.Sprintf("nothing tripped, but %s may be worth a look", display.Count(len(b.Passages), "passage"))
 	case b.Neglected() > 0:
 		return "nothing tripped, but " + display.Count(b.Neglected(), "source") + " went unread"
+	case slices.ContainsFunc(b.Unread, func(s mind.Source) bool { return s.Gaps != "" }):
+		return "nothing tripped, but not everything has been read"
 	case b.Any():
 		return "nothing needs you so far"
 	}

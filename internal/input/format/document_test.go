@@ -1,12 +1,9 @@
 package format
 
 import (
-	"archive/zip"
-	"bytes"
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 	"testing"
@@ -17,15 +14,7 @@ import (
 
 // docx takes the body's XML, then the names and contents of other parts.
 func docx(body string, parts ...string) string {
-	parts = append(parts, "word/document.xml", "<w:document><w:body>"+body+"</w:body></w:document>")
-	var buf bytes.Buffer
-	z := zip.NewWriter(&buf)
-	for i := 0; i < len(parts); i += 2 {
-		w, _ := z.Create(parts[i]) // a buffer takes every write
-		_, _ = io.WriteString(w, parts[i+1])
-	}
-	_ = z.Close()
-	return buf.String()
+	return zipOf(append(parts, "word/document.xml", "<w:document><w:body>"+body+"</w:body></w:document>")...)
 }
 
 func run(properties, text string) string {

@@ -36,12 +36,12 @@ func parseEMLX(data []byte, from origin) Result {
 }
 
 func hasJunkFlag(properties []byte) (junk bool) {
-	const deleted, draft, spam = 1 << 1, 1 << 6, 1 << 24
+	const deleted, spam = 1 << 1, 1 << 24 // a draft is known by its mailbox, since sent mail may keep that flag
 	previous := ""
 	_ = walkXML(properties, func(token xml.Token, _ int) { // without the list, the message has no flags
 		if words, ok := token.(xml.CharData); ok && len(bytes.TrimSpace(words)) > 0 {
 			if flags, err := strconv.ParseUint(string(words), 10, 64); err == nil && previous == "flags" {
-				junk = flags&(deleted|draft|spam) != 0
+				junk = flags&(deleted|spam) != 0
 			}
 			previous = string(words)
 		}

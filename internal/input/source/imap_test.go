@@ -138,7 +138,7 @@ func TestIMAPReadsEachMailboxOnce(t *testing.T) {
 	relay.DropAfter(1 << 20) // so the huge one cannot be fetched
 	r := onDovecot(t, d, Spec{Location: relay.Address, Mailboxes: []string{"inbox", "Nowhere", "Old"}})
 	r.explains(r.read(), `"Nowhere" cannot be read`)
-	if len(r.items) != 3 || r.items[0].Title != "odd" || r.items[0].Identity != r.items[2].Identity || r.items[0].Time.IsZero() {
+	if len(r.items) != 3 || r.items[1].Title != "odd" || r.items[1].Identity != r.items[2].Identity || r.items[1].Time.IsZero() {
 		t.Errorf("read %+v", r.items)
 	}
 	r.explains(errors.Join(r.warnings...), "INBOX/2.eml: passed over")

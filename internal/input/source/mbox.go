@@ -97,7 +97,7 @@ func (r mboxReader) readOn(ctx context.Context, f *os.File, info fs.FileInfo, at
 		}
 		if whole {
 			at.MboxMark = after
-			whole = yield(Step{Part: new(part.Since(r.Since)), Cursor: at.encoded()})
+			whole = yield(Step{Part: new(part.Since(r.Since)), File: r.Location, Cursor: at.encoded()})
 		}
 		return whole
 	})
@@ -107,7 +107,7 @@ func (r mboxReader) readOn(ctx context.Context, f *os.File, info fs.FileInfo, at
 // readPacked reads a compressed or re-encoded mbox, in which no place can be kept.
 func (r mboxReader) readPacked(ctx context.Context, yield func(Step) bool) bool {
 	for part := range format.Walk(r.Location, r.formatOptions(r.around)) {
-		if ctx.Err() != nil || !yield(Step{Part: new(part.Since(r.Since))}) {
+		if ctx.Err() != nil || !yield(Step{Part: new(part.Since(r.Since)), File: r.Location}) {
 			return false
 		}
 	}

@@ -7,17 +7,15 @@ import (
 )
 
 func TestOnlyLoopbackIsFreeByDefault(t *testing.T) {
-	for base, want := range map[string]float64{"http://localhost:1": 0, "http://[::1]:1": 0, "https://models.invalid": 90} {
-		e, err := newEndpoint(Config{Provider: OpenAI, Model: "m", BaseURL: base}, "")
-		if err != nil {
-			t.Fatal(err)
+	for base, free := range map[string]bool{"http://localhost:1": true, "http://[::1]:1": true, "https://models.invalid": false} {
+		c := Config{Provider: OpenAI, Model: "m", BaseURL: base}
+		if err := c.CheckPrice(); (err == nil) != free || free && c.MostCost(Request{Prompt: "x"}) != 0 {
+			t.Errorf("%s: %v", base, err)
 		}
-		if got := e.usage(Request{}, "", 1e6, 1e6, "").CostUSD; got != want {
-			t.Errorf("%s costs %v", base, got)
-		}
-		if got := e.unanswered(Request{}, Fail(Timeout, "")).CostUSD; (got > 0) != (want > 0) {
-			t.Errorf("a timeout at %s costs %v", base, got)
-		}
+	}
+	e, err := newEndpoint(Config{Provider: OpenAI, Model: "m", BaseURL: "https://models.invalid", InputPrice: 1, OutputPrice: 2}, "")
+	if err != nil || e.usage(Request{}, "", 1e6, 1e6, "").CostUSD != 3 || e.unanswered(Request{}, Fail(Timeout, "")).CostUSD == 0 {
+		t.Errorf("a priced model is not charged for (%v)", err)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
@@ -80,6 +81,8 @@ func (c *cli) notifyTest() *cobra.Command {
 				result := tested{channel.Name, true, "sent"}
 				if err := a.TestChannel(ctx, channel.Name); err != nil {
 					result.OK, result.Detail, failure = false, err.Error(), fault.Failed("a test message was not sent", "")
+				} else if channel.Kind == notify.Desktop && runtime.GOOS == "darwin" {
+					result.Detail += "; if nothing shows, allow Script Editor under System Settings, Notifications"
 				}
 				results = append(results, result)
 			}

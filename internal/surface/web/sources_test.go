@@ -1,11 +1,14 @@
 package web
 
 import (
+	"bytes"
 	"errors"
 	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -48,9 +51,26 @@ func TestSourcePasswordGoesOnlyToTheKeyring(t *testing.T) {
 	}
 	keyring.MockInit()
 	s.ask("/sources", form, http.StatusSeeOther, "Added work")
-	_, account, err := s.app.RemoveSource(t.Context(), "work")
-	if kept, _ := keyring.Get("mindful-harness", account); err != nil || kept != "hunter2" {
-		t.Errorf("the keyring has %q (%v)", kept, err)
+	form.Set("password", "hunter3")
+	s.ask("/sources", form, http.StatusSeeOther, "work")
+	kept := func() (passwords []string) {
+		status, _ := s.app.Status(t.Context())
+		written, _ := os.ReadFile(status.State + "-wal") // which has both versions of the source
+		if bytes.Contains(written, []byte("hunter")) {
+			t.Error("a password is in the Mind")
+		}
+		for _, account := range regexp.MustCompile(`source-[a-z0-9]{10}`).FindAll(written, -1) {
+			if password, err := keyring.Get("mindful-harness", string(account)); err == nil {
+				passwords = append(passwords, password)
+			}
+		}
+		return slices.Compact(passwords)
+	}
+	if got := kept(); !slices.Equal(got, []string{"hunter3"}) {
+		t.Errorf("the keyring has %q", got)
+	}
+	if s.ask("/sources/remove", url.Values{"name": {"work"}}, http.StatusSeeOther, "Removed"); kept() != nil {
+		t.Error("the keyring still has the password")
 	}
 	form.Del("password")
 	form.Set("password_command", "true")

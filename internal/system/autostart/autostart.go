@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -65,7 +66,7 @@ func Install(ctx context.Context, o Options) (Report, error) {
 	}
 	r.Changed = !bytes.Equal(before, []byte(content))
 	r.Notes = append(r.Notes, "The service does not get your shell's variables, so a password or an API key that is kept in one will be missing. "+
-		"Give sources their passwords from the keyring or a command.")
+		"Give sources their passwords from the keyring or a command, and a model its key by model.key or model.key_command.")
 	if o.DryRun {
 		r.Content = content
 	} else if err := m.reach(ctx); err != nil {
@@ -76,7 +77,17 @@ func Install(ctx context.Context, o Options) (Report, error) {
 		}
 	}
 	r.Installed = r.Installed || !o.DryRun
-	return r, r.run(ctx, m.start(r.Changed, m.loaded != nil && m.loaded.succeeds(ctx)))
+	loaded := m.loaded != nil && m.loaded.succeeds(ctx)
+	if loaded && r.Changed {
+		if err := r.run(ctx, m.stop); err != nil {
+			return r, err
+		}
+		// launchd unloads in its own time, and until then refuses to load.
+		for end := time.Now().Add(30 * time.Second); !o.DryRun && m.loaded.succeeds(ctx) && time.Now().Before(end); {
+			time.Sleep(100 * time.Millisecond)
+		}
+	}
+	return r, r.run(ctx, m.start(r.Changed, loaded))
 }
 
 // Uninstall stops the service and removes its entry. The Mind is kept.

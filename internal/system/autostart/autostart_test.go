@@ -29,8 +29,10 @@ func scratchHome(t *testing.T) string {
 	standIn := `#!/bin/sh
 case "$1 $2" in
 bootstrap*) [ ! -s "$HOME/loaded" ] && echo yes >"$HOME/loaded" ;;
-bootout*) [ -s "$HOME/loaded" ] && : >"$HOME/loaded" ;;
-print*.serve) [ -s "$HOME/loaded" ] && echo 'state = running' ;;
+bootout*) [ -s "$HOME/loaded" ] && echo yes >"$HOME/leaving" ;;
+print*.serve) # as with launchd, a service is still there for a moment after bootout
+	if [ -s "$HOME/leaving" ]; then : >"$HOME/leaving"; : >"$HOME/loaded"; exit; fi
+	[ -s "$HOME/loaded" ] && echo 'state = running' ;;
 esac
 `
 	must(0, os.WriteFile(filepath.Join(home, "launchctl"), []byte(standIn), 0o700))

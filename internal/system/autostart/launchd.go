@@ -43,7 +43,7 @@ func launchd(home string) manager {
 			case !loaded:
 				return []command{ctl("enable"), load}
 			case changed:
-				return []command{ctl("bootout"), load}
+				return []command{load}
 			}
 			return []command{ctl("kickstart")}
 		},

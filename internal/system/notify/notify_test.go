@@ -10,7 +10,10 @@ import (
 	"strings"
 	"testing"
 	"time"
+
 	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/wneessen/go-mail"
 
@@ -120,5 +123,13 @@ func TestOnlyLoopbackMailMayGoUnencrypted(t *testing.T) {
 		if got := encryptionFor(host) == mail.TLSMandatory; got != must {
 			t.Errorf("%s: encryption required is %v", host, got)
 		}
+	}
+}
+
+func TestTeamsGetsACard(t *testing.T) {
+	body, err := chatPayload(Message{Title: "Fees", Body: "See [here](https://a.example)"}, "prod-1.westus.logic.azure.com")
+	card := gjson.GetBytes(body, "attachments.0.content")
+	if err != nil || card.Get("type").Str != "AdaptiveCard" || card.Get("body.1.inlines.0.text").Str != "See [here](https[:]//a.example)" {
+		t.Errorf("sent %s, %v", body, err)
 	}
 }
