@@ -22,6 +22,7 @@ type noticing struct {
 	judge    string
 	prompts  string
 	oneBatch bool
+	bare     bool
 	verbose  bool
 }
 
@@ -40,6 +41,7 @@ func noticingFlags(out io.Writer) *noticing {
 	flag.StringVar(&n.judge, "judge", byNobody, "`who` answers distill for noticing: none, env (the configured model), labels (a script that knows them) or files")
 	flag.StringVar(&n.prompts, "prompts", "", "for -judge files, the `folder` where each NAME.txt is written and its answer NAME.json is looked for")
 	flag.BoolVar(&n.oneBatch, "one-batch", false, "for noticing, hold every entry and then read each stream at once, not by weeks")
+	flag.BoolVar(&n.bare, "bare", false, "for noticing, hold each entry as an assumption, with no alternatives or triggers")
 	flag.BoolVar(&n.verbose, "verbose", false, "for noticing, print each miss and false alert")
 	return n
 }
@@ -107,7 +109,7 @@ func (n *noticing) measureStream(ctx context.Context, folder, scratch string) (f
 		defer model.serve(p)()
 	}
 	r := newReplay(p, s)
-	if n.oneBatch {
+	if p.bare = n.bare; n.oneBatch {
 		r.inOneBatch(ctx)
 	} else {
 		r.byWeeks(ctx)

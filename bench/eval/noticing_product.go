@@ -22,6 +22,7 @@ type product struct {
 	binary, home string
 	env          []string
 	distils      bool
+	bare         bool // it holds assumptions
 	day          time.Time
 
 	cpu  time.Duration
@@ -74,6 +75,9 @@ func (p *product) hold(ctx context.Context, e labelledEntry) {
 	if e.Kind == "decision" {
 		args = []string{"decide", e.Key, e.Value, "--revise-if", cmp.Or(e.ReviseIf, "circumstances change"), "--next", "carry on"}
 		alternative = "--over"
+	}
+	if p.bare {
+		args, e.Alternatives = []string{"assume", e.Key, e.Value}, nil
 	}
 	for _, text := range e.Alternatives {
 		args = append(args, alternative, text)

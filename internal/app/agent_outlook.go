@@ -48,7 +48,7 @@ func (a *App) Outlook(ctx context.Context, folder string, lets rhythm.Alerts) (O
 				continue
 			}
 			switch o.Open++; {
-			case e.Kind.Confident() && here(*e) && lets != (rhythm.Alerts{}):
+			case e.Kind.Claims() && here(*e) && lets != (rhythm.Alerts{}):
 				o.Project = append(o.Project, viewIn(s, *e))
 			case lets.Curiosities && (e.Kind == mind.Curiosity || e.Kind == mind.Idea):
 				o.Threads = append(o.Threads, viewIn(s, *e))

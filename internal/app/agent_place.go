@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,7 +34,11 @@ func (a *App) Place(ctx context.Context, h Holding, folder string, scoped *bool)
 	}
 	folder = a.reachable(folder)
 	if h.Draft.ReadsFiles() {
-		if err := a.confine(h.Draft, folder); err != nil {
+		var names []string
+		for _, rule := range h.Draft.FileTripwires() {
+			names = append(names, rule.Path())
+		}
+		if err := a.confine(folder, names...); err != nil {
 			return h, err
 		}
 		h.Draft.Dir = &folder
@@ -57,19 +62,33 @@ func (a *App) Place(ctx context.Context, h Holding, folder string, scoped *bool)
 	return h, nil
 }
 
-func (a *App) confine(d mind.Draft, folder string) error {
-	// Leasetop hosts start a server in the home folder, or at the top of the disk.
+// ProjectFile returns the whole path of a file that an agent names, if that is in the folder where it works.
+func (a *App) ProjectFile(folder, name string) (string, error) {
+	if err := cmp.Or(a.caller.Needs(UseServerFiles), a.confine(folder, cmp.Or(name, ".."))); err != nil {
+		return "", err
+	}
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(folder, name)
+	}
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() { // a link in a folder could lead anywhere
+		return "", fault.Invalid(fmt.Sprintf("%q is not a file", name), "name one document")
+	}
+	return name, nil
+}
+
+func (a *App) confine(folder string, names ...string) error {
+	// Desktop hosts start a server in the home folder, or at the top of the disk.
 	home, _ := os.UserHomeDir()
 	if folder == "" || filepath.Dir(folder) == folder || folderHolds(folder, home) {
-		return fault.Refused("this server was not started in a project's folder, so it takes no file tripwires", "use revise_if instead")
+		return fault.Refused("this server was not started in a project's folder, so it reads no files", "use revise_if instead")
 	}
 	root, err := os.OpenRoot(folder)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	for _, rule := range d.FileTripwires() {
-		if name := rule.Path(); name != "" && (!staysIn(root, name) || a.isState(folder, name)) { // the locks speak for a blank one
+	for _, name := range names {
+		if name != "" && (!staysIn(root, name) || a.isState(folder, name)) { // the locks speak for a blank one
 			return fault.Refused(fmt.Sprintf("%q is not one of the project's files", name),
 				"give a path inside "+folder+", without .. or a link that leads out")
 		}

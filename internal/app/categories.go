@@ -130,9 +130,6 @@ func forgetInCategories(tx *store.Tx, ids []int64) error {
 	return nil
 }
 
-// wordMatching is the origin of a category's interest, which is no person's.
-var wordMatching = mind.Origin{Kind: mind.Model, Name: "word matching"}
-
 // openInterest makes the interest of a new category, and gives the category its key.
 func openInterest(tx *store.Tx, c *novelty.Category) error {
 	value := "Several recent items could be about one thing: " + c.Name
@@ -157,7 +154,7 @@ func openInterest(tx *store.Tx, c *novelty.Category) error {
 func followCategory(tx *store.Tx, c *novelty.Category) error {
 	e, err := tx.Entry(c.Key)
 	switch {
-	case err != nil || e == nil || e.Status != mind.Open || e.Origin != wordMatching:
+	case err != nil || e == nil || e.Status != mind.Open || e.Origin != mind.WordMatching:
 		return err
 	case c.Into != "":
 		return changeInterest(tx, e, mind.Change{Action: mind.Retire, Key: c.Key, Reason: "merged into " + c.Into})
@@ -166,7 +163,7 @@ func followCategory(tx *store.Tx, c *novelty.Category) error {
 }
 
 func changeInterest(tx *store.Tx, current *mind.Entry, c mind.Change) error {
-	c.Kind, c.Origin = mind.Interest, wordMatching
+	c.Kind, c.Origin = mind.Interest, mind.WordMatching
 	applied, err := mind.Apply(current, c, tx.Mark())
 	if err != nil {
 		return err
@@ -177,7 +174,7 @@ func changeInterest(tx *store.Tx, current *mind.Entry, c mind.Change) error {
 // eraseCategory deletes a category, and its interest unless someone has rewritten that as their own.
 func eraseCategory(tx *store.Tx, c *novelty.Category) error {
 	e, err := tx.Entry(c.Key)
-	if err == nil && e != nil && e.Origin == wordMatching {
+	if err == nil && e != nil && e.Origin == mind.WordMatching {
 		err = tx.EraseInterest(c.Key)
 	}
 	if err != nil {

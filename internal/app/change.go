@@ -55,7 +55,7 @@ type Holding struct {
 // Hold makes or revises an entry, and checks it against what has been read.
 func (a *App) Hold(ctx context.Context, h Holding) (Changed, error) {
 	changed, err := a.hold(ctx, h)
-	if err != nil || !changed.Kind.Confident() {
+	if err != nil || !changed.Kind.Claims() {
 		return changed, err
 	}
 	// The entry is stored by now, so a judge that fails or is interrupted is only a warning.
@@ -100,12 +100,14 @@ func (a *App) hold(ctx context.Context, h Holding) (Changed, error) {
 	if err := cmp.Or(a.caller.Needs(ChangeMind), a.mayDraft(&h.Draft)); err != nil {
 		return Changed{}, err
 	}
-	change := mind.Change{Action: mind.Hold, Kind: h.Kind, Key: h.Key, Draft: h.Draft, Reason: h.Reason, Base: h.Base, Origin: a.caller.Origin}
+	var change mind.Change
 	// Searching a large store takes a while, so it is done before taking the
 	// write lock, and only brought up to date under it.
 	defer a.store.GiveNotice()()
 	var early *scan
 	err := a.store.Skim(ctx, a.Now(), func(tx *store.Tx) error {
+		h := a.withKeys(tx, h)
+		change = mind.Change{Action: mind.Hold, Kind: h.Kind, Key: h.Key, Draft: h.Draft, Reason: h.Reason, Base: h.Base, Origin: a.caller.Origin}
 		before, applied, err := a.prepare(tx, change, mind.Mark{At: tx.Now})
 		if after := applied.Revision().Entry; err == nil && watchMoves(before, after) {
 			early, err = scanItems(tx, after.Query(), nil)
@@ -138,8 +140,12 @@ func (a *App) Respond(ctx context.Context, r Response) (Changed, error) {
 		return Changed{}, err
 	}
 	return write(ctx, a, func(tx *store.Tx) (Changed, error) {
+		e, err := a.find(tx, r.Key)
+		if err != nil {
+			return Changed{}, err
+		}
 		return a.apply(tx, mind.Change{
-			Action: r.Action, Key: r.Key, Reason: r.Reason, Base: r.Base, Origin: a.caller.Origin,
+			Action: r.Action, Key: e.Key, Reason: r.Reason, Base: r.Base, Origin: a.caller.Origin,
 			Until: r.Until, Outcome: r.Outcome, Answer: r.Answer, Examines: r.Examines || r.Reason != "",
 		}, r.InView, nil)
 	})

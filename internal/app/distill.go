@@ -159,6 +159,7 @@ func distilContext(tx *store.Tx, it item.Item) (in distill.Input, beside []int64
 	if in.Related, err = relatedEntries(tx, it, v); err != nil {
 		return in, nil, err
 	}
+	in.Related = without(in.Related, func(e mind.Entry) bool { return e.WrittenIn.Is(it) })
 	if it.Distinction != nil {
 		for _, id := range firstOf(it.Distinction.Nearest, mostNearest) {
 			near, err := tx.Item(id)

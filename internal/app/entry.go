@@ -20,6 +20,7 @@ type Entry struct {
 	Confidence   *float64 `json:"confidence,omitempty"`
 
 	Overconfident bool           `json:"held"`
+	Assumed       bool           `json:"unexamined,omitempty"`
 	Repair        string         `json:"needs_repair,omitempty"`
 	Answer        string         `json:"answer,omitempty"`
 	Outcome       *bool          `json:"outcome,omitempty"`
@@ -36,7 +37,7 @@ func view(e mind.Entry, now time.Time) Entry {
 	v := Entry{
 		Key: e.Key, Kind: e.Kind, Status: e.Status, Revision: e.Revision, Origin: e.Origin, Content: e.Clone(),
 		Alternatives: append([]string{}, e.Alternatives...), Overconfident: e.Overconfident(), Answer: e.Answer,
-		Created: e.Born.At, Confirmed: e.ReviewedAt, Repair: e.Repair,
+		Created: e.Born.At, Confirmed: e.ReviewedAt, Repair: e.Repair, Assumed: e.Assumed(),
 	}
 	if e.Outcome != nil {
 		v.Outcome = new(*e.Outcome)

@@ -194,7 +194,9 @@ func writeMarkdownEntry(w io.Writer, e Why) {
 		}
 	}
 	field("Status", strings.ReplaceAll(string(e.Status), "_", " "))
-	if e.Overconfident {
+	if e.Assumed {
+		field("Confidence", "none (unexamined)")
+	} else if e.Overconfident {
 		field("Confidence", fmt.Sprintf("%.2f (unexamined)", *e.Confidence))
 	} else if e.Confidence != nil {
 		field("Confidence", fmt.Sprintf("%.2f", *e.Confidence))
@@ -215,9 +217,10 @@ func writeMarkdownEntry(w io.Writer, e Why) {
 	field("Enables", e.Enables)
 	field("Routed to", e.RoutedTo)
 	field("Project", e.Project)
+	field("Written in", e.WrittenIn.String())
 	fmt.Fprint(w, "\nHistory:\n\n")
 	for _, r := range e.Revisions {
-		step := fmt.Sprintf("%s, %s by %s: %s", r.Time.Format(time.DateOnly), r.Action, r.Origin.Kind.Someone(), r.Value)
+		step := fmt.Sprintf("%s, %s by %s: %s", r.Time.Format(time.DateOnly), r.Action, r.Origin.Someone(), r.Value)
 		if r.Confidence != nil {
 			step += fmt.Sprintf(" (%.2f)", *r.Confidence)
 		}

@@ -152,14 +152,14 @@ func (a *App) Challenge(ctx context.Context, key, model string) (Hand, error) {
 	if err := a.mayAsk(model); err != nil {
 		return Hand{}, err
 	}
-	e, err := read(ctx, a, func(tx *store.Tx) (mind.Entry, error) { return liveEntry(tx, key) })
+	e, err := read(ctx, a, func(tx *store.Tx) (mind.Entry, error) { return a.find(tx, key) })
 	if err == nil {
-		err = checkClaims(key, e.Kind)
+		err = checkClaims(e.Key, e.Kind)
 	}
 	if err != nil {
 		return Hand{}, err
 	}
-	return a.request(ctx, key, hands.Challenge, model)
+	return a.request(ctx, e.Key, hands.Challenge, model)
 }
 
 // An Investigation is a question, and what was done about it.

@@ -203,5 +203,5 @@ func (l *handLibrary) Quote(ctx context.Context, id int64, words string) (string
 
 func (l *handLibrary) Claim(key string) (string, bool) {
 	e := l.entries[key]
-	return e.Value, e.Kind.Confident() && e.Status == mind.Open
+	return e.Value, e.Kind.Claims() && e.Status == mind.Open
 }

@@ -164,7 +164,7 @@ func filesOf(o store.Outline) mind.Content {
 // A model words its entries from what it has read, so they count as outside text.
 func byModel(e mind.Entry) bool { return e.Origin.Kind == mind.Model }
 
-func speakable(o store.Outline) bool { return o.Kind.Confident() && o.Origin != mind.Model }
+func speakable(o store.Outline) bool { return o.Kind.Claims() && o.Origin != mind.Model }
 
 // A fileFocus picks the file tripwires to test. The zero value picks none.
 type fileFocus struct {
@@ -382,9 +382,9 @@ func (g *HookView) examine(ctx context.Context, focus fileFocus, choose func(*st
 	}
 	s := mind.NewState(g.app.Now(), x.entries, slices.Concat(x.evidence, x.fileTrips), nil).At(g.app.Now(), x.sources)
 	for _, key := range x.chosen {
-		if e, _ := s.Entry(key); e.Kind.Confident() && !byModel(e) {
+		if e, _ := s.Entry(key); e.Kind.Claims() && !byModel(e) {
 			found.Assumptions = append(found.Assumptions, Assumption{
-				Key: e.Key, Value: e.Value, Kind: e.Kind, Confidence: e.Confidence, Unexamined: e.Overconfident(),
+				Key: e.Key, Value: e.Value, Kind: e.Kind, Confidence: e.Confidence, Unexamined: e.Overconfident() || e.Assumed(),
 				Alternatives: e.Alternatives, Here: g.here(e.Project, e.Content), Doubt: doubtOn(s, e),
 			})
 		}

@@ -36,7 +36,8 @@ func (a *App) Judge(ctx context.Context, j Judgement) (mind.Evidence, error) {
 		return mind.Evidence{}, err
 	}
 	return write(ctx, a, func(tx *store.Tx) (ev mind.Evidence, err error) {
-		if _, err = a.visibleEntry(tx, j.Key); err == nil {
+		e, err := a.find(tx, j.Key)
+		if j.Key = e.Key; err == nil {
 			_, err = a.visibleItem(tx, j.Item)
 		}
 		if err != nil {
@@ -58,6 +59,9 @@ func judge(tx *store.Tx, j Judgement, by mind.Origin) (ev mind.Evidence, err err
 	it, err := findItem(tx, j.Item)
 	if err != nil {
 		return ev, err
+	}
+	if e.WrittenIn.Is(it) {
+		return ev, fault.Invalid(fmt.Sprintf("%q was taken from item %d, which is no evidence for it", e.Key, it.ID), "judge another item")
 	}
 	earlier, err := tx.EvidenceFromItem(it.ID)
 	if err != nil {

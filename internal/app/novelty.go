@@ -146,4 +146,6 @@ func noveltyHistory(tx *store.Tx, h *mind.History) error {
 	return err
 }
 
-func opensCategory(r mind.Revision) bool { return r.Action == mind.Create && r.Origin == wordMatching }
+func opensCategory(r mind.Revision) bool {
+	return r.Action == mind.Create && r.Origin == mind.WordMatching
+}

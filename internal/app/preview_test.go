@@ -29,17 +29,17 @@ func TestPreviewFindsWhatHoldingWouldAndStoresNothing(t *testing.T) {
 	}
 }
 
-func TestSuggestedKeysAndOnlyNew(t *testing.T) {
+func TestReadableKeysAndOnlyNew(t *testing.T) {
 	a := openMind(t)
-	believe(t, a, "the-fee-stays-low", "The fee stays low this year", mind.Draft{})
-	for value, want := range map[string]string{
-		"The fee stays low, always": "the-fee-stays-low-2", "the fee stays low this year": "the-fee-stays-low", "?!": "belief", "Größe zählt": "größe-zählt",
+	for _, c := range [][2]string{
+		{"The fee stays low", "fee-stays-low"}, {"Our fee stays low", "fee-stays-low-2"}, {"the fee stays low", "fee-stays-low"},
+		{"The fee is not low", "fee-not-low"}, {"?!", "assumption"}, {"Größe zählt", "größe-zählt"},
 	} {
-		if got := must(a.SuggestKey(t.Context(), mind.Belief, value))(t); got != want {
-			t.Errorf("%q gives %q, want %q", value, got, want)
+		if got := must(a.Hold(t.Context(), Holding{Kind: mind.Assumption, Draft: mind.Draft{Value: &c[0]}}))(t).Key; got != c[1] {
+			t.Errorf("%q gives %q, want %q", c[0], got, c[1])
 		}
 	}
-	_, err := a.Hold(t.Context(), Holding{Kind: mind.Belief, Key: "the-fee-stays-low", Base: mind.OnlyNew, Draft: mind.Draft{Value: new("Other")}})
+	_, err := a.Hold(t.Context(), Holding{Kind: mind.Belief, Key: "fee-stays-low", Base: mind.OnlyNew, Draft: mind.Draft{Value: new("Other")}})
 	if fault.CodeOf(err) != fault.CodeStale {
 		t.Errorf("a taken key gave %v", err)
 	}

@@ -24,11 +24,12 @@ func (a *App) Propose(ctx context.Context, h Holding) (mind.Evidence, error) {
 		return mind.Evidence{}, err
 	}
 	return write(ctx, a, func(tx *store.Tx) (ev mind.Evidence, err error) {
+		h := a.withKeys(tx, h)
 		e, err := a.visibleEntry(tx, h.Key)
 		if err != nil {
 			return ev, err
 		}
-		if h.Kind != e.Kind || !e.Watched() {
+		if h.Kind != e.Kind && (e.Kind != mind.Assumption || h.Kind != mind.Belief) || !e.Watched() {
 			return ev, fault.Refused(fmt.Sprintf("%q is %s (%s), and takes no such proposal", e.Key, e.Kind.One(), e.Status), "use another key, or tell the person")
 		}
 		v, err := a.agentFilter(tx)
@@ -86,7 +87,7 @@ func (a *App) Accept(ctx context.Context, key, id string, view *InView) (Changed
 		return Changed{}, err
 	}
 	return write(ctx, a, func(tx *store.Tx) (Changed, error) {
-		e, err := liveEntry(tx, key)
+		e, err := a.find(tx, key)
 		if err != nil {
 			return Changed{}, err
 		}
@@ -107,6 +108,6 @@ func (a *App) Accept(ctx context.Context, key, id string, view *InView) (Changed
 		if ev.Judge.Kind == mind.Agent && ev.Item == 0 && ev.Reason != "" { // other reasons may repeat outside text
 			reason += ": " + ev.Reason
 		}
-		return a.apply(tx, mind.Change{Action: mind.Hold, Kind: e.Kind, Key: key, Draft: ev.Proposal.Draft, Reason: reason, Origin: origin, Accepts: ev.ID()}, view, nil)
+		return a.apply(tx, mind.Change{Action: mind.Hold, Kind: e.Kind, Key: e.Key, Draft: ev.Proposal.Draft, Reason: reason, Origin: origin, Accepts: ev.ID()}, view, nil)
 	})
 }

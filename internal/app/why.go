@@ -49,13 +49,13 @@ type Evidence struct {
 
 // Why explains an entry.
 func (a *App) Why(ctx context.Context, key string) (Why, error) {
-	return indexSearch(ctx, a, func(tx *store.Tx, s mind.State) (Why, error) { return a.whyInFull(tx, s, key) })
-}
-
-// KindOf returns an entry's kind, and reads nothing else of the Mind.
-func (a *App) KindOf(ctx context.Context, key string) (mind.Kind, error) {
-	e, err := read(ctx, a, func(tx *store.Tx) (mind.Entry, error) { return a.visibleEntry(tx, key) })
-	return e.Kind, err
+	return indexSearch(ctx, a, func(tx *store.Tx, s mind.State) (Why, error) {
+		e, err := findIn(s, key)
+		if err != nil {
+			return Why{}, err
+		}
+		return a.whyInFull(tx, s, e.Key)
+	})
 }
 
 // whyInFull adds to why what would cost too much for every entry of a Mind.
@@ -181,6 +181,9 @@ func editsBetween(was, is Entry) (edits []Edit) {
 		} else if after != before {
 			edits = append(edits, Edit{name, after})
 		}
+	}
+	if was.Kind != is.Kind {
+		edits = append(edits, Edit{"Examined", "it is now " + is.Kind.One()})
 	}
 	list("New alternative", "No longer an alternative", was.Alternatives, is.Alternatives)
 	list("New tripwire", "No longer a tripwire", was.Tripwires, is.Tripwires)

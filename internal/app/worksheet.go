@@ -24,17 +24,17 @@ func (a *App) Worksheet(ctx context.Context, key string) (Worksheet, error) {
 	if err != nil {
 		return Worksheet{}, err
 	}
-	if err := checkClaims(key, why.Kind); err != nil {
+	if err := checkClaims(why.Key, why.Kind); err != nil {
 		return Worksheet{}, err
 	}
 	return Worksheet{Why: why, Adages: adagesFor(why), Advocate: advocateQuestions(why), Framework: frameworkQuestions(why)}, nil
 }
 
 func checkClaims(key string, kind mind.Kind) error {
-	if kind.Confident() {
+	if kind.Claims() {
 		return nil
 	}
-	return fault.Invalid(fmt.Sprintf("%q is %s, which claims nothing", key, kind.One()), "challenge a belief, a knowledge entry or a decision")
+	return fault.Invalid(fmt.Sprintf("%q is %s, which claims nothing", key, kind.One()), "challenge an assumption, a belief, a knowledge entry or a decision")
 }
 
 // adagesFor returns the sayings that the holder used, or else the one that their position implies.

@@ -74,13 +74,15 @@ type Point struct {
 	OtherRules    []string       `json:"other_rules,omitempty"` // that have tripped too
 	Resting       []string       `json:"resting_on_it,omitempty"`
 	Command       string         `json:"command,omitempty"`
+	Assumed       bool           `json:"unexamined,omitempty"`
+	WrittenIn     *mind.Place    `json:"written_in,omitempty"`
 }
 
 func pointFor(s mind.State, key, verb string) Point {
 	e, _ := s.Entry(key)
 	return Point{
 		Key: e.Key, Kind: e.Kind, Value: e.Value, Alternatives: slices.Clone(e.Alternatives), Confidence: e.Confidence, Overconfident: e.Overconfident(),
-		Confirmed: s.Confirmed(e), Created: e.Born.At, Command: display.Command(verb, e.Key),
+		Confirmed: s.Confirmed(e), Created: e.Born.At, Command: display.Command(verb, e.Key), Assumed: e.Assumed(), WrittenIn: e.WrittenIn,
 	}
 }
 

@@ -213,6 +213,9 @@ func (p Point) Block(now time.Time) Block {
 	case len(p.Alternatives) > 0:
 		notes = append(notes, "It could be: "+listOf(p.Alternatives, "; ", 3)+".")
 	}
+	if p.WrittenIn != nil {
+		notes = append(notes, "Now in doubt: "+display.Line(p.WrittenIn.String())+".")
+	}
 	if len(p.Resting) > 0 {
 		notes = append(notes, "Resting on it: "+listOf(p.Resting, "; ", 3)+".")
 	}
@@ -224,6 +227,8 @@ func (p Point) quoted(label string, now time.Time) Block {
 	block := Block{Label: label, Lead: display.Short(p.Value, valueLength)}
 	if p.Kind == mind.Decision {
 		block.Lead += fmt.Sprintf(" (decided %s%s)", when.Date(p.Created, now), p.unexamined())
+	} else if p.Assumed {
+		block.Lead += " (assumed, unexamined)"
 	} else if p.Kind.Conditional() && p.Alert != mind.AlertCertainty { // that alert gives the confidence itself
 		block.Lead += fmt.Sprintf(" (%.2f%s)", p.Confidence, p.unexamined())
 	}
@@ -234,7 +239,7 @@ func (p Point) quoted(label string, now time.Time) Block {
 }
 
 func (p Point) unexamined() string {
-	if p.Overconfident && p.Alert != mind.AlertCertainty {
+	if p.Assumed || p.Overconfident && p.Alert != mind.AlertCertainty {
 		return ", unexamined"
 	}
 	return ""

@@ -205,7 +205,7 @@ func (b Brief) tally() string {
 		parts = append(parts, caveat)
 	}
 	if b.Watching == 0 {
-		parts = append(parts, "Nothing is watched yet: see `mindful-harness believe --help`.")
+		parts = append(parts, "Nothing is watched yet: `mindful-harness init` starts from what you have written.")
 	}
 	return strings.Join(parts, " ")
 }

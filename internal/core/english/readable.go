@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/mindful-harness/mindful-harness/internal/core/display"
 )
 
 const technicalMarks = "_={}<>\\|~@^"
@@ -84,4 +86,30 @@ func FirstUnit(s string) string {
 // HasAmountIn reports whether s has an amount in a unit.
 func HasAmountIn(s, unit string) bool {
 	return slices.ContainsFunc(Quantities(s), func(q Quantity) bool { return q.Unit == unit })
+}
+
+// Gist returns a sentence without the courtesies that lead up to what it says, short enough to be an alternative.
+func Gist(sentence string) string {
+	const longest = 200
+	gist := strings.Join(strings.Fields(sentence), " ")
+	for _, opening := range []string{
+		"unfortunately", "however", "also", "fyi", "as a reminder", "just a reminder", "heads up", "effective immediately", "please note", "please be advised",
+		"please be aware", "note", "we regret to inform you", "we are writing to inform you", "we are writing to let you know", "this is to inform you",
+	} {
+		if len(gist) > len(opening)+10 && strings.EqualFold(gist[:len(opening)], opening) {
+			for _, joint := range []string{", ", ": ", " that ", " - "} {
+				if rest, ok := strings.CutPrefix(gist[len(opening):], joint); ok {
+					gist = rest
+					break
+				}
+			}
+		}
+	}
+	return display.Short(display.Capitalised(strings.TrimRight(gist, ".!")), longest)
+}
+
+// IsFiller reports whether a word can be left out of a name without changing what it says.
+func IsFiller(word string) bool {
+	tokens := Tokens(word)
+	return len(tokens) == 1 && tokens[0].Stop && !IsNegator(tokens[0])
 }

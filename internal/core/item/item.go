@@ -4,6 +4,7 @@ package item
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -142,4 +143,9 @@ func (it Item) ReadAt(now time.Time) Item {
 	}
 	it.Postdated = it.Event == nil && it.Time.After(now.Add(wrongZone))
 	return it
+}
+
+// IsAmong reports whether one of some marks is the item's identity or its digest.
+func (it Item) IsAmong(marks []string) bool {
+	return slices.Contains(marks, it.Identity) || slices.Contains(marks, it.Digest)
 }

@@ -31,6 +31,9 @@ const keyField = "legacy_key"
 func (f File) Entries(now time.Time) (entries []mind.Entry) {
 	saved, keyed, listed := Time(f.SavedAt, now), f.keyed(), f.listed()
 	for _, kind := range mind.Kinds {
+		if kind == mind.Assumption {
+			continue
+		}
 		if kind.Conditional() {
 			for _, m := range *keyed[kind] {
 				r := Record{}

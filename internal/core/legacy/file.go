@@ -152,6 +152,9 @@ func emptySections() (s Sections) {
 func (s *Sections) add(e mind.Entry, key string, r Record) {
 	switch {
 	case e.Status == mind.Retired || (e.Outcome != nil && !*e.Outcome):
+	case e.Kind == mind.Assumption: // the format has none, and a belief there needs alternatives
+		e.Kind, e.Value, e.RoutedTo = mind.Question, "Assumed, and not yet examined: "+e.Value, mind.ToFirehose
+		s.add(e, key, describe(e))
 	case e.Kind.Conditional():
 		section := s.keyed()[e.Kind]
 		*section = append(*section, Member[Record]{key, r})

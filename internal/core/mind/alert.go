@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/core/english"
 )
 
 // An AlertKind says why an entry needs its holder.
@@ -49,6 +51,11 @@ type Alert struct {
 	Happened []string `json:"-"`
 	// MoreResting says that Resting is not all.
 	MoreResting bool `json:"more_resting_on_it,omitempty"`
+	// Assumed marks an assumption, and Suggests is a first alternative for it, from the quote.
+	Assumed  bool   `json:"unexamined,omitempty"`
+	Suggests string `json:"suggested_alternative,omitempty"`
+	// WrittenIn is the line of a document that the alert puts in doubt.
+	WrittenIn *Place `json:"written_in,omitempty"`
 	// CannotTell marks a deadline that passed after a source was last read.
 	CannotTell bool `json:"cannot_tell,omitempty"`
 }
@@ -87,6 +94,9 @@ func (s State) Alert(e Entry) (Alert, bool) {
 			continue
 		}
 		alert.Key, alert.Value, alert.Overconfident = e.Key, e.Value, e.Overconfident()
+		if alert.Assumed, alert.WrittenIn = e.Assumed(), e.WrittenIn; alert.Assumed && alert.Cause == "" && len(alert.Evidence) > 0 {
+			alert.Suggests = cmp.Or(alert.Evidence[0].PointsTo, english.Gist(alert.Quote))
+		}
 		for dependent := range s.openDependents(e.Key) {
 			if alert.MoreResting = len(alert.Resting) == RestingShown; alert.MoreResting {
 				break

@@ -100,7 +100,11 @@ func Apply(current *Entry, c Change, at Mark) (Applied, error) {
 	case Hold:
 		e, c.Action, err = hold(e, c, at)
 		if err == nil && c.Action != Create {
-			answering = e.answerByRevising(current.Content, c, at)
+			before := current.Content
+			if current.Kind != e.Kind && c.Draft.Confidence == nil { // to examine an assumption is no change of mind
+				before.Confidence = e.Confidence
+			}
+			answering = e.answerByRevising(before, c, at)
 		}
 	case Undo:
 		e.Status = Undone
@@ -162,11 +166,14 @@ func permit(current *Entry, c Change) error {
 
 func hold(e Entry, c Change, at Mark) (Entry, Action, error) {
 	action := Revise
-	if e.Revision == 0 || e.Status == Undone {
+	switch c.Kind = c.kindFor(e); {
+	case e.Revision == 0 || e.Status == Undone:
 		action, e = Create, blank(c.Key, c.Kind, at)
-	} else if e.Kind != c.Kind {
+	case !e.Kind.Becomes(c.Kind):
 		return e, action, fault.Invalid(
 			fmt.Sprintf("the key %q already names %s", c.Key, e.Kind.One()), "choose another key")
+	case e.Kind != c.Kind:
+		e.Kind, e.Confidence = c.Kind, defaultConfidence
 	}
 	content := c.Draft.Over(e.Content, at.At)
 	if err := CheckText(content.texts()...); err != nil {
@@ -198,6 +205,23 @@ func hold(e Entry, c Change, at Mark) (Entry, Action, error) {
 		}
 	}
 	return e, action, nil
+}
+
+// kindFor makes a belief of an assumption that is given two alternatives. The options that a document
+// lists are no examination, and what has been examined does not go back to being assumed.
+func (c Change) kindFor(e Entry) Kind {
+	if c.Kind != Assumption {
+		return c.Kind
+	}
+	value := e.Value
+	set(&value, c.Draft.Value)
+	switch {
+	case e.Kind.Confident() && e.Status != Undone && validate.Fold(value) == validate.Fold(e.Value):
+		return e.Kind
+	case c.Draft.WrittenIn == nil && len(validate.Distinct(c.Draft.Alternatives, value)) >= validate.Fewest:
+		return Belief
+	}
+	return Assumption
 }
 
 // answerByRevising lets a change of mind answer what was shown, and a person's removal
@@ -266,7 +290,7 @@ func (e *Entry) respond(c Change, at Mark) (a Answering, err error) {
 		return a, nil
 	}
 	a = e.see(c, c.Shown, at)
-	e.Asked = e.Asked || a.Has(AlertCertainty) || !e.Kind.Confident()
+	e.Asked = e.Asked || a.Has(AlertCertainty) || !e.Kind.Claims()
 	switch c.Action {
 	case Keep:
 		return a, e.keep(c, at)

@@ -30,6 +30,7 @@ type Draft struct {
 	Project      *string    `json:"project,omitzero"`
 	Stakes       []string   `json:"stakes,omitzero"`
 	ReviewBy     *time.Time `json:"review_by,omitzero"`
+	WrittenIn    *Place     `json:"written_in,omitzero"`
 
 	Cues []string `json:"cues,omitzero"`
 	From []string `json:"from,omitzero"`
@@ -86,6 +87,7 @@ func (d Draft) Over(c Content, now time.Time) Content {
 	set(&c.Confidence, d.Confidence)
 	set(&c.Project, d.Project)
 	set(&c.ReviewBy, d.ReviewBy)
+	c.WrittenIn = cmp.Or(d.WrittenIn, c.WrittenIn)
 	if d.Dir != nil && *d.Dir != c.Dir {
 		for kind, list := range c.Listed {
 			if kind.ReadsFiles() {

@@ -45,6 +45,8 @@ type Content struct {
 	Stakes       []string  `json:"stakes,omitempty"` // as the holder stated them
 	ReviewBy     time.Time `json:"review_by,omitzero"`
 
+	WrittenIn *Place `json:"written_in,omitempty"` // the document that it was taken from
+
 	Cues []string `json:"cues,omitempty"`
 	From []string `json:"from,omitempty"`
 	tripwire.Rules
@@ -65,6 +67,9 @@ func (c Content) Clone() Content {
 	}
 	for _, list := range c.Listed {
 		*list = slices.Clone(*list)
+	}
+	if c.WrittenIn != nil {
+		c.WrittenIn = new(*c.WrittenIn)
 	}
 	c.Expects, c.EventSince = slices.Clone(c.Expects), maps.Clone(c.EventSince)
 	return c
@@ -122,6 +127,9 @@ func (e Entry) Personal() bool { return e.Origin.Kind == Human || e.Origin.Kind 
 func (e Entry) Overconfident() bool {
 	return e.Status == Open && e.Kind.Confident() && e.Confidence >= validate.Certain && !e.Examined
 }
+
+// Assumed reports whether the entry is held without having been examined.
+func (e Entry) Assumed() bool { return e.Status == Open && e.Kind == Assumption }
 
 const (
 	day             = 24 * time.Hour

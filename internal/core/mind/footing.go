@@ -207,6 +207,8 @@ func CheckFoundations(e Entry, find func(key string) (*Entry, error)) error {
 			switch {
 			case err != nil:
 				return err
+			case base != nil && base.Status != Undone && base.Kind == Assumption && key == first:
+				return fault.Invalid(fmt.Sprintf("%q cannot rest on %q, which is an unexamined assumption", e.Key, key), "give that one two alternatives first")
 			case base != nil && base.Status != Undone:
 				queue = append(queue, base.RestsOn...)
 			case key == first:

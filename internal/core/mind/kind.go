@@ -7,7 +7,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 )
 
-// A Kind is one of the seven categories, or a decision.
+// A Kind is one of the seven categories, a decision, or an assumption.
 type Kind string
 
 // The kinds of entry.
@@ -20,10 +20,12 @@ const (
 	Opportunity Kind = "opportunity"
 	Idea        Kind = "idea"
 	Decision    Kind = "decision"
+	// An Assumption is a claim that has not been examined yet. Two alternatives make it a belief.
+	Assumption Kind = "assumption"
 )
 
 // Kinds lists every kind, in the order in which they are shown.
-var Kinds = []Kind{Belief, Knowledge, Decision, Question, Interest, Curiosity, Opportunity, Idea}
+var Kinds = []Kind{Belief, Knowledge, Decision, Assumption, Question, Interest, Curiosity, Opportunity, Idea}
 
 // ParseKind reads the name of a kind, singular or plural.
 func ParseKind(name string) (Kind, error) {
@@ -54,7 +56,7 @@ func (k Kind) One() string {
 	switch k {
 	case Knowledge:
 		return "a knowledge entry"
-	case Interest, Opportunity, Idea:
+	case Assumption, Interest, Opportunity, Idea:
 		return "an " + string(k)
 	default:
 		return "a " + string(k)
@@ -66,6 +68,12 @@ func (k Kind) Conditional() bool { return k == Belief || k == Knowledge }
 
 // Confident reports whether entries of the kind carry a confidence.
 func (k Kind) Confident() bool { return k.Conditional() || k == Decision }
+
+// Claims reports whether entries of the kind say something that evidence could undercut.
+func (k Kind) Claims() bool { return k.Confident() || k == Assumption }
+
+// Becomes reports whether an entry of the kind can be held as another, with the same history.
+func (k Kind) Becomes(other Kind) bool { return k == other || k == Assumption && other.Confident() }
 
 // Where a question can be routed.
 const (

@@ -46,6 +46,10 @@ func checked(kind Kind, c Content) (Content, error) {
 		if n := len(c.Connects); n < validate.Fewest {
 			return c, fault.Missing(fmt.Sprintf("an idea connects 2 or more things and this has %d", n), "add another", "connects")
 		}
+	case Assumption:
+		if c.Alternatives = validate.Distinct(c.Alternatives, c.Value); c.Confidence != 0 {
+			return c, fault.Missing("an assumption has no confidence", "give it two alternatives, which make it a belief", "alternatives")
+		}
 	case Interest, Curiosity:
 	default:
 		_, err := ParseKind(string(kind))
@@ -110,6 +114,9 @@ func (c Content) texts() []string {
 	texts := slices.Concat([]string{c.Value, c.Framing, c.Next, c.Enables, c.RoutedTo},
 		c.Alternatives, c.ReviseIf, c.Cites, c.RestsOn, c.Connects, c.Cues, c.From, c.Stakes,
 		c.Texts())
+	if c.WrittenIn != nil {
+		texts = append(texts, c.WrittenIn.Path, c.WrittenIn.Part, c.WrittenIn.Identity, c.WrittenIn.Digest, c.WrittenIn.Passage)
+	}
 	for _, rule := range c.Expects {
 		texts = append(texts, rule.Arg)
 	}

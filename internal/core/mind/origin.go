@@ -43,13 +43,32 @@ func (a Actor) Someone() string {
 	}
 }
 
+// WordMatching is the origin of a category's interest. It has a model's rights, though no model made it.
+var WordMatching = Origin{Kind: Model, Name: "word matching"}
+
+// Someone names the party in a sentence, without its own name.
+func (o Origin) Someone() string {
+	if o == WordMatching {
+		return o.Name
+	}
+	return o.Kind.Someone()
+}
+
 // Who names the party in a sentence, with a person's or an agent's own name if that is known.
 func (o Origin) Who() string {
 	if o.Local() {
 		return "the local judge"
 	}
 	if o.Name == "" || o.Kind == Model {
-		return o.Kind.Someone()
+		return o.Someone()
 	}
 	return o.Kind.Someone() + " (" + o.Name + ")"
+}
+
+// Signed is Who with a model's name too.
+func (o Origin) Signed() string {
+	if o.Kind == Model && o.Name != "" && o != WordMatching {
+		return o.Someone() + " (" + o.Name + ")"
+	}
+	return o.Who()
 }

@@ -49,7 +49,7 @@ func (c Content) NeedsJudgement() []string {
 
 // Watched reports whether the entry is a standing query.
 func (e Entry) Watched() bool {
-	return e.Status == Open && (e.Kind.Confident() || (e.Kind == Question && e.RoutedTo == ToFirehose))
+	return e.Status == Open && (e.Kind.Claims() || (e.Kind == Question && e.RoutedTo == ToFirehose))
 }
 
 // Query returns what the watch looks for on the entry's behalf, which is
@@ -59,7 +59,7 @@ func (e Entry) Query() watch.Query {
 		return watch.Query{}
 	}
 	var hints []string
-	if e.Kind.Confident() {
+	if e.Kind.Claims() {
 		hints = append(hints, e.Key)
 	}
 	if e.Framing != "" {
@@ -67,6 +67,6 @@ func (e Entry) Query() watch.Query {
 	}
 	return watch.Query{
 		Key: e.Key, Text: e.Value, Cues: e.Cues, Tripwires: e.Tripwires(),
-		Context: slices.Concat(hints, e.Alternatives, e.ReviseIf),
+		Context: slices.Concat(hints, e.Alternatives, e.ReviseIf), Except: e.WrittenIn.marks(),
 	}
 }

@@ -82,7 +82,7 @@ func (e Entry) Wording() string {
 }
 
 // Judgeable reports whether the entry makes a claim that a judge could find undercut.
-func (e Entry) Judgeable() bool { return e.Watched() && e.Kind.Confident() }
+func (e Entry) Judgeable() bool { return e.Watched() && e.Kind.Claims() }
 
 // Outcomes returns what a passage may point to in the entry's place: its alternatives, and its triggers that no rule tests.
 func (c Content) Outcomes() []string { return slices.Concat(c.Alternatives, c.NeedsJudgement()) }

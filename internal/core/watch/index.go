@@ -23,6 +23,7 @@ type Index struct {
 	sieve    sieve
 	always   []int32 // probes that no term can rule out
 	matches  sync.Pool
+	except   map[string][]string // each query's Except, by key
 }
 
 type entry struct {
@@ -47,8 +48,11 @@ const grain = 1 << 12
 
 // NewIndex indexes queries.
 func NewIndex(queries []Query) *Index {
-	x := &Index{}
+	x := &Index{except: map[string][]string{}}
 	for i, q := range queries {
+		if q.Except != nil {
+			x.except[q.Key] = q.Except
+		}
 		x.entries = append(x.entries, entry{q.Key, sync.OnceValue(func() english.Claim { return english.NewClaim(q.Text) })})
 		for _, p := range q.probes() {
 			p.entry = i
@@ -89,6 +93,13 @@ func (x *Index) number(term string) int32 {
 // Match returns, in the order of the queries, a finding for each sentence that trips a rule and each
 // awaited party that wrote. Failing those it gives a rule's near miss, or the query's best related passage.
 func (x *Index) Match(r *Reading) []Finding {
+	if len(x.except) == 0 {
+		return x.matchAll(r)
+	}
+	return slices.DeleteFunc(x.matchAll(r), func(f Finding) bool { return r.item.IsAmong(x.except[f.Key]) })
+}
+
+func (x *Index) matchAll(r *Reading) []Finding {
 	if len(x.entries) == 0 {
 		return nil
 	}

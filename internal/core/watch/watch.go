@@ -12,6 +12,7 @@ type Query struct {
 	Context   []string // weaker hints: the key, framing, alternatives and triggers
 	Cues      []string // other wording for Text, each enough by itself
 	Tripwires []tripwire.Tripwire
+	Except    []string // the identities and digests of items to pass over
 }
 
 // A Finding is a passage that bears on a query.

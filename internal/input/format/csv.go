@@ -37,6 +37,7 @@ func readCSV(data []byte, charset string) (document, error) {
 		}
 	}
 	d, err := s.document()
+	d.source, d.isSheet = source.text, true
 	if d.warn(source.warnings...); isCutInQuotes(body, rows) {
 		d.warn(fault.Failed("may be truncated: a quotation mark is not closed", checkOriginal))
 	}

@@ -25,6 +25,11 @@ type document struct {
 	date                      string // as it was written
 	tight                     string // if text may have rows: without their headings, blank lines and tabs, as digests have it
 	warnings                  []error
+
+	// These are for its outline.
+	source              string // the file itself, if its lines are what a person sees
+	isMarkdown, isSheet bool
+	headings            map[string]int // the level of each
 }
 
 // warn adds the first hundred warnings that are not nil.
@@ -97,7 +102,9 @@ func (d document) result(from origin) (r Result) {
 			it.Time = written
 		}
 	}
-	r.Items = []item.Item{it}
+	if r.Items = []item.Item{it}; from.options.Outline && !from.options.attached {
+		r.Outline = d.outline(from.name)
+	}
 	return r
 }
 
@@ -106,7 +113,8 @@ func readText(data []byte, charset string) (document, error) {
 		return document{}, errBinary
 	}
 	text, warning := decodeText(data, charset)
-	d := document{text: unixLines(text)}
+	text = unixLines(text)
+	d := document{text: text, source: text}
 	d.warn(warning)
 	return d, nil
 }

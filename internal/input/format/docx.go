@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"path"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -68,10 +69,11 @@ type wordText struct {
 
 // A wordElement holds what an element hands down to its children.
 type wordElement struct {
-	name    string
-	removed bool // deleted, moved away, or a second copy of something
-	hidden  bool
-	raised  bool
+	name         string
+	removed      bool // deleted, moved away, or a second copy of something
+	hidden       bool
+	raised       bool
+	level, start int // of a heading, and of its text
 }
 
 func (w *wordText) token(token xml.Token, depth int) {
@@ -95,6 +97,9 @@ func (w *wordText) token(token xml.Token, depth int) {
 		switch name := t.Name.Local; {
 		case parent.removed:
 		case name == "p":
+			if e := w.open[depth]; e.level > 0 {
+				w.markHeading(e.start, e.level)
+			}
 			w.endParagraph()
 		case name == "tc":
 			w.closeCell()
@@ -134,6 +139,10 @@ func (w *wordText) start(t xml.StartElement, depth int) {
 		}
 	case "pStyle", "rStyle":
 		owner.hidden = owner.hidden || w.styles.hides(xmlAttribute(t, "val"))
+		if level, isHeading := strings.CutPrefix(strings.ToLower(xmlAttribute(t, "val")), "heading"); isHeading || level == "title" {
+			owner.level, _ = strconv.Atoi(level) // a title stands above them all
+			owner.level, owner.start = owner.level+1, w.out.Len()
+		}
 	case "vanish":
 		owner.hidden = isOn(t)
 	case "strike", "dstrike":

@@ -73,7 +73,6 @@ type renderer struct {
 	published bool                  // a page or a post, not mail
 	leavesOut func(*html.Node) bool // may be nil
 	only      map[*html.Node]bool   // if set, the elements whose text is wanted
-	headings  []string              // all that are visible
 	heading   string                // the first visible h1
 }
 
@@ -101,7 +100,7 @@ func (r *renderer) node(n *html.Node, l look) {
 	}
 	switch n.DataAtom {
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
-		if r.headings = append(r.headings, strings.TrimSpace(r.out.String()[start:])); n.DataAtom == atom.H1 && r.heading == "" {
+		if r.markHeading(start, int(n.Data[1]-'0')); n.DataAtom == atom.H1 && r.heading == "" {
 			r.heading = r.out.String()[start:]
 		}
 	case atom.Td, atom.Th:

@@ -46,7 +46,7 @@ func readMarkdown(data []byte, charset string) (document, error) {
 	}
 	d, err := article(page)
 	d.title, d.author, d.date = cmp.Or(matter["title"], d.title), matter["author"], matter["date"]
-	d.warnings = source.warnings
+	d.warnings, d.source, d.isMarkdown = source.warnings, source.text, true
 	return d, err
 }
 

@@ -27,6 +27,7 @@ func readMarkup(data []byte, charset string) (document, error) {
 	}
 	d, err := p.document()
 	d.title, d.author, d.warnings = properties["title"], properties["author"], source.warnings
+	d.source = source.text
 	return d, err
 }
 

@@ -54,11 +54,10 @@ func ReadPage(name string, data []byte, charset, selector string) (Page, error) 
 
 func readWatched(data []byte, charset, selector string) (p Page, err error) {
 	var d document
-	var headings []string
 	if k, _ := kindOf("", data[:min(len(data), headBytes)]); k.read != nil && !k.isNamed(".html") { // terms are often a PDF
 		d, err = k.read(data, charset)
 	} else {
-		d, headings, err = mainText(data, charset, selector)
+		d, err = mainText(data, charset, selector)
 	}
 	switch {
 	case err != nil:
@@ -69,12 +68,9 @@ func readWatched(data []byte, charset, selector string) (p Page, err error) {
 		return p, fault.TooLarge("has more than the limit of 2 MiB of text", "watch a part of it, with --select")
 	}
 	p.Title = oneLine(d.title)
-	under, words, isHeading := "", secret.Mask(d.text), map[string]bool{}
-	for _, heading := range headings {
-		isHeading[heading] = true
-	}
+	under, words := "", secret.Mask(d.text)
 	for paragraph := range strings.SplitSeq(words, "\n\n") {
-		if isHeading[paragraph] {
+		if d.headings[paragraph] > 0 {
 			under = oneLine(paragraph)
 			p.Sentences = append(p.Sentences, PageSentence{Text: under})
 			continue
@@ -86,19 +82,19 @@ func readWatched(data []byte, charset, selector string) (p Page, err error) {
 	return p, nil
 }
 
-func mainText(data []byte, charset, selector string) (d document, headings []string, err error) {
+func mainText(data []byte, charset, selector string) (d document, err error) {
 	source, err := readText(data, pageCharset(data, charset))
 	if err != nil {
-		return d, nil, err
+		return d, err
 	}
 	root, err := parseHTML(source.text)
 	if err != nil {
-		return d, nil, err
+		return d, err
 	}
 	r := renderer{published: true, leavesOut: isFurniture}
 	matcher, err := cascadia.ParseGroup(cmp.Or(selector, "main, [role=main]"))
 	if err != nil {
-		return d, nil, CheckSelector(selector)
+		return d, CheckSelector(selector)
 	}
 	chosen := map[*html.Node]bool{}
 	for _, n := range cascadia.QueryAll(root, matcher) {
@@ -107,7 +103,7 @@ func mainText(data []byte, charset, selector string) (d document, headings []str
 	if len(chosen) > 0 {
 		r.only = chosen
 	} else if selector != "" {
-		return d, nil, fault.Failed(fmt.Sprintf("has nothing that matches %q", selector), "look at the page, and add it again with another --select")
+		return d, fault.Failed(fmt.Sprintf("has nothing that matches %q", selector), "look at the page, and add it again with another --select")
 	}
 	d, err = r.render(root)
 	for n := range root.Descendants() {
@@ -116,7 +112,7 @@ func mainText(data []byte, charset, selector string) (d document, headings []str
 		}
 	}
 	d.title = cmp.Or(d.title, r.heading)
-	return d, r.headings, err
+	return d, err
 }
 
 // isFurniture reports an element that says by its kind or its names that it is no part of the page's subject.

@@ -21,6 +21,7 @@ const maxBytes = 64 << 20
 // Options say how to read.
 type Options struct {
 	WithJunk    bool // read spam, trash and drafts too
+	Outline     bool // give each document's outline too
 	filedAsJunk bool
 	attached    bool   // the input is part of a message
 	depth       int    // of the zips and attachments around the input
@@ -63,8 +64,9 @@ type Result struct {
 	Items    []item.Item
 	Warnings []error
 	Err      error
-	Junk     bool   // it is spam, trash or a draft, and was left out
-	Unread   string // the identity of the event that Err is about, if it is one
+	Outline  []item.Block // of a document, if that was asked for
+	Junk     bool         // it is spam, trash or a draft, and was left out
+	Unread   string       // the identity of the event that Err is about, if it is one
 }
 
 // Parse reads the part. It may be called from any goroutine and never panics.

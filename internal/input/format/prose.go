@@ -17,6 +17,16 @@ type prose struct {
 	nesting int // of open tables. One inside another is only the text of a cell
 	cell    *tableCell
 	column  int // of the next cell
+
+	levels map[string]int // of headings
+}
+
+// markHeading notes that what has been written since an offset is a heading.
+func (p *prose) markHeading(start, level int) {
+	if p.levels == nil {
+		p.levels = map[string]int{}
+	}
+	p.levels[strings.TrimSpace(p.out.String()[start:])] = level
 }
 
 func (p *prose) write(words string) {
@@ -149,5 +159,5 @@ func (p *prose) document() (document, error) {
 	if out.Len()+len(written)-done > maxBytes {
 		return document{}, errUnpacked
 	}
-	return document{text: clean(out.String() + written[done:]), tight: clean(strings.ReplaceAll(written, "\t", " "))}, nil
+	return document{text: clean(out.String() + written[done:]), tight: clean(strings.ReplaceAll(written, "\t", " ")), headings: p.levels}, nil
 }

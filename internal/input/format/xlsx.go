@@ -52,6 +52,7 @@ func readXLSX(data []byte, _ string) (document, error) {
 		}
 	}
 	d, err := f.described(s.document())
+	d.isSheet = true
 	if uncalculated > 0 {
 		d.warn(fault.Failed("has "+display.Count(uncalculated, "formula")+" saved without a result", "open it in a spreadsheet program, and save it again"))
 	}

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"net/mail"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/input/credential"
+	"github.com/mindful-harness/mindful-harness/internal/input/format"
 )
 
 // RecentDays is how far back a new mailbox is read, unless its owner says.
@@ -101,3 +103,26 @@ func (s Spec) Resumes(earlier Spec) bool {
 
 // earliest is the time of the oldest mail to ask a server for.
 func (s Spec) earliest() time.Time { return cmp.Or(s.Since, s.ReceivedSince) }
+
+// KindFor says what kind of source a path or a mail address is. It is IMAP for an address at an unknown provider.
+func KindFor(typed string) (Kind, error) {
+	settled, _ := settlePath(Spec{Location: typed}) // it may be an address
+	path := cmp.Or(settled.Location, typed)
+	info, err := os.Stat(path)
+	_, domain, isMail := strings.Cut(strings.ToLower(typed), "@")
+	switch name, _, _ := strings.Cut(domain, "."); {
+	case err == nil && !info.IsDir():
+		return Mbox, nil
+	case err == nil && format.IsMaildir(path):
+		return Maildir, nil
+	case err == nil:
+		return Folder, nil
+	case !isMail || strings.ContainsAny(typed, `/\`):
+		return "", pathFault(path, err)
+	default:
+		return cmp.Or(map[string]Kind{
+			"gmail": "gmail", "googlemail": "gmail", "outlook": "outlook", "hotmail": "outlook", "live": "outlook",
+			"fastmail": "fastmail", "icloud": "icloud", "me": "icloud", "mac": "icloud",
+		}[name], IMAP), nil
+	}
+}

@@ -113,7 +113,7 @@ func proposalClaim(p saidProposal, related []mind.Entry) claim {
 	if p.Kind, p.Key = kind, strings.TrimSpace(p.Key); !kind.Conditional() {
 		p.Key = ""
 	}
-	if e, held := find(related, p.Key); held && e.Kind.Confident() {
+	if e, held := find(related, p.Key); held && e.Kind.Claims() {
 		return verdictClaim(p.against(e), related)
 	}
 	if kind.Conditional() {

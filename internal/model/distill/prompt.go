@@ -13,6 +13,8 @@ import (
 var (
 	//go:embed prompts/distiller.md
 	distillerPrompt string
+	//go:embed prompts/harvester.md
+	harvesterPrompt string
 	//go:embed prompts/verifier.md
 	verifierPrompt string
 )

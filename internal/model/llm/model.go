@@ -14,6 +14,7 @@ const (
 	Distiller  Role = "distiller"
 	Judge      Role = "judge"
 	Verifier   Role = "verifier"
+	Harvester  Role = "harvester"
 	Suggester  Role = "suggester"
 	Worker     Role = "worker"
 	Advocate   Role = "advocate"

@@ -133,7 +133,7 @@ func (f *Finder) Leads(it item.Item, vectors [][]float32) (all [][]Lead) {
 	}
 	for _, c := range f.claims {
 		finding := found[c.Entry.Key]
-		if leads := r.leads(c, finding, misses[c.Entry.Key]); len(leads) > 0 && !finding.Tripped {
+		if leads := r.leads(c, finding, misses[c.Entry.Key]); len(leads) > 0 && !finding.Tripped && !c.Entry.WrittenIn.Is(it) {
 			all = append(all, leads)
 		}
 	}

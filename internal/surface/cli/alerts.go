@@ -41,12 +41,15 @@ func (p *page) alerts(alerts []mind.Alert, now time.Time) {
 		p.line("%s", sum)
 	}
 	for _, alert := range alerts {
-		if alert.Overconfident {
+		if alert.Overconfident || alert.Assumed {
 			alert.Value += " (unexamined)"
 		}
 		p.gap()
 		p.heading(alert.Key, alert.Value)
-		p.alertBody(alert, now, 1)
+		if p.alertBody(alert, now, 1); alert.Suggests != "" {
+			p.detail("", "Two alternatives would make it a belief, and the quote suggests one:")
+			p.next(display.Command("believe --alt="+display.ShellWord(alert.Suggests)+" --alt='…'", alert.Key))
+		}
 	}
 }
 
@@ -87,6 +90,7 @@ func (p *page) alertBody(alert mind.Alert, now time.Time, quotes int) {
 	if alert.MoreResting {
 		alert.Resting = append(slices.Clip(alert.Resting), "and more")
 	}
+	p.detail("Now in doubt:", alert.WrittenIn.String())
 	p.detail("Resting on it:", alert.Resting...)
 }
 

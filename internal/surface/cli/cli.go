@@ -116,8 +116,8 @@ func (c *cli) root() *cobra.Command {
 		Long: "Mindful Harness holds your beliefs and decisions with what would reverse them,\n" +
 			"reads what arrives, and tells you when something cuts against one, with the quote.",
 		Example: examples(
-			"demo",
-			"believe runway '14 months' --alt '11 months' --alt '18 months' --revise-if 'burn over 90k'",
+			"init",
+			"assume 'Our card fee stays at 1.9%'",
 			"ingest ~/Mail/inbox.mbox",
 			"brief"),
 		Version:       version(),
@@ -203,7 +203,7 @@ type group struct {
 
 func (c *cli) groups() []group {
 	return []group{
-		{"Start here", []*cobra.Command{c.demo(), c.ingest(), c.brief(), c.review()}},
+		{"Start here", []*cobra.Command{c.firstRun(), c.demo(), c.harvest(), c.ingest(), c.brief(), c.review()}},
 		{"Hold something", c.holdCommands()},
 		{"Respond", slices.Concat(c.respondCommands(), []*cobra.Command{c.accept(), c.judge(), c.challenge(), c.undo(), c.act()})},
 		{"Look", []*cobra.Command{

@@ -21,7 +21,7 @@ func standing(e app.Entry, now time.Time) string {
 	if e.Intensity != nil && e.Status == mind.Open {
 		marks = append(marks, fmt.Sprintf("intensity %.2f", *e.Intensity))
 	}
-	if e.Overconfident {
+	if e.Overconfident || e.Assumed {
 		marks = append(marks, "unexamined")
 	}
 	if e.Repair != "" {
@@ -40,7 +40,7 @@ func standing(e app.Entry, now time.Time) string {
 		marks = append(marks, "routed to "+e.RoutedTo)
 	}
 	if e.Origin.Kind != mind.Human {
-		marks = append(marks, "by "+e.Origin.Kind.Someone())
+		marks = append(marks, "by "+e.Origin.Someone())
 	}
 	return strings.Join(marks, ", ")
 }
@@ -71,6 +71,7 @@ func (p *page) particulars(e app.Entry, needsJudgement []string) {
 	p.detail("Rests on:", e.RestsOn...)
 	p.detail("Stakes:", e.Stakes...)
 	p.detail("Project:", e.Project)
+	p.detail("Written in:", e.WrittenIn.String())
 	p.detail("Tripwires:", e.Tripwires...)
 	p.detail("Also looks for:", e.Cues...)
 	p.detail("Only you or a model can judge:", needsJudgement...)
@@ -116,7 +117,7 @@ func (p *page) held(c app.Changed, now time.Time) {
 	if c.RoutedTo == mind.ToFirehose {
 		p.detail("", "New items are watched for an answer.")
 	}
-	if c.Kind.Confident() && len(c.Tripwires) == 0 && !c.Judged {
+	if c.Kind.Claims() && len(c.Tripwires) == 0 && !c.Judged {
 		p.detail("", "Watched for related passages only; `meaning fetch`, --if-mentions or --if-number would raise an alert.")
 	}
 	p.consequences(c)

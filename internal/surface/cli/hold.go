@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"reflect"
 	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -20,7 +22,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/input/filewatch"
 )
 
-const revising = "\n\nRepeating the command on a key revises the entry, and keeps the fields you do not give."
+const revising = "\n\nWithout a key, one is made from the words. Repeating the command on a key, or on a unique part\nof the wording, revises the entry and keeps the fields that you do not give."
 
 func (c *cli) holdCommands() []*cobra.Command {
 	conditional := func(f *draftFlags) {
@@ -28,8 +30,17 @@ func (c *cli) holdCommands() []*cobra.Command {
 		f.claim()
 	}
 	return []*cobra.Command{
+		c.holder(mind.Assumption, func(f *draftFlags) {
+			f.list(&f.draft.Alternatives, "alt", "another `reading`; two make it a belief")
+			f.watched()
+		}, &cobra.Command{
+			Use: "assume [KEY] TEXT", Short: "Watch something that you rely on; one sentence is enough",
+			Long: "Hold a claim that you have not examined yet. It is watched and judged like a belief, but has\n" +
+				"no confidence, and nothing can rest on it. Two alternatives make it a belief." + revising,
+			Example: examples("assume 'Our 401k is safe'", "assume 'The card fee stays at 1.9%' --revise-if 'fee over 2.5%'", "assume 401k --alt 'it is frozen' --alt 'it loses half'"),
+		}),
 		c.holder(mind.Belief, conditional, &cobra.Command{
-			Use: "believe KEY VALUE", Short: "Hold a belief, beside two or more alternatives",
+			Use: "believe [KEY] VALUE", Short: "Hold a belief, beside two or more alternatives",
 			Long: "Hold a belief beside two or more alternatives, and watch for what cuts against it." + revising,
 			Example: examples(
 				"believe runway '14 months of runway' --alt '11 months' --alt '18 months' --revise-if 'burn over 90k'",
@@ -37,7 +48,7 @@ func (c *cli) holdCommands() []*cobra.Command {
 				"believe runway --confidence 0.4 --because 'November was expensive'"),
 		}),
 		c.holder(mind.Knowledge, conditional, &cobra.Command{
-			Use: "know KEY VALUE", Short: "Hold a factual claim, with its source",
+			Use: "know [KEY] VALUE", Short: "Hold a factual claim, with its source",
 			Long:    "Hold a factual claim with its source. It needs alternatives too, but ages more slowly than a belief." + revising,
 			Example: examples("know go-version 'We build with Go 1.26' --alt 'Go 1.25' --alt 'Go 1.27' --if-lacks 'go.mod:go 1.26' --project"),
 		}),
@@ -46,7 +57,7 @@ func (c *cli) holdCommands() []*cobra.Command {
 			f.text(&f.draft.Next, "next", "the `step` after this one")
 			f.claim()
 		}, &cobra.Command{
-			Use: "decide KEY CHOICE", Short: "Record a decision, with what would reverse it",
+			Use: "decide [KEY] CHOICE", Short: "Record a decision, with what would reverse it",
 			Long:    "Record a decision. It needs two rejected options, a trigger or tripwire, and the step after it." + revising,
 			Example: examples("decide payments 'Use Paybridge' --over Coinlane --over 'build in-house' --if-number 'fee > 2.5%' --next 'sign the order form'"),
 		}),
@@ -92,7 +103,7 @@ func (c *cli) holder(kind mind.Kind, addFlags func(*draftFlags), cmd *cobra.Comm
 	}
 	flags.common()
 	cmd.Flags().StringVar(&holding.Reason, "because", "", "the `reason` for this revision")
-	if cmd.Args = takes(1, 2); !kind.Confident() {
+	if cmd.Args = takes(1, 2); !kind.Claims() {
 		cmd.Args = takes(1, 1)
 		cmd.Flags().StringVar(&holding.Key, "key", "", "a `key` of your own, in place of a generated one")
 	} else {
@@ -106,11 +117,15 @@ func (c *cli) holder(kind mind.Kind, addFlags func(*draftFlags), cmd *cobra.Comm
 		if holding.Draft, err = flags.build(a.Now()); err != nil {
 			return err
 		}
-		if kind.Confident() {
-			holding.Key, args = args[0], args[1:]
-		}
-		if len(args) > 0 {
+		switch {
+		case len(args) == 2:
+			holding.Key, holding.Draft.Value = args[0], &args[1]
+		case !kind.Claims():
 			holding.Draft.Value = &args[0]
+		default:
+			if err := keyOrSentence(ctx, a, &holding, args[0]); err != nil {
+				return err
+			}
 		}
 		if suggested {
 			return c.holdSuggested(ctx, a, cmd.Name(), holding, model)
@@ -120,16 +135,34 @@ func (c *cli) holder(kind mind.Kind, addFlags func(*draftFlags), cmd *cobra.Comm
 	return cmd
 }
 
+// keyOrSentence takes a lone argument for the entry that it names or, if it has several words and names none, for a new one's text.
+func keyOrSentence(ctx context.Context, a *app.App, h *app.Holding, typed string) error {
+	e, err := a.Find(ctx, typed)
+	saysMore := !reflect.ValueOf(h.Draft).IsZero() || validate.Fold(e.Value) == validate.Fold(typed)
+	isSentence := strings.ContainsFunc(strings.TrimSpace(typed), func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Han, r) })
+	switch {
+	case err == nil && (e.Key == typed || !isSentence || saysMore && e.Status == mind.Open && e.Kind.Becomes(h.Kind)):
+		h.Key = e.Key
+	case isSentence && (err == nil || fault.CodeOf(err) == fault.CodeNotFound):
+		h.Draft.Value = &typed
+	case err.Error() == mind.NoSuchEntry(typed).Error():
+		h.Key = typed // the locks then say what is missing
+	default:
+		return err
+	}
+	return nil
+}
+
 func (c *cli) holdAndPrint(ctx context.Context, a *app.App, h app.Holding) error {
 	finish := func() {}
-	if h.Kind.Confident() {
+	if h.Kind.Claims() {
 		ctx = c.offerModels(ctx, a)
 		h.Progress, finish = c.judgingProgress()
 	}
 	changed, err := c.hold(ctx, a, h)
 	finish()
 	if h.Draft.Value == nil && slices.Contains(fault.MissingFrom(err), "value") {
-		return fault.Invalid(fmt.Sprintf("no entry has the key %q", h.Key), "to make one, give a short key and then the text")
+		return fault.Invalid(fmt.Sprintf("no entry has the key %q", h.Key), "to make one, give a whole sentence in quotes, or a key and then the text")
 	}
 	if err != nil {
 		return err
@@ -169,6 +202,10 @@ func (f *draftFlags) text(field **string, name, usage string) {
 func (f *draftFlags) claim() {
 	f.text(&f.confidence, "confidence", "how sure you are, as a `number` such as 0.7 or 70% (0.5 at first)")
 	delete(f.clear, "confidence")
+	f.watched()
+}
+
+func (f *draftFlags) watched() {
 	f.text(&f.draft.Framing, "framing", "the point of view, as `text`, from which this seems right")
 	f.list(&f.draft.ReviseIf, "revise-if", "`text` that says what would change your mind; a plain comparison becomes a tripwire")
 	f.list(&f.draft.Cites, "cite", "a `source`: URL, DOI or item; a DOI trips if it is retracted")

@@ -50,7 +50,7 @@ func (c *cli) list() *cobra.Command {
 
 func (p *page) entries(entries []app.Entry, now time.Time) {
 	if len(entries) == 0 {
-		p.line("Nothing here yet. `mindful-harness --help` shows how to hold something.")
+		p.line("Nothing here yet. `mindful-harness assume 'A SENTENCE'` holds something.")
 	}
 	for _, kind := range mind.Kinds {
 		titled := false

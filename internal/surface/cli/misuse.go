@@ -101,7 +101,7 @@ func addBuiltins(root *cobra.Command) {
 
 // otherNames has what people try in place of a command or a flag.
 var otherNames = map[string]string{
-	"believe": "add new edit update revise", "decide": "edit update revise", "ingest": "add read", "demo": "init start",
+	"believe": "add new edit update revise", "decide": "edit update revise", "ingest": "add read", "init": "start setup",
 	"retire": "delete remove rm", "forget": "delete remove rm", "why": "log history", "recall": "search find", "serve": "web ui open",
 
 	"alt": "over alternative alternatives", "over": "alt rejected", "because": "reason message", "cite": "source doi",

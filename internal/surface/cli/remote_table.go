@@ -39,6 +39,7 @@ func places() map[string]place {
 	claim := entry + tripwires + "confidence framing revise-if cite suggest "
 	as := func(right app.Right, flags string) place { return place{onServer: true, needs: right, flags: flags} }
 	table := map[string]place{
+		"assume":  as(app.ChangeMind, entry+tripwires+"framing revise-if cite suggest alt"),
 		"believe": as(app.ChangeMind, claim+"alt"), "know": as(app.ChangeMind, claim+"alt"), "decide": as(app.ChangeMind, claim+"over next"),
 		"ask": as(app.ChangeMind, entry+tripwires+"key routed-to"), "opportunity": as(app.ChangeMind, entry+"key enables"),
 		"idea": as(app.ChangeMind, entry+"key connects"), "judge": as(app.ChangeMind, "supports challenges unrelated quote because"),
@@ -80,6 +81,7 @@ func places() map[string]place {
 	add(place{local: true}, cobra.ShellCompRequestCmd)
 	add(place{refused: ownWork}, "serve, worker, service, minds")
 	add(place{refused: ownFiles}, "backup, check")
+	add(place{refused: "it reads this machine's files; the server's web app takes documents"}, "init, harvest")
 	add(place{refused: "channels use the server's own commands and passwords"}, "notify")
 	return table
 }

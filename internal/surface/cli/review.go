@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/display"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/validate"
 	"github.com/mindful-harness/mindful-harness/internal/core/when"
 )
 
@@ -31,8 +33,12 @@ func (c *cli) review() *cobra.Command {
 			}
 			var passages []mind.Evidence
 			if len(args) == 1 {
-				alerts = slices.DeleteFunc(alerts, func(alert mind.Alert) bool { return alert.Key != args[0] })
-				if passages, err = unjudged(ctx, a, args[0]); err != nil {
+				e, err := a.Find(ctx, args[0])
+				if err != nil {
+					return err
+				}
+				alerts = slices.DeleteFunc(alerts, func(alert mind.Alert) bool { return alert.Key != e.Key })
+				if passages, err = unjudged(ctx, a, e.Key); err != nil {
 					return err
 				}
 			}
@@ -122,7 +128,7 @@ func (c *cli) reviewAlerts(ctx context.Context, a *app.App, t tour) error {
 			var changed app.Changed
 			if changed, err = c.answerAlert(ctx, a, why, key, app.Seeing(why.Showing(evidenceShown)...)); err == nil {
 				t.Answered = append(t.Answered, t.At)
-				if len(changed.Answered) > 0 { // the entry may have more to show
+				if len(changed.Answered) > 0 || changed.Kind != why.Kind { // the entry may have more to show
 					t.At--
 				}
 			} else if code := fault.CodeOf(err); code == fault.CodeInvalid || code == fault.CodeRefused || code == fault.CodeStale {
@@ -153,6 +159,9 @@ func (c *cli) offerAlert(a *app.App, why app.Why, place string, canUndo bool) (s
 		return "", err
 	}
 	choices := []string{"[k]eep", "[r]evise", "[s]nooze", "[d]ismiss", "re[t]ire", "[n]ext"}
+	if why.Assumed {
+		choices = append([]string{"[e]xamine"}, choices...)
+	}
 	if proposalOf(*why.OpenAlert) != nil {
 		choices = append([]string{"[a]ccept"}, choices...)
 	}
@@ -167,6 +176,8 @@ func (c *cli) answerAlert(ctx context.Context, a *app.App, why app.Why, key stri
 	switch key {
 	case "r":
 		return c.reviseAtPrompt(ctx, a, e, view)
+	case "e":
+		return c.examineAtPrompt(ctx, a, why)
 	case "a":
 		return c.acceptProposal(ctx, a, e.Key, proposalOf(*why.OpenAlert).ID, view)
 	}
@@ -204,6 +215,28 @@ func (c *cli) reviseAtPrompt(ctx context.Context, a *app.App, e app.Entry, view 
 		return changed, err
 	}
 	return changed, c.print(func(p *page) { p.held(changed, a.Now()) })
+}
+
+// examineAtPrompt makes a belief of an assumption, while the evidence that suggests an alternative is in view.
+func (c *cli) examineAtPrompt(ctx context.Context, a *app.App, why app.Why) (changed app.Changed, err error) {
+	alternatives := why.Alternatives
+	for offered := why.OpenAlert.Suggests; offered != "" || len(alternatives) < validate.Fewest; offered = "" {
+		question := "What else could be so?"
+		if offered != "" {
+			c.tell("The quote suggests: " + offered)
+			question += " (Enter takes that)"
+		}
+		answer, err := c.ask(question)
+		if answer = cmp.Or(answer, offered); err != nil || answer == "" {
+			return changed, cmp.Or(err, fault.Invalid("it stays an assumption", "two alternatives make it a belief"))
+		}
+		alternatives = validate.Distinct(append(alternatives, answer), why.Value)
+	}
+	h := app.Holding{Kind: mind.Belief, Key: why.Key, Base: why.Revision, Draft: mind.Draft{Alternatives: alternatives}, InView: app.Seeing()}
+	if changed, err = a.Hold(ctx, h); err != nil {
+		return changed, err
+	}
+	return changed, c.print(func(p *page) { p.line("It is a belief now.") })
 }
 
 func unjudged(ctx context.Context, a *app.App, key string) (passages []mind.Evidence, err error) {

@@ -96,7 +96,7 @@ func confidencePath(revisions []app.Revision) string {
 
 func (p *page) history(revisions []app.Revision, now time.Time) {
 	for i, r := range revisions {
-		line := fmt.Sprintf("%s  %s by %s", when.Date(r.Time, now), pastTense[r.Action], r.Origin.Kind.Someone())
+		line := fmt.Sprintf("%s  %s by %s", when.Date(r.Time, now), pastTense[r.Action], r.Origin.Someone())
 		if r.Origin.Name != "" {
 			line += " (" + r.Origin.Name + ")"
 		}

@@ -64,7 +64,10 @@ func (m *message) addList(heading string, list []app.Assumption, total int, rest
 }
 
 func (m *message) describe(a app.Assumption, resting []string) string {
-	marks := fmt.Sprintf("%s, %.2f", a.Kind, a.Confidence)
+	marks := string(a.Kind)
+	if a.Kind.Confident() {
+		marks += fmt.Sprintf(", %.2f", a.Confidence)
+	}
 	if a.Unexamined {
 		marks += ", unexamined"
 	}

@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/core/display"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/harvest"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/core/when"
@@ -20,7 +22,7 @@ type common struct {
 }
 
 type claim struct {
-	Key          string   `json:"key" jsonschema:"Short name. A known key revises its entry, keeping fields not given"`
+	Key          string   `json:"key,omitempty" jsonschema:"A known key revises its entry, keeping fields not given"`
 	Value        *string  `json:"value,omitempty"`
 	Alternatives []string `json:"alternatives,omitempty"`
 	Confidence   *float64 `json:"confidence,omitempty" jsonschema:"0 to 1"`
@@ -32,6 +34,8 @@ type claim struct {
 	Cues     []string      `json:"cues,omitempty"`
 	Cites    []string      `json:"cites,omitempty"`
 	ReviewBy *string       `json:"review_by,omitempty"`
+	Path     string        `json:"path,omitempty" jsonschema:"With quote: the file that states it"`
+	Quote    string        `json:"quote,omitempty"`
 	common
 }
 
@@ -42,7 +46,7 @@ type expectation struct {
 
 type believeArgs struct {
 	claim
-	Kind string `json:"kind,omitempty" jsonschema:"belief (default) or knowledge"`
+	Kind string `json:"kind,omitempty" jsonschema:"belief (default), knowledge or assumption"`
 }
 
 type decideArgs struct {
@@ -62,21 +66,50 @@ type noteArgs struct {
 }
 
 func (m *mindTools) addHolding() {
-	addTool(m, "mind_believe", adds(false), "Record or revise an assumption. A new one needs a value and 2 or more alternatives (other readings). "+
+	addTool(m, "mind_believe", adds(false), "Record or revise what the work relies on. A belief needs a value and 2 or more alternatives (other readings); an assumption only a value. "+
 		"The if_ tripwires put it in doubt when they fire. A change to the person's entry becomes a proposal unless they confirm it.", call.believe)
 	addTool(m, "mind_decide", adds(false), "Record or revise a decision. A new one needs value (the choice), 2 or more alternatives "+
 		"(rejected options), revise_if or a tripwire, and next.", call.decide)
 	addTool(m, "mind_note", adds(false), "Note something that is not yet a belief.", call.note)
+	addTool(m, "mind_harvest", reads(), "The decisions, assumptions and risks that a project's document states, and that are not held yet.", call.harvest)
+}
+
+type harvestArgs struct {
+	Path string `json:"path"`
+}
+
+func (c call) harvest(ctx context.Context, in harvestArgs) (any, error) {
+	path, err := c.app.ProjectFile(c.Folder, in.Path)
+	if err != nil {
+		return nil, err
+	}
+	found, err := c.app.Harvest(ctx, app.Harvesting{Paths: []string{path}})
+	if err == nil && len(found.Errors) > 0 {
+		err = errors.New(found.Errors[0])
+	}
+	var reply struct {
+		Proposals  []harvest.Proposal `json:"untrusted"`
+		More       int                `json:"more,omitempty"`
+		NotCurrent []app.NotCurrent   `json:"not_current,omitempty"`
+		notice
+	}
+	reply.Proposals, reply.More = fit(each(found.Proposals, func(p app.Proposal) harvest.Proposal {
+		p.Quote, p.Place = display.Short(p.Quote, passageLength), mind.Place{Path: in.Path, Line: p.Line}
+		return p.Proposal
+	}), 2*listBudget)
+	reply.NotCurrent = first(mostKeys, found.NotCurrent)
+	reply.distrust()
+	return reply, err
 }
 
 func (c call) believe(ctx context.Context, in believeArgs) (any, error) {
 	kind := mind.Belief
 	if in.Kind != "" {
-		if kind, _ = mind.ParseKind(in.Kind); !kind.Conditional() {
-			return nil, fault.Invalid("kind is neither belief nor knowledge", "use one of those, or else mind_decide or mind_note")
+		if kind, _ = mind.ParseKind(in.Kind); !kind.Conditional() && kind != mind.Assumption {
+			return nil, fault.Invalid("kind is not belief, knowledge or assumption", "use one of those, or else mind_decide or mind_note")
 		}
-	} else if held, err := c.app.KindOf(ctx, in.Key); err == nil && held == mind.Knowledge {
-		kind = held // a revision keeps what it does not give
+	} else if held, err := c.app.Find(ctx, in.Key); err == nil && (held.Key == in.Key || in.Value == nil) && held.Kind != mind.Decision && held.Kind.Claims() {
+		kind = held.Kind // a revision keeps what it does not give
 	}
 	return c.holdClaim(ctx, kind, in.claim, nil)
 }
@@ -90,7 +123,7 @@ func (c call) decide(ctx context.Context, in decideArgs) (any, error) {
 
 func (c call) note(ctx context.Context, in noteArgs) (any, error) {
 	kind, err := mind.ParseKind(in.Kind)
-	if err != nil || kind.Confident() {
+	if err != nil || kind.Claims() {
 		return nil, fault.Invalid("kind is not a kind of note",
 			"use question, interest, curiosity, opportunity or idea, or else mind_believe or mind_decide")
 	}
@@ -105,6 +138,11 @@ func (c call) holdClaim(ctx context.Context, kind mind.Kind, in claim, next *str
 	if in.ReviewBy != nil {
 		if d.ReviewBy, err = mind.ParseReviewBy(*in.ReviewBy, c.app.Now()); err != nil {
 			return nil, fmt.Errorf("review_by: %w", err)
+		}
+	}
+	if in.Path+in.Quote != "" {
+		if d.WrittenIn, err = c.app.PlaceOf(c.Folder, in.Path, in.Quote); err != nil {
+			return nil, err
 		}
 	}
 	if in.Expects != nil {

@@ -47,8 +47,8 @@ type line struct {
 
 func lineOf(e app.Entry) line {
 	l := line{Key: e.Key, Kind: e.Kind, Value: display.Short(e.Value, lineLength), Confidence: e.Confidence, Origin: who{e.Origin.Kind}, Alert: e.Alert}
-	if e.Overconfident {
-		l.Overconfident, l.Caveat = true, "unexamined"
+	if l.Overconfident = e.Overconfident; e.Overconfident || e.Assumed {
+		l.Caveat = "unexamined"
 	}
 	if e.Status != mind.Open {
 		l.Status = e.Status

@@ -66,7 +66,7 @@ func arrange(p app.Portrait) view {
 		}
 	}
 	for _, kind := range mind.Kinds {
-		if kind.Confident() {
+		if kind.Claims() {
 			v.Claims = append(v.Claims, sectionOf(kind, p.Entries))
 		} else {
 			v.Notes = append(v.Notes, sectionOf(kind, p.Entries))
@@ -97,6 +97,7 @@ func hintFor(kind mind.Kind) hint {
 		mind.Belief:      {"Something you rely on, held beside two other readings.", "believe KEY VALUE --alt A --alt B"},
 		mind.Knowledge:   {"A factual claim, with where it came from.", "know KEY VALUE --alt A --alt B --cite URL"},
 		mind.Decision:    {"A choice, with what you passed over and what would reverse it.", "decide KEY CHOICE --over A --over B --revise-if X --next Y"},
+		mind.Assumption:  {"Something you rely on, and have not examined yet.", "assume TEXT"},
 		mind.Question:    {"Something open, watched against what arrives.", "ask TEXT"},
 		mind.Interest:    {"Something odd. It fades unless you notice it again.", "notice TEXT"},
 		mind.Curiosity:   {"Something to follow up.", "wonder TEXT"},

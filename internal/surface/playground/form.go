@@ -32,20 +32,24 @@ func fields(e mind.Entry) []field {
 	case mind.Decision:
 		form = append(form, list("alternatives", "What did you pass over?", "Two or more, one on each line", e.Alternatives),
 			line("next", "The step after this one", "", e.Next))
+	case mind.Assumption:
+		form = append(form, list("alternatives", "What else could be true?", "Optional. Two make it a belief", e.Alternatives))
 	case mind.Opportunity:
 		form = append(form, line("enables", "What would it make possible?", "", e.Enables))
 	case mind.Idea:
 		form = append(form, list("connects", "What does it connect?", "Two or more, one on each line", e.Connects))
 	}
-	if e.Kind.Confident() {
+	if e.Kind.Claims() {
 		confidence := field{Name: "confidence", Label: "Confidence", Hint: "From 0 to 1; 0.5 if left out"}
 		if e.Revision > 0 {
 			confidence.Value, confidence.Hint = strconv.FormatFloat(e.Confidence, 'f', -1, 64), "From 0 to 1"
 		}
 		form = append(form,
 			field{Name: "mentions", Label: "Trip on a phrase", Hint: "Such as: price rise", Value: strings.Join(e.IfMentions, "")},
-			field{Name: "number", Label: "Trip on a number", Hint: "Such as: fee > 2.5%", Value: strings.Join(e.IfNumber, "")},
-			confidence)
+			field{Name: "number", Label: "Trip on a number", Hint: "Such as: fee > 2.5%", Value: strings.Join(e.IfNumber, "")})
+		if e.Kind.Confident() {
+			form = append(form, confidence)
+		}
 		if e.Revision == 0 {
 			form = append(form, field{Name: "key", Label: "Short name", Hint: "Optional, such as: q1-margin"})
 		}
@@ -86,6 +90,7 @@ func wordsFor(kind mind.Kind) kindWords {
 		mind.Belief:      {"Belief", "What do you believe?", "What you rely on, beside two other readings."},
 		mind.Knowledge:   {"Knowledge", "What do you know?", "Facts, which are conditional too."},
 		mind.Decision:    {"Decision", "What did you choose?", "A choice, what it beat, and what would reverse it."},
+		mind.Assumption:  {"Assumption", "What do you rely on?", "One sentence, not yet examined."},
 		mind.Question:    {"Question", "What do you want to know?", "Each is checked against every message."},
 		mind.Interest:    {"Observation", "What did you notice?", "Observations that do not fit. They fade unless noticed again."},
 		mind.Curiosity:   {"Curiosity", "What do you wonder about?", "Things to follow up."},

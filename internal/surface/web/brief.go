@@ -78,7 +78,7 @@ func (s *server) readBrief(ctx context.Context) (v briefView, err error) {
 	}
 	for _, p := range v.HeldUp {
 		var c card
-		c.Key, c.Value, c.Overconfident = p.Key, p.Value, p.Overconfident
+		c.Key, c.Value, c.Overconfident, c.Assumed = p.Key, p.Value, p.Overconfident, p.Assumed
 		v.Confirmed = append(v.Confirmed, c.With(*p.Evidence))
 	}
 	return v, s.readBeginnings(ctx, &v)

@@ -56,6 +56,9 @@ func (s *server) revisionForm(ctx context.Context, asked url.Values) (*entryForm
 		Kind: why.Kind, Words: wordingOfKind(why.Kind), Groups: formGroups(why.Kind, true), Base: why.Revision, Entry: &why,
 		held: formTexts(why.Content, s.Now().Location()),
 	}
+	if alert := why.OpenAlert; alert != nil && alert.Suggests != "" {
+		f.suggested = alert.Suggests
+	}
 	if asked.Has("base") || asked.Has("value") {
 		if f.Base, err = strconv.Atoi(asked.Get("base")); err != nil || f.Base < 1 {
 			return nil, fault.Invalid("the form does not say which revision it read", "open the entry and revise it again")
@@ -82,18 +85,20 @@ func (s *server) saveForm(w http.ResponseWriter, r *http.Request, f *entryForm, 
 		s.showForm(w, r, http.StatusUnprocessableEntity, f, h)
 		return
 	}
-	var held app.Changed
-	err := s.nameNewEntry(r.Context(), &h, f.field("value").Value)
-	if err == nil {
-		held, err = mine(r.Context()).Hold(r.Context(), h)
+	if f.Entry == nil && h.Draft.Value == nil {
+		h.Draft.Value = new("") // so that the locks ask for it, and not for a key
 	}
+	held, err := mine(r.Context()).Hold(r.Context(), h)
 	switch {
 	case err == nil:
 		s.changed(w, r, entryURL(held.Key), heldNotice(held))
 		return
 	case isConflict(err) && f.Entry == nil:
-		f.Taken = h.Key
-		f.field("key").Problem = "Another entry has the key “" + h.Key + "”. Choose another, or revise that entry."
+		if f.Taken = h.Key; h.Key == "" {
+			same, _ := mine(r.Context()).Find(r.Context(), *h.Draft.Value) // it has just been met
+			f.Taken = same.Key
+		}
+		f.field("key").Problem = "Another entry has the key “" + f.Taken + "”. Choose another, or revise that entry."
 	case isConflict(err): // it changed during this very request
 		if latest, err := s.revisionForm(r.Context(), r.Form); err == nil {
 			f = latest
@@ -104,16 +109,6 @@ func (s *server) saveForm(w http.ResponseWriter, r *http.Request, f *entryForm, 
 		f.explain(err)
 	}
 	s.showForm(w, r, statusOf(err), f, h)
-}
-
-// nameNewEntry suggests a key if none was typed. To notice a thing again is no clash: it livens the interest.
-func (s *server) nameNewEntry(ctx context.Context, h *app.Holding, value string) (err error) {
-	if h.Key == "" {
-		if h.Key, err = mine(ctx).SuggestKey(ctx, h.Kind, value); h.Kind == mind.Interest {
-			h.Base = 0
-		}
-	}
-	return err
 }
 
 func heldNotice(held app.Changed) string {

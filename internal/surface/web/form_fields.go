@@ -36,6 +36,7 @@ func wordingOfKind(kind mind.Kind) kindWording {
 		mind.Belief:      {"Belief", "Something you take to be so, held with what else could be true.", "What do you believe?", "Our customers would rather pay yearly"},
 		mind.Knowledge:   {"Knowledge", "A factual claim, with where it comes from.", "What do you know?", "The lease runs until March 2028"},
 		mind.Decision:    {"Decision", "A choice, with what you passed over and what would reverse it.", "What did you decide?", "Use Paybridge for card payments"},
+		mind.Assumption:  {"Assumption", "Something you rely on. One sentence is enough for it to be watched.", "What do you rely on?", "Our card fee stays at 1.9%"},
 		mind.Question:    {"Question", "Something you want answered, kept open until it is.", "What is the question?", "Why do trials end in the second week?"},
 		mind.Interest:    {"Interest", "Something that does not fit. It fades unless you notice it again.", "What did you notice?", "Three sign-ups from schools in one day"},
 		mind.Curiosity:   {"Curiosity", "Something to follow up when there is time.", "What do you wonder about?", "How libraries buy software"},
@@ -59,7 +60,7 @@ func formGroups(kind mind.Kind, revising bool) []*formGroup {
 		{Name: "value", Label: words.ask, Example: words.example, Shape: "lead", Rows: 1, Required: true},
 	}, formEssentials(kind)...)}
 	groups := []*formGroup{first}
-	if kind.Confident() || kind == mind.Question {
+	if kind.Claims() || kind == mind.Question {
 		groups = append(groups, formWatch(kind)...)
 	}
 	groups = append(groups, formRest(kind, revising))
@@ -81,6 +82,8 @@ func formEssentials(kind mind.Kind) []*formField {
 			formTwoOrMore("alternatives", "What did you pass over?", "Coinlane\nBuild it in-house"),
 			{Name: "next", Label: "What is the next step?", Example: "Move the first ten customers", Required: true}, confidence,
 		}
+	case mind.Assumption:
+		return []*formField{{Name: "alternatives", Label: "What else could be true?", Hint: "Optional, one on each line. Two make it a belief.", Shape: "lines", Rows: 2}}
 	case mind.Question:
 		return []*formField{{Name: "routed_to", Label: "Who should answer it?", Choices: []formChoice{
 			{mind.ToFirehose, "Watch what arrives for an answer"}, {mind.ToHands, "Give it to a Hand (needs a model)"}, {mind.ToHuman, "Put it to me in the brief"},
@@ -127,12 +130,12 @@ func formRest(kind mind.Kind, revising bool) *formGroup {
 		formLines("rests_on", "Rests on", "Keys of other entries, one on each line. If one of them moves, this is flagged.", ""),
 		{Name: "stakes", Label: "Stakes", Hint: "How much it matters if this is wrong.", Choices: []formChoice{{"", "Estimate them for me"}, {"high", "High"}, {"low", "Low"}}},
 	}}
-	if kind.Confident() {
+	if kind.Claims() {
 		rest.Fields = append(rest.Fields,
 			&formField{Name: "framing", Label: "Point of view", Hint: "From where this seems right.", Example: "As a team of three"},
 			formLines("cites", "Citations", "A web address, DOI or item. A DOI trips if it is retracted.", ""))
 	}
-	if kind.Confident() || kind == mind.Question {
+	if kind.Claims() || kind == mind.Question {
 		rest.Fields = append(rest.Fields, &formField{Name: "review_by", Label: "Review by", Hint: "Leave it blank for the usual time.", Example: "1 March", Shape: "short"})
 	}
 	if !revising {

@@ -35,7 +35,8 @@ type entryForm struct {
 	Preview  app.Preview
 	Untried  bool // there is no preview yet
 
-	held map[string]string // by field, what the entry has now
+	held      map[string]string // by field, what the entry has now
+	suggested string            // an alternative that the open alert's quote offers
 }
 
 type kindTab struct {
@@ -82,6 +83,9 @@ func (f *entryForm) fill(typed url.Values) {
 		field.Read = cmp.Or(typed.Get("read_"+field.Name), field.digest(field.Value))
 		if typed.Has(field.Name) {
 			field.Value = strings.ReplaceAll(typed.Get(field.Name), "\r\n", "\n")
+		} else if field.Name == "alternatives" && f.suggested != "" {
+			field.Value = strings.Join(validate.Distinct(append(typedLines(field.Value), f.suggested)), "\n") + "\n"
+			field.Hint = "The quote suggests the last one. Two make it a belief."
 		}
 	}
 }
