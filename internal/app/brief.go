@@ -79,6 +79,9 @@ func (a *App) compose(tx *store.Tx, s mind.State, since time.Time) (b brief.Brie
 	if in.Changes, err = a.changesByOthers(tx, s, v, since); err != nil {
 		return b, err
 	}
+	if in.Dull, err = dullInterests(tx); err != nil {
+		return b, err
+	}
 	if in.Awaiting, err = a.countAwaiting(tx, s); err != nil {
 		return b, err
 	}

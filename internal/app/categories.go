@@ -9,6 +9,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/display"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/core/novelty"
+	"github.com/mindful-harness/mindful-harness/internal/core/text"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -130,9 +131,66 @@ func forgetInCategories(tx *store.Tx, ids []int64) error {
 	return nil
 }
 
+func interestIn(c *novelty.Category) string {
+	return "Several recent items could be about one thing: " + c.Name
+}
+
+// nameCategories gives each new category the subject line that is most central in meaning, in place of its shared words.
+func (r *judgingRun) nameCategories(ctx context.Context) error {
+	active, err := read(ctx, r.App, func(tx *store.Tx) ([]*novelty.Category, error) { return categoryRecords.In(tx, novelty.Active) })
+	for _, c := range without(active, func(c *novelty.Category) bool { return c.NamedAfter != 0 || r.local == nil }) {
+		var subjects []string
+		var vectors [][]float32
+		if err == nil {
+			subjects, err = read(ctx, r.App, func(tx *store.Tx) ([]string, error) { return subjectsOf(tx, c.Founders()) })
+		}
+		if err == nil {
+			vectors, err = r.local.Embed(ctx, subjects)
+		}
+		if err != nil {
+			return err
+		}
+		err = r.store.Write(ctx, r.now(), func(tx *store.Tx) error {
+			stored, err := categoryRecords.Get(tx, c.Key)
+			if stored == nil || !slices.Equal((*stored).Founders(), c.Founders()) || len(subjects) < len(c.Founders()) { // one has been forgotten since
+				return err
+			}
+			current := *stored
+			current.Name = subjects[current.Weigh(vectors)]
+			e, err := tx.Entry(c.Key)
+			if err == nil && e != nil && e.Status == mind.Open && e.Origin == mind.WordMatching {
+				err = changeInterest(tx, e, mind.Change{Action: mind.Hold, Key: c.Key, Draft: mind.Draft{Value: new(interestIn(current))}, Reason: "named after its most central item"})
+			}
+			return cmp.Or(err, putCategory(tx, current))
+		})
+	}
+	return err
+}
+
+func subjectsOf(tx *store.Tx, members []novelty.Member) (subjects []string, err error) {
+	const longest = 80 // characters
+	for _, m := range members {
+		it, err := tx.Item(m.Item)
+		if it == nil {
+			return subjects, err
+		}
+		subjects = append(subjects, display.Short(display.Line(cmp.Or(text.Subject(it.Title), it.Text[:min(len(it.Text), 4*longest)])), longest))
+	}
+	return subjects, nil
+}
+
+// dullInterests returns the keys of the categories that are not worth a line in the brief.
+func dullInterests(tx *store.Tx) (keys []string, err error) {
+	active, err := categoryRecords.In(tx, novelty.Active)
+	for _, c := range without(active, (*novelty.Category).WorthALook) {
+		keys = append(keys, c.Key)
+	}
+	return keys, err
+}
+
 // openInterest makes the interest of a new category, and gives the category its key.
 func openInterest(tx *store.Tx, c *novelty.Category) error {
-	value := "Several recent items could be about one thing: " + c.Name
+	value := interestIn(c)
 	for attempt := 0; c.Key == ""; attempt++ {
 		key := mind.GeneratedKey(mind.Interest, c.Name, attempt) // not the key that an agent's guess at the value would get
 		taken, err := tx.Entry(key)

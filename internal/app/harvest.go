@@ -241,13 +241,15 @@ func (h *harvester) read(ctx context.Context, a *App, it item.Item, outline []it
 // add reports whether the proposal is new.
 func (h *harvester) add(p Proposal, from item.Item) bool {
 	if h.known[p.Passage] || h.known[harvest.Sum(p.Value)] || h.known[harvest.Sum(p.Quote)] {
-		if !slices.ContainsFunc(h.Proposals, func(other Proposal) bool { return other.Passage == p.Passage }) {
+		if !slices.ContainsFunc(h.Proposals, func(other Proposal) bool {
+			return other.Passage == p.Passage || strings.EqualFold(other.Value, p.Value)
+		}) {
 			h.Known++
 		}
 		return false
 	}
 	p.Path, p.Identity, p.Digest = from.Location, from.Identity, from.Digest
-	h.known[p.Passage], h.Proposals = true, append(h.Proposals, p)
+	h.known[p.Passage], h.known[harvest.Sum(p.Value)], h.Proposals = true, true, append(h.Proposals, p)
 	return true
 }
 

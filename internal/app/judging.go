@@ -215,6 +215,9 @@ func (r *judgingRun) work(ctx context.Context, asked bool) (failures []string, e
 	if err := r.adoptEmbedder(ctx); err != nil {
 		return nil, err
 	}
+	if err := r.nameCategories(ctx); err != nil {
+		return nil, err
+	}
 	for more := true; more && !r.late(); {
 		if more, err = r.pairSome(ctx); err == nil && !r.byModel {
 			err = r.judgeLocally(ctx)

@@ -28,6 +28,7 @@ type Input struct {
 	Unjudged mind.Unjudged
 	Events   []item.Item // those that may take place today
 	Changes  []Change    // by others since then, the latest first
+	Dull     []string    // the keys of interests that are not worth a line
 	Read     int
 	Awaiting int
 }
@@ -113,10 +114,13 @@ func Compose(in Input) Brief {
 		if e.RoutedTo == mind.ToHuman && b.timeToAsk(e.ReviewedAt) && len(b.Questions) < mostQuestions {
 			b.Questions = append(b.Questions, pointFor(s, e.Key, "answer"))
 		}
-		if e.Kind == mind.Interest && e.ActiveAt(s.Now) && !e.Asked && e.NoticedAt.After(in.Since) && e.IntensityAt(s.Now) >= strongest {
+		if e.Kind == mind.Interest && e.ActiveAt(s.Now) && !e.Asked && e.NoticedAt.After(in.Since) && e.IntensityAt(s.Now) >= strongest && !slices.Contains(in.Dull, e.Key) {
 			strongest, b.Stray = e.IntensityAt(s.Now), new(pointFor(s, e.Key, "why"))
 		}
 		b.addHeldUp(&s, e.Key)
+	}
+	if b.Watching == 0 && b.Stray != nil && s.Shared[s.Position(b.Stray.Key)].Origin == mind.WordMatching { // everything fits nothing
+		b.Stray = nil
 	}
 	return b
 }

@@ -139,6 +139,12 @@ func EndedBy(status string) string {
 	return ""
 }
 
+// IsAgreed reports whether a status says that a decision has been made.
+func IsAgreed(status string) bool {
+	words := plainWords(status)
+	return len(words) > 0 && text.Among(words[0], "accepted decided approved adopted agreed amended amends")
+}
+
 // IsPlaceholder reports whether a text only says that there is nothing to say, or not yet.
 func IsPlaceholder(s string) bool {
 	return len(plainWords(s)) == 0 && !strings.ContainsAny(s, "0123456789") || recordPatterns().placeholder.MatchString(s)

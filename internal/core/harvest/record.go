@@ -18,6 +18,7 @@ import (
 // A record is a document, or one of several decisions in a log.
 type record struct {
 	title, part string
+	titleLine   int
 	blocks      []item.Block
 }
 
@@ -25,7 +26,7 @@ type record struct {
 func recordsIn(blocks []item.Block) (records []record) {
 	whole := record{blocks: blocks}
 	if i := slices.IndexFunc(blocks, func(b item.Block) bool { return b.Level > 0 && b.Level < labelLevel }); i >= 0 && english.SectionOf(blocks[i].Text) == english.NoSection {
-		whole.title = titleOf(blocks[i].Text)
+		whole.title, whole.titleLine = titleOf(blocks[i].Text), blocks[i].Line
 	}
 	var parents, open []int
 	for i, b := range blocks {
@@ -175,6 +176,9 @@ func (r record) choice() (c choice, found bool) {
 		decided = sentences(r.prose(english.SummarySection)...)
 		first := max(0, slices.IndexFunc(decided, func(b item.Block) bool { return english.Proposes(b.Text) }))
 		decided = decided[first:min(len(decided), first+1)]
+	}
+	if status := r.status(); len(decided) == 0 && status != nil && english.IsAgreed(status[0].Text) && strings.Count(r.title, " ") > 1 {
+		decided = []item.Block{{Text: r.title, Line: r.titleLine}} // a short record may say it only there
 	}
 	all := sentences(decided...)
 	if len(all) == 0 || english.IsPlaceholder(all[0].Text) {

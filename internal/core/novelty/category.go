@@ -1,10 +1,13 @@
 package novelty
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/mindful-harness/mindful-harness/internal/core/vector"
 )
 
 const (
@@ -26,7 +29,10 @@ type Category struct {
 	Into    string    `json:"into,omitempty"` // the key of the category that it merged into
 	Members []Member  `json:"members"`        // the first few and the latest, one for each conversation
 	Naming  []key     `json:"naming"`         // the words of its name
-	Core    []key     `json:"core"`           // the words that its first members shared, ascending
+	// NamedAfter is the member whose subject line is its name, once a model has read them. Loose says that they share only words.
+	NamedAfter int64 `json:"named_after,omitempty"`
+	Loose      bool  `json:"loose,omitempty"`
+	Core       []key `json:"core"` // the words that its first members shared, ascending
 }
 
 // A Member is one item of a category.
@@ -34,6 +40,7 @@ type Member struct {
 	Item    int64     `json:"item"`
 	Written time.Time `json:"written"`
 	Strand  strand    `json:"strand"`
+	Signer  uint32    `json:"signer,omitempty"`
 	Holds   uint8     `json:"holds"` // a bit for each word of the name that it has
 }
 
@@ -89,11 +96,38 @@ func (c *Category) Stands() bool {
 			return false
 		}
 	}
-	return len(c.Members) >= fewestMembers
+	return len(c.Members) >= fewestMembers && (c.NamedAfter == 0 || slices.ContainsFunc(c.Members, func(m Member) bool { return m.Item == c.NamedAfter }))
 }
 
+// WorthALook reports whether several people are writing about one subject. One sender's notices and newsletters are routine.
+func (c *Category) WorthALook() bool {
+	return !c.Loose && slices.ContainsFunc(c.Members, func(m Member) bool { return m.Signer == 0 || m.Signer != c.Members[0].Signer })
+}
+
+// oneSubject is how near in meaning the subject lines of a category's first members are to the most central of them, at least. A search asks as much.
+const oneSubject = 0.35
+
+// Weigh reads the category by meaning, given a vector for the subject line of each of its first members. It returns the most central.
+func (c *Category) Weigh(subjects [][]float32) (central int) {
+	best := math.Inf(-1)
+	for i, subject := range subjects {
+		nearness := make([]float64, len(subjects))
+		for j, other := range subjects {
+			nearness[j] = vector.Dot(subject, other)
+		}
+		if least := slices.Min(nearness); least > best {
+			central, best = i, least
+		}
+	}
+	c.NamedAfter, c.Loose = c.Members[central].Item, best < oneSubject
+	return central
+}
+
+// Founders returns the members that made the category.
+func (c *Category) Founders() []Member { return c.Members[:min(len(c.Members), fewestMembers)] }
+
 func (c *Category) member(t *trace) Member {
-	m := Member{Item: t.ID, Written: time.Unix(t.Written, 0).UTC(), Strand: t.Strand}
+	m := Member{Item: t.ID, Written: time.Unix(t.Written, 0).UTC(), Strand: t.Strand, Signer: t.Signer}
 	for bit, k := range c.Naming {
 		if _, ok := find(t.keys(), k); ok {
 			m.Holds |= 1 << bit

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/harvest"
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/testkit/fuzztest"
 )
@@ -188,4 +189,25 @@ func TestDeepQuotesDoNotSwellTheText(t *testing.T) {
 	if err != nil || text != strings.Repeat("> ", mostQuoteMarks)+"a" {
 		t.Errorf("got %q, %v", text, err)
 	}
+}
+
+func FuzzOutline(f *testing.F) {
+	f.Add("---\nstatus: ok\n---\n# 1. T\n## Options\n1. **A**: x\n   - y\n## Decision\nChosen option: 1, because\nRevisit if:\n- fee over 2%\n\n|Risk|Status|\n|-|-|\n|a b|c|\n")
+	f.Add("Decision\n=====\nWe use:\n\n* a\n\nRisks:\nID,Risk\nR1,a b\n")
+	f.Fuzz(func(t *testing.T, content string) {
+		for _, name := range []string{"a.md", "a.rst", "a.csv", "a.html"} {
+			for part := range Bytes(name, []byte(content), Options{Outline: true}) {
+				r := part.Parse()
+				if r.Err != nil {
+					fuzztest.Clear(t, r.Err)
+				}
+				proposals, _ := harvest.Read(name, r.Outline)
+				for _, p := range proposals {
+					if fuzztest.Storable(t, p.Value, p.Quote); p.Line > 1+strings.Count(content, "\n")+strings.Count(content, "\r") {
+						t.Fatalf("%+v is past the end", p)
+					}
+				}
+			}
+		}
+	})
 }

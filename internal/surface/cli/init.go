@@ -133,7 +133,10 @@ func (r *firstRun) fetchLocalModels(ctx context.Context) error {
 			return err
 		}
 	}
-	return r.fetchModels(ctx, set, "")
+	if err := r.fetchModels(ctx, set, ""); err != nil && ctx.Err() == nil {
+		r.warn("warning: going on with words only: " + err.Error())
+	}
+	return ctx.Err()
 }
 
 func (r *firstRun) offerModel(ctx context.Context) error {
