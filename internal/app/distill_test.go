@@ -22,7 +22,7 @@ import (
 func TestDistillingFillsSevenCategoriesOnce(t *testing.T) {
 	a := openMind(t)
 	var proposals []said
-	for _, kind := range without(mind.Kinds, func(k mind.Kind) bool { return k == mind.Decision }) {
+	for _, kind := range without(mind.Kinds, func(k mind.Kind) bool { return k == mind.Decision || k == mind.Assumption }) {
 		proposals = append(proposals, proposing(string(kind), "Pay Bridge", "The Paybridge fee could rise, as "+kind.One(), feeRise))
 	}
 	m := readerOf(said{"proposals": proposals})

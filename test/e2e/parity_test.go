@@ -151,7 +151,7 @@ func TestAnAgentOverHTTPIsStillAnAgent(t *testing.T) {
 			{"mind_why", `{"key":"quarry"}`, `"withheld":true`},
 			{"mind_believe", `{"key":"quarry","value":"it is leased"}`, `"action":"proposed"`},
 			{"mind_note", `{"kind":"question","value":"Who buys it?"}`, `"origin":{"kind":"agent"}`},
-			{"mind_believe", `{"key":"k","value":"v","alternatives":["a","b"],"if_lacks":["news.txt:sale"]}`, "no file tripwires"},
+			{"mind_believe", `{"key":"k","value":"v","alternatives":["a","b"],"if_lacks":["news.txt:sale"]}`, "reads no files"},
 		} {
 			if reply := call(c.tool, c.arguments); !strings.Contains(reply, c.want) || strings.Contains(reply, "Bramblewick") {
 				t.Errorf("%s, %s: got %s, want %s", protocol, c.tool, reply, c.want)

@@ -91,9 +91,9 @@ func newReader(t *testing.T) *user {
 // withStandIns puts servers of the test's own in place of those that a script names.
 func withStandIns(t *testing.T, script string) string {
 	script = regexp.MustCompile(`postgres://\S+`).ReplaceAllStringFunc(script, func(string) string { return "'" + pgtest.Database(t) + "'" })
-	script = regexp.MustCompile(`imaps://\S+ --user \S+`).ReplaceAllStringFunc(script, func(string) string {
+	script = regexp.MustCompile(`(gmail|outlook|fastmail|icloud) \S+@\S+`).ReplaceAllStringFunc(script, func(string) string {
 		d := dovecottest.Start(t)
-		return "imaps://" + d.TLS + " --user " + dovecottest.User + " --password-command 'echo " + d.Password + "' --ca-file " + d.CAFile
+		return "imap imaps://" + d.TLS + " --user " + dovecottest.User + " --password-command 'echo " + d.Password + "' --ca-file " + d.CAFile
 	})
 	for _, address := range regexp.MustCompile(`\w+://\S+`).FindAllString(script, -1) {
 		if !regexp.MustCompile(`^(postgres://|imaps://(127\.0\.0\.1|localhost):)`).MatchString(address) {

@@ -118,6 +118,8 @@ func (c *cli) holder(kind mind.Kind, addFlags func(*draftFlags), cmd *cobra.Comm
 			return err
 		}
 		switch {
+		case len(args) == 2 && args[0] == "": // such as a script's unset variable
+			return fault.Invalid("the key is blank", "give the entry a short name, or leave the key out")
 		case len(args) == 2:
 			holding.Key, holding.Draft.Value = args[0], &args[1]
 		case !kind.Claims():

@@ -24,7 +24,7 @@ token create|MARK`
 	theRest = `status;brief;alerts;alarms;drift;vitals;list;categories;adage;review;doctor;show;export;usage;hands;agents;sync;config
 why|fee;items|1;recall|fee;source;source list;token;token list;jobs;jobs retry;jobs cancel|--all;act|deploy
 know|rate|MARK|--alt|a|--alt|b|--framing|now;decide|go|MARK|--over|a|--over|b|--next|pack|--revise-if|rain
-idea|MARK|--connects|a|--connects|b;notice|MARK;wonder|MARK;challenge|fee|--no-model;investigate|Who?|--no-model
+assume|guess|MARK;idea|MARK|--connects|a|--connects|b;notice|MARK;wonder|MARK;challenge|fee|--no-model;investigate|Who?|--no-model
 judge|fee|1|--challenges;snooze|fee|--for|1d;undo;dismiss|fee;keep|fee|--because|so;answer|why|So;pursue|door;settle|fee|--true;retire|rate
 agents allow|chat;agents deny|chat;source resume|news;source remove|news;token revoke|MARK;forget|1|--yes;reset|--yes;distill`
 	// These find nothing in their own Mind by then, though the other has a source and an entry of that name.

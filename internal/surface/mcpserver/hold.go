@@ -71,7 +71,9 @@ func (m *mindTools) addHolding() {
 	addTool(m, "mind_decide", adds(false), "Record or revise a decision. A new one needs value (the choice), 2 or more alternatives "+
 		"(rejected options), revise_if or a tripwire, and next.", call.decide)
 	addTool(m, "mind_note", adds(false), "Note something that is not yet a belief.", call.note)
-	addTool(m, "mind_harvest", reads(), "The decisions, assumptions and risks that a project's document states, and that are not held yet.", call.harvest)
+	if m.Folder != "" && m.Remote == nil { // a server has none of the project's files
+		addTool(m, "mind_harvest", reads(), "The decisions, assumptions and risks that a project's document states, and that are not held yet.", call.harvest)
+	}
 }
 
 type harvestArgs struct {

@@ -153,6 +153,7 @@ var everyTool = map[string]string{
 	"mind_note":    `{"kind":"question","value":"Will the Paybridge fee rise?"}`,
 	"mind_ingest":  `{"text":"Coinlane has a new price list."}`,
 	"mind_assess":  `{"key":"fee","item":"1","label":"challenged"}`,
+	"mind_harvest": `{"path":"go.mod"}`,
 	"mind_act":     `{"signature":"deploy"}`,
 
 	"vibe_check": `{}`, "vibe_nudge": `{}`, "vibe_history": `{}`, "vibe_session_export": `{}`,

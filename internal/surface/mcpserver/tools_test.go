@@ -20,7 +20,7 @@ func TestTheToolListIsSmallAndAnnotated(t *testing.T) {
 	if len(tools) != len(everyTool) {
 		t.Errorf("%d tools are listed, want %d", len(tools), len(everyTool))
 	}
-	reading := []string{"mind_brief", "mind_recall", "mind_why", "mind_list", "mind_vitals", "mind_pending"}
+	reading := []string{"mind_brief", "mind_recall", "mind_why", "mind_list", "mind_vitals", "mind_pending", "mind_harvest"}
 	for _, tool := range tools {
 		hints := tool.Annotations
 		if hints == nil || hints.OpenWorldHint == nil || *hints.OpenWorldHint ||
@@ -44,7 +44,7 @@ func TestBadCallsSayHowToMendThem(t *testing.T) {
 		{"mind_believe", `{"key":"k","value":"v","alternatives":["a","b"],"rests_on":["nothing"]}`, "hold that one first"},
 		{"mind_believe", `{"key":"k","expects":[{"who":"Ana"}]}`, "by, party"},
 		{"mind_believe", `{"key":"k","review_by":"whenever"}`, "review_by"},
-		{"mind_believe", `{"value":"v"}`, "arguments: key"},
+		{"mind_believe", `{"value":"v"}`, "arguments: alternatives"},
 		{"mind_decide", `{"key":"k","value":"v"}`, "arguments: rejected, revise_if, next"},
 		{"mind_note", `{"kind":"idea","value":"v"}`, "arguments: connects"},
 		{"mind_note", `{"kind":"belief","value":"v"}`, "mind_believe"},

@@ -19,7 +19,7 @@ func TestFormAddsEveryKindUnderASuggestedKey(t *testing.T) {
 		for name, value := range map[string]string{
 			"value": "My first " + string(kind), "alternatives": "a\r\nb", "connects": "a\r\nb", "next": "sign", "enables": "more", "if_mentions": "rise",
 		} {
-			if form.Has(name) {
+			if form.Has(name) && (name != "alternatives" || kind != mind.Assumption) {
 				form.Set(name, value)
 			}
 		}
