@@ -10,6 +10,8 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/input/repository"
+	"github.com/mindful-harness/mindful-harness/internal/input/source"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -50,7 +52,38 @@ func (a *App) agentFilter(tx *store.Tx) (agentFilter, error) {
 	if a.caller.Origin.Kind != mind.Agent {
 		return agentFilter{}, nil
 	}
-	return filterForAgents(tx)
+	v, err := filterForAgents(tx)
+	if err != nil {
+		return v, err
+	}
+	return a.withOwnSources(tx, v)
+}
+
+// WorkingIn returns the view of an agent that works in a folder.
+func (a *App) WorkingIn(folder string) *App {
+	view := *a
+	if root, _ := repository.Root(a.reachable(folder)); folder != "" && a.caller.IsOperator() && a.confine(root) == nil {
+		view.repository = root
+	}
+	return &view
+}
+
+// withOwnSources opens the files and commits of the repository where an agent works, which it can read anyway.
+func (a *App) withOwnSources(tx *store.Tx, v agentFilter) (agentFilter, error) {
+	if a.repository == "" || v.showsAll() {
+		return v, nil
+	}
+	sources, err := sourceRecords.All(tx)
+	here := repository.CheckoutOf(a.repository)
+	for _, s := range sources {
+		if s.Kind != source.Git && s.Kind != source.Folder {
+			continue
+		}
+		if root, _ := repository.Root(s.Location); root == here.Root || s.Kind == source.Git && here.Is(root) {
+			v.open = append(slices.Clip(v.open), s.Name)
+		}
+	}
+	return v, err
 }
 
 func (v agentFilter) showsAll() bool { return !v.active || slices.Contains(v.open, EverySource) }
@@ -121,6 +154,14 @@ func (v agentFilter) conceals(ev mind.Evidence) bool {
 // evidence leaves out what is closed. For a person's entry it keeps the bare fact of what bears on its
 // state, so that an agent knows of each doubt. An agent words its own entries, and could question the text with them.
 func (v agentFilter) evidence(e mind.Entry, all []mind.Evidence) (shown []mind.Evidence) {
+	if v.active && slices.ContainsFunc(all, mind.Evidence.OfFile) { // a watched file can be anywhere, so its lines are left out
+		all = slices.Clone(all)
+		for i, ev := range all {
+			if ev.OfFile() {
+				all[i].Quote, _, _ = strings.Cut(ev.Quote, "\n")
+			}
+		}
+	}
 	if !slices.ContainsFunc(all, v.conceals) {
 		return all
 	}
@@ -238,7 +279,10 @@ func (a *App) access(tx *store.Tx) (Access, error) {
 	if err != nil {
 		return Access{}, err
 	}
-	v := agentFilterIn(settings)
+	v, err := a.withOwnSources(tx, agentFilterIn(settings))
+	if err != nil {
+		return Access{}, err
+	}
 	access := Access{Open: append([]string{}, v.open...), Sources: without(sources, v.shows)}
 	if a.caller.Origin.Kind == mind.Agent {
 		return access, nil

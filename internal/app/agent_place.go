@@ -13,7 +13,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
-	"github.com/mindful-harness/mindful-harness/internal/input/filewatch"
+	"github.com/mindful-harness/mindful-harness/internal/input/repository"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -22,7 +22,7 @@ func ProjectOf(folder string) (string, error) {
 	if folder == "" {
 		return "", fault.Invalid("this server works in no folder", "leave the project out")
 	}
-	return filewatch.Project(folder)
+	return repository.Root(folder)
 }
 
 // Place ties an agent's holding to the folder where it works. A new entry

@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
@@ -20,7 +21,7 @@ func Seeing(ids ...string) *InView { return &InView{IDs: ids} }
 // withReasons tells a change to an open entry what is open on it, and which of that was in view.
 func (a *App) withReasons(tx *store.Tx, c mind.Change, e mind.Entry, view *InView) (mind.Change, error) {
 	if a.caller.Can(WatchFiles) && watchesFiles(&e) { // or the change would confirm files whose trip nobody has seen
-		if err := recordFileTrips(tx, e, testFiles(e)); err != nil {
+		if err := recordFileTrips(tx, e, testFiles(context.Background(), e)); err != nil {
 			return c, err
 		}
 	}

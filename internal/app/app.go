@@ -27,13 +27,14 @@ type Options struct {
 
 // An App is an open Mind, as one actor uses it. It is safe for many goroutines.
 type App struct {
-	store  *store.Store
-	caller Caller
-	now    func() time.Time
-	asOf   time.Time
-	memory *memory
-	minds  *minds
-	local  *localModels
+	store      *store.Store
+	caller     Caller
+	now        func() time.Time
+	asOf       time.Time
+	repository string // where an agent works
+	memory     *memory
+	minds      *minds
+	local      *localModels
 
 	home *time.Location // the server's zone, if now is in a caller's
 

@@ -83,7 +83,7 @@ func startHandsTask(ctx context.Context, a *App, o WorkerOptions) (time.Duration
 }
 
 func checkFilesTask(ctx context.Context, a *App, _ WorkerOptions) (time.Duration, error) {
-	_, err := a.Check(ctx, "")
+	err := a.Check(ctx)
 	return 0, err
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
 	"github.com/mindful-harness/mindful-harness/internal/input/filewatch"
+	"github.com/mindful-harness/mindful-harness/internal/input/sharedentry"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -48,6 +49,7 @@ type Holding struct {
 	Reason string
 	Base   int // the revision that the caller read, or 0
 	InView *InView
+	Share  string // the top of a repository to write it to
 
 	Progress func(Noticed) // of judging it
 }
@@ -105,9 +107,15 @@ func (a *App) hold(ctx context.Context, h Holding) (Changed, error) {
 	// write lock, and only brought up to date under it.
 	defer a.store.GiveNotice()()
 	var early *scan
-	err := a.store.Skim(ctx, a.Now(), func(tx *store.Tx) error {
+	var file mind.Entry
+	err := a.store.Skim(ctx, a.Now(), func(tx *store.Tx) (err error) {
 		h := a.withKeys(tx, h)
 		change = mind.Change{Action: mind.Hold, Kind: h.Kind, Key: h.Key, Draft: h.Draft, Reason: h.Reason, Base: h.Base, Origin: a.caller.Origin}
+		if h.Share != "" {
+			if change, file, err = a.sharing(tx, change, h.Share); err != nil {
+				return err
+			}
+		}
 		before, applied, err := a.prepare(tx, change, mind.Mark{At: tx.Now})
 		if after := applied.Revision().Entry; err == nil && watchMoves(before, after) {
 			early, err = scanItems(tx, after.Query(), nil)
@@ -117,7 +125,13 @@ func (a *App) hold(ctx context.Context, h Holding) (Changed, error) {
 	if err != nil {
 		return Changed{}, err
 	}
-	return write(ctx, a, func(tx *store.Tx) (Changed, error) { return a.apply(tx, change, h.InView, early) })
+	return write(ctx, a, func(tx *store.Tx) (Changed, error) {
+		changed, err := a.apply(tx, change, h.InView, early)
+		if err == nil && h.Share != "" {
+			err = sharedentry.Write(file, tx.Now)
+		}
+		return changed, err
+	})
 }
 
 // A Response is something done to an entry that leaves its content as it is.
@@ -132,6 +146,22 @@ type Response struct {
 	InView  *InView
 	// Examines says that Reason was asked for, as what would change the holder's mind, and so must not be blank.
 	Examines bool
+}
+
+// RespondOwn lets an agent keep or retire an entry that an agent wrote.
+func (a *App) RespondOwn(ctx context.Context, action mind.Action, key, reason string) (Changed, error) {
+	return write(ctx, a, func(tx *store.Tx) (Changed, error) {
+		e, err := a.find(tx, key)
+		switch {
+		case err != nil:
+			return Changed{}, err
+		case action != mind.Keep && action != mind.Retire:
+			return Changed{}, fault.Invalid("the action is not keep or retire", "use one of those")
+		case e.Origin.Kind != mind.Agent:
+			return Changed{}, fault.Refused(fmt.Sprintf("%q is not an agent's entry", e.Key), "tell the person, who can answer for it")
+		}
+		return a.apply(tx, mind.Change{Action: action, Key: e.Key, Reason: reason, Origin: a.caller.Origin, Examines: reason != ""}, nil, nil)
+	})
 }
 
 // Respond keeps, snoozes, dismisses, retires, settles, answers or pursues an entry.
@@ -167,7 +197,10 @@ func (a *App) prepare(tx *store.Tx, c mind.Change, at mind.Mark) (before *mind.E
 		}
 		return nil, applied, fault.Refused(fmt.Sprintf("the key %q is taken", c.Key), "use another")
 	}
-	if applied, err = mind.Apply(before, c, at); err == nil && c.Draft.RestsOn != nil {
+	if applied, err = mind.Apply(before, c, at); err == nil {
+		err = keepsFileRules(before, c)
+	}
+	if err == nil && c.Draft.RestsOn != nil {
 		err = mind.CheckFoundations(applied.Revision().Entry, v.entryIn(tx))
 	}
 	return before, applied, err
@@ -217,8 +250,9 @@ func (a *App) apply(tx *store.Tx, c mind.Change, view *InView, early *scan) (Cha
 			return Changed{}, err
 		}
 	}
-	if a.caller.Can(WatchFiles) && (watchesFiles(&e) || watchesFiles(before)) {
-		if err := recordFileTrips(tx, e, testFiles(e)); err != nil {
+	// What a repository's files say comes many at a time, and is tested together afterwards.
+	if a.caller.Can(WatchFiles) && (watchesFiles(&e) || watchesFiles(before)) && (c.Origin.Kind != mind.Repository || before != nil) {
+		if err := recordFileTrips(tx, e, testFiles(context.Background(), e)); err != nil {
 			return Changed{}, err
 		}
 	}
@@ -229,6 +263,7 @@ func (a *App) apply(tx *store.Tx, c mind.Change, view *InView, early *scan) (Cha
 	if c.Action == mind.Hold && before != nil {
 		changed.Warnings = append(changed.Warnings, reopened(*before)...)
 	}
+	changed.Warnings = append(changed.Warnings, notShared(e, c)...)
 	return changed, err
 }
 
@@ -270,9 +305,10 @@ func keysOf(entries []mind.Entry) []string {
 
 // idleTripwires names the tripwires that have nothing to watch, since a mistyped one would be silent for good.
 func (a *App) idleTripwires(tx *store.Tx, e mind.Entry) (warnings []string, err error) {
-	for _, glob := range e.IfChanged {
-		if e.Files[glob] == filewatch.NoFiles {
-			warnings = append(warnings, glob+" matches no file in "+e.Dir+", so it will trip when one appears")
+	for _, rule := range e.FileTripwires() {
+		// A rule that wants a text trips at once.
+		if kind := rule.Of(); (!kind.Standing || kind.Forbids) && a.caller.Origin.Kind != mind.Repository && filewatch.Idle(context.Background(), filewatch.ProbeOf(e, rule)) {
+			warnings = append(warnings, rule.Path()+" matches no file in "+e.Dir+", so it can only trip when one appears")
 		}
 	}
 	var coming []item.Item

@@ -238,7 +238,7 @@ func checkTripwireFolders(tx *store.Tx) (Diagnosis, error) {
 	entries, err := tx.EntriesOnFiles()
 	var lost []string
 	for _, e := range entries {
-		if info, err := os.Stat(e.Dir); e.Dir != "" && (err != nil || !info.IsDir()) {
+		if info, err := os.Stat(e.Dir); e.Dir != "" && e.Shared == nil && (err != nil || !info.IsDir()) {
 			lost = append(lost, e.Key+" ("+e.Dir+")")
 		}
 	}

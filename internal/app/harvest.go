@@ -36,6 +36,7 @@ type Harvesting struct {
 	Files   []File
 	ByModel bool
 	Model   string // empty for the configured one
+	Share   string // for each proposal
 	From    string // whose mail to read; by default, that of whoever wrote nearly all of it
 }
 
@@ -50,6 +51,7 @@ type Proposal struct {
 	harvest.Proposal
 	Revises string `json:"revises,omitempty"` // the key of the entry that was taken from an earlier wording
 	ByModel bool   `json:"by_model,omitempty"`
+	Share   string `json:"-"`                       // the top of a repository to write it to
 	Last    bool   `json:"last_by_model,omitempty"` // once it is answered, its document is not sent to a model again
 }
 
@@ -115,6 +117,9 @@ func (a *App) Harvest(ctx context.Context, in Harvesting) (_ Harvest, err error)
 		if err := h.read(ctx, a, it, nil); err != nil {
 			return h.Harvest, err
 		}
+	}
+	for i := range h.Proposals {
+		h.Proposals[i].Share = in.Share
 	}
 	return h.Harvest, ctx.Err()
 }
@@ -265,7 +270,7 @@ func (p *Proposal) revise(e mind.Entry) {
 
 // Holding returns what taking the proposal holds.
 func (p Proposal) Holding() Holding {
-	return Holding{Kind: p.Kind, Key: p.Revises, Draft: p.Draft(), Reason: "taken from " + filepath.Base(p.Path), InView: Seeing()}
+	return Holding{Kind: p.Kind, Key: p.Revises, Draft: p.Draft(), Reason: "taken from " + filepath.Base(p.Path), InView: Seeing(), Share: p.Share}
 }
 
 // Take holds proposals. It leaves judging them to Notice, which is quicker for many at once.

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -18,7 +20,8 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/core/text"
 	"github.com/mindful-harness/mindful-harness/internal/core/watch/tripwire"
-	"github.com/mindful-harness/mindful-harness/internal/input/filewatch"
+	"github.com/mindful-harness/mindful-harness/internal/input/repository"
+	"github.com/mindful-harness/mindful-harness/internal/input/sharedentry"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -26,14 +29,18 @@ import (
 // kept waiting. Nothing that it returns was written by a model or came from an
 // item. It is for one goroutine.
 type HookView struct {
-	app     *App
-	folder  string
-	project string // the repository that holds folder, if any
-	paths   realPaths
-	doubted map[string]bool // by key, if the present transaction has read them
+	app      *App // nil if there is no Mind
+	now      func() time.Time
+	folder   string
+	checkout repository.Checkout
+	shared   func() sharedentry.Set
+	moved    map[string]string // each folder's counterpart in this checkout
+	paths    realPaths
+	doubted  map[string]bool // by key, if the present transaction has read them
 }
 
-// OpenHookView opens a Mind without creating, migrating or adopting one. It returns nil if there is none.
+// OpenHookView opens a Mind without creating, migrating or adopting one. Without one, or with
+// an error, the view has only the repository's shared entries.
 func OpenHookView(ctx context.Context, o Options, folder string) (*HookView, error) {
 	return openHookView(ctx, store.OpenReadOnly, o, folder)
 }
@@ -44,87 +51,115 @@ func OpenHookViewAtEdit(ctx context.Context, o Options, folder string) (*HookVie
 }
 
 func openHookView(ctx context.Context, open func(context.Context, string, string) (*store.Store, error), o Options, folder string) (*HookView, error) {
+	g := &HookView{now: o.Now, paths: realPaths{}, moved: map[string]string{}}
+	g.folder = g.paths.of(filepath.Clean(folder))
+	g.checkout = repository.CheckoutOf(g.folder)
+	g.shared = sync.OnceValue(func() sharedentry.Set { return sharedentry.Read(g.checkout.Root, g.now()) })
+	if ServerIn(o.State) != "" { // a hook never waits for a server
+		return g, nil
+	}
+	go g.shared() // while the Mind opens
 	path, err := StatePath(o.State)
 	if err != nil {
-		return nil, err
+		return g, err
 	}
 	name, err := ChosenMind(o.Mind)
 	if err != nil {
-		return nil, err
+		return g, err
 	}
 	s, err := open(ctx, path, name)
-	if s == nil {
-		return nil, err
+	if s != nil {
+		g.app = &App{store: s, caller: Caller{Role: Operator, Origin: mind.Origin{Kind: mind.Agent}}, now: o.Now, memory: &memory{}}
 	}
-	g := &HookView{app: &App{store: s, caller: Caller{Role: Operator, Origin: mind.Origin{Kind: mind.Agent}}, now: o.Now, memory: &memory{}}, paths: realPaths{}}
-	g.folder = g.paths.of(filepath.Clean(folder))
-	g.project, _ = filewatch.Project(g.folder) // outside a repository there is no project
-	return g, nil
+	return g, err
 }
 
 // Close releases the Mind.
-func (g *HookView) Close() error { return g.app.Close() }
+func (g *HookView) Close() error {
+	if g.app == nil {
+		return nil
+	}
+	return g.app.Close()
+}
 
-// Assumptions returns all of the project's assumptions that are in doubt, the
-// most pressing first, and then up to limit others, the latest first. It also
-// says how many there are in all.
+// HasMind reports whether there is a Mind to read.
+func (g *HookView) HasMind() bool { return g.app != nil }
+
+// InRepository reports whether the folder has a project.
+func (g *HookView) InRepository() bool { return g.checkout.Root != "" }
+
+// Mistakes returns those in the repository's shared entries.
+func (g *HookView) Mistakes() []sharedentry.Mistake { return g.shared().Mistakes }
+
+// Assumptions returns all of the project's assumptions that are in doubt, the most pressing first,
+// and then up to limit others, the weightiest first. It also says how many there are in all.
 func (g *HookView) Assumptions(ctx context.Context, limit int) (some []Assumption, total int, err error) {
-	if g.project == "" {
+	if !g.InRepository() {
 		return nil, 0, nil
 	}
-	latest := map[string]bool{}
-	found, err := g.examine(ctx, g.inside(g.project), func(tx *store.Tx) (keys []string, err error) {
-		all, err := tx.OutlinesFor(g.project)
+	shared := without(outlinesOf(g.shared().Entries), func(o store.Outline) bool { return !speakable(o) })
+	weights, total := weigh(shared), len(shared)
+	found, err := g.examine(ctx, g.inside(g.checkout.Root), func(store.Outline) bool { return true }, func(tx *store.Tx) (keys []string, err error) {
+		all, err := tx.OutlinesInProjects()
 		if err != nil {
 			return nil, err
 		}
 		_, err = g.readDoubted(tx)
 		all = without(all, func(o store.Outline) bool { return !speakable(o) || !g.here(o.Project, filesOf(o)) })
-		slices.SortFunc(all, func(a, b store.Outline) int { return cmp.Compare(b.Answered, a.Answered) })
-		maybeInDoubt := g.maybeInDoubt(all)
-		for i, o := range all {
-			if latest[o.Key] = i < limit; latest[o.Key] || maybeInDoubt(o) {
+		maps.Copy(weights, weigh(all))
+		slices.SortFunc(all, func(a, b store.Outline) int {
+			return cmp.Or(weights[b.Key]-weights[a.Key], cmp.Compare(b.Answered, a.Answered))
+		})
+		maybeInDoubt, own := g.maybeInDoubt(all), 0
+		for _, o := range all {
+			if !o.Shared {
+				own++
+			}
+			if !o.Shared && own <= limit || maybeInDoubt(o) {
 				keys = append(keys, o.Key)
 			}
 		}
-		total = len(all)
+		total += own
 		return keys, err
 	})
-	return without(found.Assumptions, func(a Assumption) bool { return a.Sound() && !latest[a.Key] }), total, err
+	sound := without(found.Assumptions, func(a Assumption) bool { return !a.Sound() })
+	slices.SortStableFunc(sound, func(a, b Assumption) int { return weights[b.Key] - weights[a.Key] })
+	some = append(without(found.Assumptions, Assumption.Sound), firstOf(sound, limit)...)
+	return some, max(total, len(some)), err
 }
 
-// Edited tests the tripwires on a file and returns the assumptions tied to it.
-// With no file, it tests all that lie in the project or, outside one, in the folder.
-func (g *HookView) Edited(ctx context.Context, file string) (Examined, error) {
-	focus := g.inside(cmp.Or(g.project, g.folder))
+func weigh(all []store.Outline) map[string]int {
+	weights, resting := map[string]int{}, restingOn(all)
+	for _, o := range all {
+		weights[o.Key] = mind.Weight(o.Kind, o.Stakes, len(resting(o.Key)), o.ReadsFiles())
+	}
+	return weights
+}
+
+// Edited tests the tripwires on a file and returns the assumptions tied to it. With no file, it tests all that lie in
+// the project or, outside one, in the folder. heard says whether a doubt is known already, and so may have been mended.
+func (g *HookView) Edited(ctx context.Context, file string, heard func(id string) bool) (Examined, error) {
+	focus := g.inside(cmp.Or(g.checkout.Root, g.folder))
 	if file != "" {
 		focus = g.covering(file)
 	}
-	return g.examine(ctx, focus, func(tx *store.Tx) (keys []string, err error) {
+	focus.heard = heard
+	inFocus := func(o store.Outline) bool { return focus.takesIn(filesOf(o)) }
+	return g.examine(ctx, focus, inFocus, func(tx *store.Tx) (keys []string, err error) {
 		all, err := tx.OutlinesOnFiles()
-		return keysWhere(func(o store.Outline) bool { return focus.takesIn(filesOf(o)) }, all), err
+		return keysWhere(func(o store.Outline) bool { return !o.Shared && inFocus(o) }, all), err
 	})
 }
 
 // RestingOn returns, for each key, the keys of the nearest that rest on it, through any depth.
-func (g *HookView) RestingOn(ctx context.Context, keys []string) (map[string][]string, error) {
-	linked, err := read(ctx, g.app, (*store.Tx).OutlinesLinked)
-	above := map[string][]*store.Outline{}
-	for i, o := range linked {
-		for _, base := range o.RestsOn {
-			above[base] = append(above[base], &linked[i])
-		}
+func (g *HookView) RestingOn(ctx context.Context, keys []string) (resting map[string][]string, err error) {
+	var linked []store.Outline
+	if g.app != nil {
+		linked, err = read(ctx, g.app, (*store.Tx).OutlinesLinked)
 	}
-	resting := map[string][]string{}
+	find, resting := restingOn(append(outlinesOf(g.shared().Entries), linked...)), map[string][]string{}
 	for _, key := range keys {
-		seen := map[string]bool{key: true}
-		for queue := slices.Clone(above[key]); len(queue) > 0 && len(resting[key]) < mind.RestingShown; queue = queue[1:] {
-			if o := queue[0]; !seen[o.Key] {
-				if seen[o.Key], queue = true, append(queue, above[o.Key]...); o.Origin != mind.Model {
-					resting[key] = append(resting[key], o.Key)
-				}
-			}
-		}
+		resting[key] = find(key)
 	}
 	return resting, err
 }
@@ -135,7 +170,7 @@ func (g *HookView) Doubts(ctx context.Context) ([]Assumption, error) {
 	forPerson := *g
 	forPerson.app = g.app.writingAs(mind.Origin{Kind: mind.Human})
 	g = &forPerson
-	found, err := g.examine(ctx, fileFocus{}, func(tx *store.Tx) (keys []string, err error) {
+	found, err := g.examineMind(ctx, fileFocus{}, func(tx *store.Tx) (keys []string, err error) {
 		all, err := g.suspects(tx, fileFocus{})
 		return keysWhere(speakable, all), err
 	})
@@ -154,7 +189,7 @@ func keysWhere(passes func(store.Outline) bool, all []store.Outline) (keys []str
 }
 
 func (g *HookView) here(project string, files mind.Content) bool {
-	return g.project != "" && (project == g.project || g.inside(g.project).takesIn(files))
+	return g.checkout.Is(project) || g.InRepository() && g.inside(g.checkout.Root).takesIn(files)
 }
 
 func filesOf(o store.Outline) mind.Content {
@@ -169,7 +204,8 @@ func speakable(o store.Outline) bool { return o.Kind.Claims() && o.Origin != min
 // A fileFocus picks the file tripwires to test. The zero value picks none.
 type fileFocus struct {
 	picks  func(dir string, rule tripwire.Tripwire) bool
-	edited bool // what it picks is known to have been written to
+	edited string               // the one file that is known to have been written to
+	heard  func(id string) bool // may be nil
 }
 
 func (f fileFocus) rules(c mind.Content) []tripwire.Tripwire {
@@ -194,7 +230,7 @@ func (g *HookView) covering(file string) fileFocus {
 	}
 	// The file may be watched by its own name or, if it is a link, by its target's.
 	names := []string{filepath.Join(g.paths.of(filepath.Dir(file)), filepath.Base(file)), g.paths.of(file)}
-	return fileFocus{edited: true, picks: func(dir string, rule tripwire.Tripwire) bool {
+	return fileFocus{edited: names[1], picks: func(dir string, rule tripwire.Tripwire) bool {
 		root, pattern := g.place(dir, rule)
 		return slices.ContainsFunc(names, func(file string) bool {
 			name, ok := below(root, file)
@@ -208,9 +244,17 @@ func (g *HookView) covering(file string) fileFocus {
 func (g *HookView) place(dir string, rule tripwire.Tripwire) (root, pattern string) {
 	root, pattern = doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(rule.Path())))
 	if !filepath.IsAbs(root) {
-		root = filepath.Join(dir, root)
+		root = filepath.Join(g.own(dir), root)
 	}
 	return g.paths.of(root), pattern
+}
+
+// own returns the folder of this checkout that stands for one where a rule was made.
+func (g *HookView) own(dir string) string {
+	if _, known := g.moved[dir]; !known {
+		g.moved[dir] = g.checkout.Own(dir)
+	}
+	return g.moved[dir]
 }
 
 // below returns path as it is written from folder, if it is in it.
@@ -341,6 +385,8 @@ type Assumption struct {
 	Alternatives []string
 	Here         bool // it is this project's
 	Doubt        Suspicion
+
+	sharedAs string // its name in this repository's files
 }
 
 // A Suspicion says why an assumption may no longer hold. The zero value is no doubt.
@@ -348,6 +394,7 @@ type Suspicion struct {
 	Kind  mind.AlertKind      // tripped, challenged or dependency
 	IDs   []string            // one for each reason, the same until it is answered
 	Files []tripwire.Tripwire // the file tripwires among the reasons
+	At    []string            // for each, the file and line, if they are known
 	Cause string              // of a dependency: the entry that moved, unless a model wrote it
 }
 
@@ -360,9 +407,54 @@ type Examined struct {
 	Mended      []string     // the IDs of file trips that do not hold now
 }
 
-// examine loads the chosen entries with what they rest on, tests their file
+// examine looks at the chosen entries of the Mind and of the repository. The repository says what a shared
+// entry is and whether its files hold, and the Mind's copy whether anything else has put it in doubt.
+func (g *HookView) examine(ctx context.Context, focus fileFocus, wanted func(store.Outline) bool, choose func(*store.Tx) ([]string, error)) (Examined, error) {
+	found, err := g.examineMind(ctx, focus, choose)
+	x := &excerpt{counters: store.Counters{Seq: 1}}
+	for _, e := range g.shared().Entries {
+		if o := store.OutlineOf(e); o != nil && wanted(*o) {
+			x.chosen = append(x.chosen, e.Key)
+		}
+	}
+	x.entries = withFoundations(g.shared(), x.chosen)
+	shared := g.assess(x, x.test(ctx, focus))
+	found.Mended = append(found.Mended, shared.Mended...)
+	copies := map[string]Assumption{}
+	found.Assumptions = slices.DeleteFunc(found.Assumptions, func(a Assumption) bool {
+		copies[a.sharedAs] = a
+		return a.sharedAs != ""
+	})
+	for _, a := range shared.Assumptions {
+		if mine := copies[a.sharedAs]; a.Sound() && !mine.Sound() && !slices.ContainsFunc(mine.Doubt.Files, func(t tripwire.Tripwire) bool { return t.Of().Standing }) {
+			a.Key, a.Doubt = mine.Key, mine.Doubt
+		}
+		found.Assumptions = append(found.Assumptions, a)
+	}
+	order := []mind.AlertKind{mind.AlertTripped, mind.AlertChallenged, mind.AlertDependency, ""}
+	slices.SortStableFunc(found.Assumptions, func(a, b Assumption) int {
+		return cmp.Compare(slices.Index(order, a.Doubt.Kind), slices.Index(order, b.Doubt.Kind))
+	})
+	return found, err
+}
+
+func withFoundations(shared sharedentry.Set, names []string) (entries []mind.Entry) {
+	seen := map[string]bool{}
+	for queue := slices.Clone(names); len(queue) > 0; queue = queue[1:] {
+		if e := shared.Entry(queue[0]); e != nil && !seen[e.Key] {
+			seen[e.Key], entries, queue = true, append(entries, confirmedAs(*e, nil)), append(queue, e.RestsOn...)
+			entries[len(entries)-1].Expects = nil // only a Mind knows what has come
+		}
+	}
+	return entries
+}
+
+// examineMind loads the chosen entries with what they rest on, tests their file
 // tripwires in focus, and records what has changed if nobody else is writing.
-func (g *HookView) examine(ctx context.Context, focus fileFocus, choose func(*store.Tx) ([]string, error)) (Examined, error) {
+func (g *HookView) examineMind(ctx context.Context, focus fileFocus, choose func(*store.Tx) ([]string, error)) (Examined, error) {
+	if g.app == nil {
+		return Examined{}, nil
+	}
 	x, err := read(ctx, g.app, func(tx *store.Tx) (*excerpt, error) {
 		g.doubted = nil
 		keys, err := choose(tx)
@@ -374,26 +466,38 @@ func (g *HookView) examine(ctx context.Context, focus fileFocus, choose func(*st
 	if err != nil {
 		return Examined{}, err
 	}
-	results := testInTime(ctx, x.entries, focus)
-	found := Examined{Mended: results.mended(x.entries)}
-	if moved := x.update(results, g.app.Now()); moved != nil {
+	results := x.test(ctx, focus)
+	if moved := without(results.moved, func(e mind.Entry) bool { return x.visiting[e.Key] }); len(moved) > 0 {
 		// If this fails, the next look or `check` finds the same and records it.
-		_ = g.app.store.TryWrite(ctx, g.app.Now(), func(tx *store.Tx) error { return results.record(tx, moved, x.counters) })
+		_ = g.app.store.TryWrite(ctx, g.now(), func(tx *store.Tx) error { return results.record(tx, moved, x.counters) })
 	}
-	s := mind.NewState(g.app.Now(), x.entries, slices.Concat(x.evidence, x.fileTrips), nil).At(g.app.Now(), x.sources)
+	return g.assess(x, results), nil
+}
+
+func (g *HookView) assess(x *excerpt, results fileResults) Examined {
+	found := Examined{Mended: results.mended(x.entries)}
+	if len(x.chosen) == 0 {
+		return found
+	}
+	s := mind.NewState(g.now(), x.entries, slices.Concat(x.evidence, x.tripsNow(results, g.now())), nil).At(g.now(), x.sources)
 	for _, key := range x.chosen {
-		if e, _ := s.Entry(key); e.Kind.Claims() && !byModel(e) {
-			found.Assumptions = append(found.Assumptions, Assumption{
-				Key: e.Key, Value: e.Value, Kind: e.Kind, Confidence: e.Confidence, Unexamined: e.Overconfident() || e.Assumed(),
-				Alternatives: e.Alternatives, Here: g.here(e.Project, e.Content), Doubt: doubtOn(s, e),
-			})
+		e, _ := s.Entry(key)
+		if !e.Kind.Claims() || byModel(e) {
+			continue
 		}
+		a := Assumption{
+			Key: e.Key, Value: e.Value, Kind: e.Kind, Confidence: e.Confidence, Unexamined: e.Overconfident() || e.Assumed(),
+			Alternatives: e.Alternatives, Here: g.here(e.Project, e.Content), Doubt: doubtOn(s, e),
+		}
+		if e.Shared != nil && a.Here {
+			a.sharedAs = e.Shared.Name
+		}
+		for _, rule := range a.Doubt.Files {
+			a.Doubt.At = append(a.Doubt.At, results.at(keyedRule{e.Key, rule.String()}))
+		}
+		found.Assumptions = append(found.Assumptions, a)
 	}
-	order := []mind.AlertKind{mind.AlertTripped, mind.AlertChallenged, mind.AlertDependency, ""}
-	slices.SortStableFunc(found.Assumptions, func(a, b Assumption) int {
-		return cmp.Compare(slices.Index(order, a.Doubt.Kind), slices.Index(order, b.Doubt.Kind))
-	})
-	return found, nil
+	return found
 }
 
 // An excerpt is as much of a Mind as it takes to say whether some entries are in doubt.
@@ -404,10 +508,13 @@ type excerpt struct {
 	fileTrips []mind.Evidence
 	sources   []mind.Source
 	counters  store.Counters
+	// visiting has the entries that were made in another checkout. The Mind keeps only their trips there.
+	visiting map[string]bool
+	stored   bool // it is from the Mind
 }
 
 func (g *HookView) loadExcerpt(tx *store.Tx, keys []string) (x *excerpt, err error) {
-	x = &excerpt{chosen: keys, counters: tx.Counters()}
+	x = &excerpt{chosen: keys, counters: tx.Counters(), visiting: map[string]bool{}, stored: true}
 	seen := map[string]bool{}
 	for queue := slices.Clone(keys); len(queue) > 0; queue = queue[1:] {
 		if seen[queue[0]] {
@@ -425,10 +532,14 @@ func (g *HookView) loadExcerpt(tx *store.Tx, keys []string) (x *excerpt, err err
 		if err != nil {
 			return nil, err
 		}
+		if own := g.own(e.Dir); own != e.Dir {
+			e.Dir, x.visiting[e.Key] = own, true
+		}
 		x.entries, x.evidence, queue = append(x.entries, *e), append(x.evidence, doubts...), append(queue, e.RestsOn...)
 	}
 	if len(keys) > 0 {
 		x.fileTrips, err = tx.BareFileTrips()
+		x.fileTrips = without(x.fileTrips, func(ev mind.Evidence) bool { return x.visiting[ev.Key] })
 	}
 	var awaiting []*mind.Entry
 	for i, e := range x.entries {
@@ -500,8 +611,8 @@ func (g *HookView) LeanedOn(ctx context.Context, prompt string) ([]Assumption, e
 		tokens = initials.AppendTokens(tokens[:0], o.Key+" "+o.Value+" "+strings.Join(o.Cues, " "))
 		return speakable(o) && slices.ContainsFunc(tokens, func(t text.Token) bool { return terms[t.Term] }) && leansOn(terms, o)
 	}
-	focus := g.inside(g.project)
-	found, err := g.examine(ctx, focus, func(tx *store.Tx) ([]string, error) {
+	focus := g.inside(g.checkout.Root)
+	found, err := g.examine(ctx, focus, spokenOf, func(tx *store.Tx) ([]string, error) {
 		all, err := g.suspects(tx, focus)
 		return keysWhere(spokenOf, all), err
 	})
@@ -520,144 +631,4 @@ func leansOn(prompt map[string]bool, o store.Outline) bool {
 	}
 	whole := func(phrase string) bool { return shares(phrase, len(phrase)) }
 	return whole(o.Key) || slices.ContainsFunc(o.Cues, whole) || shares(o.Value, 2)
-}
-
-// fileTime is how long a HookView spends on reading watched files.
-const fileTime = 300 * time.Millisecond
-
-type keyedRule struct{ key, rule string }
-
-// fileResults has what is wrong, or "", for each tripwire that was tested.
-type fileResults struct {
-	tested   map[keyedRule]string
-	presumed []keyedRule // on a file that was edited, but too large to test in time
-}
-
-// A fileTest is one reading of the disk, which entries that watch the same thing share.
-type fileTest struct{ dir, rule, digest string }
-
-// testInTime tests the tripwires in focus side by side, so that a huge glob
-// holds up no other, and leaves out those that are not done within fileTime.
-func testInTime(ctx context.Context, entries []mind.Entry, focus fileFocus) fileResults {
-	type outcome struct {
-		test  fileTest
-		wrong string
-	}
-	ctx, cancel := context.WithTimeout(ctx, fileTime)
-	defer cancel()
-	outcomes := make(chan outcome)
-	waiting := map[fileTest][]keyedRule{}
-	results := fileResults{tested: map[keyedRule]string{}}
-	var edited []keyedRule
-	for _, e := range without(entries, func(e mind.Entry) bool { return !e.Watched() }) {
-		for _, rule := range focus.rules(e.Content) {
-			test, id := fileTest{e.Dir, rule.String(), e.Files[rule.Arg]}, keyedRule{e.Key, rule.String()}
-			if focus.edited && !rule.Of().Standing {
-				edited = append(edited, id)
-			}
-			if waiting[test] = append(waiting[test], id); len(waiting[test]) > 1 {
-				continue
-			}
-			go func() {
-				defer func() { _ = recover() }() // no caller can catch it, and the rule is then left untested
-				select {
-				case outcomes <- outcome{test, filewatch.Test(e, rule)}:
-				case <-ctx.Done():
-				}
-			}()
-		}
-	}
-	for left := len(waiting); left > 0 && ctx.Err() == nil; left-- {
-		select {
-		case done := <-outcomes:
-			for _, id := range waiting[done.test] {
-				results.tested[id] = done.wrong
-			}
-		case <-ctx.Done():
-		}
-	}
-	results.presumed = without(edited, func(id keyedRule) bool { _, ok := results.tested[id]; return ok })
-	return results
-}
-
-// checks returns a result for each of an entry's file tripwires. One that was not tested stands as it is stored.
-func (r fileResults) checks(e mind.Entry, stored []mind.Evidence) (checks []FileCheck) {
-	for _, rule := range e.FileTripwires() {
-		c := FileCheck{Key: e.Key, Kind: rule.Kind, Rule: rule.String()}
-		if wrong, ok := r.tested[keyedRule{e.Key, c.Rule}]; ok {
-			c.Tripped, c.Quote = wrong != "", wrong
-		} else {
-			c.Tripped = slices.ContainsFunc(stored, func(ev mind.Evidence) bool { return ev.Key == e.Key && ev.Rule == c.Rule })
-		}
-		checks = append(checks, c)
-	}
-	return checks
-}
-
-func (r fileResults) mended(entries []mind.Entry) (ids []string) {
-	for _, e := range entries {
-		for _, rule := range e.FileTripwires() {
-			if wrong, ok := r.tested[keyedRule{e.Key, rule.String()}]; ok && wrong == "" {
-				ids = append(ids, doubtID(e, rule.String()))
-			}
-		}
-	}
-	return ids
-}
-
-// update brings the excerpt's file trips in line with the results, and returns
-// the entries whose stored trips are out of date.
-func (x *excerpt) update(r fileResults, now time.Time) (moved []mind.Entry) {
-	add := func(id keyedRule) {
-		if !slices.ContainsFunc(x.fileTrips, func(ev mind.Evidence) bool { return ev.Key == id.key && ev.Rule == id.rule }) {
-			x.fileTrips = append(x.fileTrips, mind.Evidence{
-				Seq: x.counters.Seq + 1, Key: id.key, Label: mind.Tripped, Rule: id.rule, Story: id.rule, FoundAt: now,
-			})
-		}
-	}
-	for _, e := range x.entries {
-		if !e.Watched() || !e.ReadsFiles() {
-			continue
-		}
-		fresh, mended := compareFileTrips(e, r.checks(e, x.fileTrips), x.fileTrips)
-		if len(fresh)+len(mended) > 0 {
-			moved = append(moved, e)
-		}
-		for _, ev := range mended {
-			x.fileTrips = without(x.fileTrips, func(trip mind.Evidence) bool { return trip.Seq == ev.Seq })
-		}
-		for _, ev := range fresh {
-			add(keyedRule{ev.Key, ev.Rule})
-		}
-	}
-	for _, id := range r.presumed {
-		add(id)
-	}
-	return moved
-}
-
-// record stores the results for entries that were read when the counters stood at then.
-func (r fileResults) record(tx *store.Tx, entries []mind.Entry, then store.Counters) error {
-	unchanged := tx.Counters() == then
-	stored, err := tx.BareFileTrips()
-	if err != nil {
-		return err
-	}
-	for _, e := range entries {
-		current := &e
-		if !unchanged {
-			current, err = tx.Entry(e.Key)
-		}
-		if err == nil && current != nil && current.Revision == e.Revision { // or it has been confirmed since
-			if slices.ContainsFunc(stored, func(ev mind.Evidence) bool { return ev.Key == e.Key && e.Seen.Covers(ev) }) {
-				err = recordFileTrips(tx, e, r.checks(e, stored)) // an answered trip is kept, so it must be read whole
-			} else {
-				err = replaceFileTrips(tx, e, r.checks(e, stored), stored)
-			}
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/core/watch"
+	"github.com/mindful-harness/mindful-harness/internal/input/repository"
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
@@ -210,7 +211,7 @@ type Filter struct {
 }
 
 func (f Filter) selects(e *mind.Entry) bool {
-	return (f.Kind == "" || e.Kind == f.Kind) && (f.Project == "" || e.Project == f.Project) && (!f.OpenOnly || e.Status == mind.Open)
+	return (f.Kind == "" || e.Kind == f.Kind) && (f.Project == "" || repository.CheckoutOf(f.Project).Is(e.Project)) && (!f.OpenOnly || e.Status == mind.Open)
 }
 
 // List returns entries, oldest first.

@@ -29,9 +29,9 @@ import (
 // leastRole has every exported method of App that can fail, under the least role that may call it.
 var leastRole = map[Role]string{
 	Reader: `Alarms Alerts Brief Browse Cases Categories Closed Distillation Distillations Drift Hand Hands Item Items KeysQuoting
-		Find Harvest LastChange List MeaningSet Outlook Pending Place Portrait Preview Recall Rejections Search Status Summary
+		Find Follow Harvest LastChange List MeaningSet Outlook Pending Place Portrait Preview Recall Rejections Search Status Summary
 		Version Vitals Why Worksheet`,
-	Agent: `Act Hold IngestLines IngestText Judge Notice Propose Take`,
+	Agent: `Act Hold IngestLines IngestText Judge Notice Propose Take RespondOwn`,
 	Member: `Accept AddSource AddSourceKeepingOptions Challenge IngestParsed Investigate PauseSource QueueDistillation RemoveSource Stance
 		StartDueHands Suggest SyncSource TestSource Undo UndoChange Work Jobs Respond Sources Usage TurnDown ReadRecent`,
 	Admin: `Allow CancelJobs Configure CreateToken Export ExportLegacy Forget Import ImportLegacy Reset RetryJobs RevokeToken
@@ -41,7 +41,7 @@ var leastRole = map[Role]string{
 }
 
 // These only describe a view, make another with no more rights, or close it.
-const needsNoRole = `Adopted AsOf Caller Close Confirmed Distilling ForAgent ForRemoteCommand MindName Named Now Path Postgres Rest WithModel`
+const needsNoRole = `Adopted AsOf Caller Close Confirmed Distilling ForAgent ForRemoteCommand MindName Named Now Path Postgres Rest WithModel WorkingIn`
 
 func withToken(t testing.TB, a *App, name string, role Role) *App {
 	t.Helper()
@@ -276,7 +276,7 @@ func TestNoHolderSetsOrTestsAFileTripwire(t *testing.T) {
 	if why := must(admin.Why(ctx, "plan"))(t); why.OpenAlert != nil || !bytes.Equal(exported(t, a), before) {
 		t.Errorf("a holder had the file read, or changed the Mind: %+v", why.OpenAlert)
 	}
-	must(a.Check(ctx, ""))(t)
+	must(0, a.Check(ctx))(t)
 	if must(admin.Why(ctx, "plan"))(t).OpenAlert == nil {
 		t.Error("a holder does not see the trip that the operator's check found")
 	}

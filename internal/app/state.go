@@ -21,7 +21,9 @@ func (a *App) state(tx *store.Tx) (mind.State, error) {
 	}
 	var v agentFilter
 	if a.caller.Origin.Kind == mind.Agent {
-		v = agentFilterIn(settings)
+		if v, err = a.withOwnSources(tx, agentFilterIn(settings)); err != nil {
+			return mind.State{}, err
+		}
 	}
 	if !a.asOf.IsZero() {
 		return pastState(tx, a.asOf, v, config.Values(settings).Intervals())
@@ -91,7 +93,7 @@ func (a *App) stateAround(tx *store.Tx, e mind.Entry, v agentFilter) (mind.State
 // survey reads the Mind for an answer that speaks of alerts, so for the operator it first tests the file tripwires.
 func indexSearch[T any](ctx context.Context, a *App, do func(*store.Tx, mind.State) (T, error)) (result T, err error) {
 	if a.asOf.IsZero() && a.caller.IsOperator() {
-		if _, err := a.Check(ctx, ""); err != nil {
+		if err := a.Check(ctx); err != nil {
 			return result, err
 		}
 	}

@@ -61,7 +61,9 @@ func Evaluate(rules []Rule, mode Mode, facts Facts, settings Settings) (nudge *N
 
 // Govern evaluates the rules, and records the nudge that is due as given.
 func (s *State) Govern(rules []Rule, providers []Fact, now time.Time, settings Settings) (*Nudge, []Evaluation) {
-	nudge, trace := Evaluate(rules, s.Mode, Gather(providers, *s, now), settings)
+	facts := Gather(providers, *s, now)
+	rules = inForce(rules, facts, settings)
+	nudge, trace := Evaluate(rules, s.Mode, facts, settings)
 	if nudge != nil {
 		i := index(rules, nudge.Rule)
 		s.LastNudge = Given{now, nudge.Rule, trace[i].Because}
@@ -71,6 +73,26 @@ func (s *State) Govern(rules []Rule, providers []Fact, now time.Time, settings S
 		}
 	}
 	return nudge, trace
+}
+
+// inForce leaves out the built-in rules of the layers that are off. They could not fire, and would bury the rest.
+func inForce(rules []Rule, facts Facts, settings Settings) []Rule {
+	var off []Rule
+	if _, listening := facts["rmssd_percent"]; !listening {
+		off = append(off, bodyRules()...)
+	}
+	if !settings.On(DialogueEnabled) {
+		off = append(off, dialogueRules()...)
+	}
+	if !settings.On(HistoryEnabled) {
+		off = append(off, pastRules()...)
+	}
+	return slices.DeleteFunc(slices.Clone(rules), func(r Rule) bool {
+		name, backsOff := strings.CutSuffix(r.Name, BackOff)
+		dormant := index(off, name) >= 0 || backsOff && !settings.On(HistoryEnabled)
+		fired, _ := r.test(facts, settings) // a person may have given it other conditions
+		return dormant && !fired
+	})
 }
 
 func (r Rule) cases() [][]Condition { return append([][]Condition{r.When}, r.OrWhen...) }

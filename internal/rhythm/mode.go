@@ -13,8 +13,9 @@ import (
 // A Mode is a way of working, which the agent adapts to.
 type Mode string
 
-// The modes. A person starts in Explore.
+// The modes. Each session starts in Off, which asks nothing of the agent.
 const (
+	Off       Mode = "off"
 	Explore   Mode = "explore"
 	Build     Mode = "build"
 	ThinkWith Mode = "think-with"
@@ -23,7 +24,7 @@ const (
 )
 
 // Modes lists every mode.
-var Modes = []Mode{Explore, Build, ThinkWith, Ship, CoolOff}
+var Modes = []Mode{Explore, Build, ThinkWith, Ship, CoolOff, Off}
 
 // ParseMode reads a mode's name in any letter case, with any separator or none.
 func ParseMode(name string) (Mode, error) {
@@ -33,7 +34,7 @@ func ParseMode(name string) (Mode, error) {
 			return mode, nil
 		}
 	}
-	return "", fault.Invalid(fmt.Sprintf("there is no mode %q", display.Short(name, 40)), "use explore, build, think-with, ship or cool-off")
+	return "", fault.Invalid(fmt.Sprintf("there is no mode %q", display.Short(name, 40)), "use explore, build, think-with, ship, cool-off or off")
 }
 
 // Alerts says which of the Mind's alerts a mode lets through. The zero value lets none.
@@ -54,6 +55,8 @@ type Profile struct {
 // Profile returns what the mode asks of the agent.
 func (m Mode) Profile() Profile {
 	switch m {
+	case Off:
+		return Profile{Summary: "Work as usual.", Guidance: []string{}, Alerts: Alerts{Tripped: true, All: true}}
 	case Build:
 		return Profile{
 			Summary: "Be brief, lead with code, act.",

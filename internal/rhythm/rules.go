@@ -66,6 +66,7 @@ func sessionRules() []Rule {
 		DefeatedBy: []string{cooldown, "session_duration", "steady_pulse"},
 		Message:    "{mode_minutes} minutes in explore. Which thread has earned a closer look?",
 		ByMode: map[Mode]string{
+			Off:       "{mode_minutes} minutes at work. Is this still what you set out to do?",
 			Build:     "{mode_minutes} minutes in build. Is this still the thing you set out to make?",
 			ThinkWith: "{mode_minutes} minutes in think-with. What do you see now that you did not at the start?",
 			Ship:      "{mode_minutes} minutes in ship. What is left before this can go out?",
@@ -87,6 +88,7 @@ func sessionRules() []Rule {
 		When:       []Condition{{"mode_interactions", AtLeast, "nudges.interaction_threshold"}},
 		DefeatedBy: []string{cooldown, "session_duration", "mode_duration", "mode_drift"},
 		Message:    "{mode_interactions} interactions in {mode}. Is it still the right mode?",
+		ByMode:     map[Mode]string{Off: "{mode_interactions} interactions so far. Is this still what you set out to do?"},
 	}}
 }
 

@@ -70,9 +70,13 @@ func (s Session) Running(now time.Time, settings Settings) bool {
 // wallGap ignores the monotonic clock, which stops while a computer sleeps.
 func wallGap(from, to time.Time) time.Duration { return to.Round(0).Sub(from.Round(0)) }
 
-// Begin starts a session. The mode carries over, and every count starts afresh.
+// EndMode is for when a session is over, since a mode lasts no longer.
+func (s *State) EndMode() { s.Mode, s.Intent, s.Pending, s.PendingIntent = Off, "", "", "" }
+
+// Begin starts a session, with no mode and every count afresh.
 func (s *State) Begin(id string, now time.Time) {
 	s.followClock(now)
+	s.EndMode()
 	s.Session = Session{ID: id, Started: now, Last: now}
 }
 
@@ -122,6 +126,7 @@ var resisted = []struct {
 	friction Friction
 	remark   string
 }{
+	{Off, Ship, High, "Is there something finished to release?"},
 	{Explore, Ship, High, "Shipping straight from exploring skips the building. Is there something finished to release?"},
 	{ThinkWith, Ship, High, "Some questions may still be open. Are they settled enough to release?"},
 	{CoolOff, Ship, High, "You were winding down. Does this have to go out now?"},

@@ -30,7 +30,7 @@ type Key struct {
 	Least    float64
 	Most     float64 // if not largestSetting
 	Flag     bool    // true or false, held as 1 or 0
-	Personal bool    // a project's file may not set it
+	Personal bool    // a project's file may not set it, nor an agent turn it on
 	Meaning  string
 }
 
@@ -48,7 +48,7 @@ var sessionKeys = []Key{
 	{Name: SnoozeMinutes, Default: 30, Least: 1, Meaning: "the usual length of a snooze"},
 	{Name: Push, Flag: true, Personal: true, Meaning: "show due nudges when the agent stops"},
 	{Name: FrictionEnabled, Default: 1, Flag: true, Meaning: "question abrupt changes of mode"},
-	{Name: AutoExport, Flag: true, Meaning: "export each session when it ends"},
+	{Name: AutoExport, Flag: true, Personal: true, Meaning: "export each session when it ends"},
 	{Name: IdleMinutes, Default: 30, Least: 1, Meaning: "a gap this long is time away"},
 	{Name: NewSessionMinutes, Default: 240, Least: 1, Meaning: "a gap this long starts a new session"},
 }

@@ -26,8 +26,8 @@ func (t *Tx) Append(applied mind.Applied) error {
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 		ON CONFLICT (mind_id, key) DO UPDATE SET revision = $3, kind = $4, status = $5, project = $6,
 			watched = $7, on_files = $8, born = $9, seen = $10, linked = $11, outline = $12`,
-		e.Key, r.Seq, e.Kind, e.Status, e.Project, e.Watched(), e.Watched() && len(e.FileTripwires()) > 0, e.Born.Seq, e.Seen.Seq,
-		len(e.RestsOn)+len(e.Expects) > 0, optional(new(outlineOf(e))))
+		e.Key, r.Seq, e.Kind, e.Status, e.Project, e.Watched(), e.Watched() && (e.ReadsFiles() || e.Shared != nil), e.Born.Seq, e.Seen.Seq,
+		len(e.RestsOn)+len(e.Expects) > 0, optional(new(OutlineOf(e))))
 }
 
 func readRevision(rows *sql.Rows) (r mind.Revision, err error) {

@@ -24,26 +24,29 @@ type Outline struct {
 	Cues           []string   `json:"cues,omitempty"`
 	RestsOn        []string   `json:"rests_on,omitempty"`
 	Dir            string     `json:"dir,omitempty"`
+	Shared         bool       `json:"shared,omitempty"`
+	Stakes         []string   `json:"stakes,omitempty"`
 	tripwire.Rules            // only those on files
 	Expects        bool       `json:"expects,omitempty"` // it awaits word from someone, or has a flag that its last answer left open
 }
 
-func outlineOf(e mind.Entry) *Outline {
+// OutlineOf returns nil for an entry that is not watched.
+func OutlineOf(e mind.Entry) *Outline {
 	if !e.Watched() {
 		return nil
 	}
 	return &Outline{
-		Value: e.Value, Origin: e.Origin.Kind, Cues: e.Cues, RestsOn: e.RestsOn,
-		Dir: e.Dir, Rules: e.OnFiles(), Expects: len(e.Expects)+len(e.Seen.Foundations) > 0,
+		Key: e.Key, Kind: e.Kind, Project: e.Project, Value: e.Value, Origin: e.Origin.Kind, Cues: e.Cues, RestsOn: e.RestsOn,
+		Shared: e.Shared != nil, Stakes: e.Stakes, Dir: e.Dir, Rules: e.OnFiles(), Expects: len(e.Expects)+len(e.Seen.Foundations) > 0,
 	}
 }
 
 // OutlinesOnFiles outlines the watched entries that have a file tripwire.
 func (t *Tx) OutlinesOnFiles() ([]Outline, error) { return t.outlines(fromEntries + "n.on_files") }
 
-// OutlinesFor outlines the watched entries that are scoped to a project or have a file tripwire.
-func (t *Tx) OutlinesFor(project string) ([]Outline, error) {
-	return t.outlines(fromEntries+"(n.on_files OR n.project = $2)", project)
+// OutlinesInProjects outlines the watched entries that are scoped to a project or have a file tripwire.
+func (t *Tx) OutlinesInProjects() ([]Outline, error) {
+	return t.outlines(fromEntries + "(n.on_files OR n.project <> '')")
 }
 
 // OutlinesLinked outlines the watched entries that rest on something or await word.
@@ -94,6 +97,10 @@ func (r outlineRow) fill(o *Outline) error {
 			o.RestsOn = textsIn(field)
 		case "dir":
 			o.Dir = field.Str
+		case "shared":
+			o.Shared = field.Bool()
+		case "stakes":
+			o.Stakes = textsIn(field)
 		case "expects":
 			o.Expects = field.Bool()
 		default:

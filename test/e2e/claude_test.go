@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/mindful-harness/mindful-harness/internal/testkit/claudetest"
-	"github.com/mindful-harness/mindful-harness/skills"
 )
 
 const claudeAssumption = "The quarry service builds with one toolchain"
@@ -62,11 +61,11 @@ func (d developer) converses(toolPrefix, skillPrefix string) {
 	}
 	d.finds("the tool's result", result, "it needs two")
 
-	files, err := fs.Glob(skills.Files, "*/SKILL.md")
+	files, err := fs.Glob(os.DirFS("../../skills"), "*/SKILL.md")
 	must(d.t, err)
 	for _, file := range files {
 		d.finds("the list of skills", requests[0].Text(), "- "+skillPrefix+filepath.Dir(file)+": ")
-		skill, err := skills.Files.ReadFile(file)
+		skill, err := os.ReadFile("../../skills/" + file)
 		must(d.t, err)
 		for _, tool := range regexp.MustCompile(`(mind|vibe)_\w+`).FindAllString(string(skill), -1) {
 			if !requests[0].Offers(toolPrefix + tool) {
@@ -137,4 +136,26 @@ func TestClaudeCodeInstallsThePlugin(t *testing.T) {
 	d.Run("plugin", "marketplace", "add", repository)
 	d.Run("plugin", "install", "mindful-harness@mindful-harness")
 	d.converses(tools, "mindful-harness:")
+}
+
+func TestClaudeCodeHearsOfAForbiddenImport(t *testing.T) {
+	const warning = "has text that it must not have"
+	add := claudetest.Reply{Tool: "Bash", Input: map[string]any{"command": "echo 'import requests' > client.py"}}
+	failing := claudetest.Reply{Tool: "Bash", Input: map[string]any{"command": "echo 'import requests' > client.py; exit 3"}}
+	delegate := claudetest.Reply{Tool: "Agent", Input: map[string]any{"description": "Write it", "prompt": "Write the client.", "subagent_type": "general-purpose", "run_in_background": false}}
+	for name, replies := range map[string][]claudetest.Reply{
+		"a command": {add}, "a failing command": {failing}, "a subagent": {delegate, add, {Text: "Written."}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDeveloper(t, replies[0], append(replies[1:], claudetest.Reply{Text: "Noted."})...)
+			d.Exec(d.program, "assume", "We use httpx", "--if-contains", "**/*.py:import requests", "--shared", "--state", "elsewhere.db")
+			d.Exec(d.program, "setup", "claude-code")
+			d.Run("-p", "Good morning.", "--allowedTools", "Bash,Agent")
+			requests := d.Requests()
+			if first := requests[0].Text(); strings.Contains(first, warning) || strings.Contains(first, "Working mode") {
+				t.Errorf("the session starts with a warning or a mode:\n%s", first)
+			}
+			d.finds("the main agent's last request", requests[len(requests)-1].Text(), "Good morning.", warning, "client.py:1")
+		})
+	}
 }

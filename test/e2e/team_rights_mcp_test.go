@@ -111,6 +111,7 @@ func TestEachToolKeepsToItsMindAndRole(t *testing.T) {
 			"tool mind_note":             writes(`"kind":"question","value":"Why?"`, "Why?"),
 			"tool mind_ingest":           writes(`"text":"The fee rises again."`, "fee"),
 			"tool mind_assess":           writes(`"key":"flour","item":2,"label":"challenged"`, "challenged"),
+			"tool mind_answer":           writes(`"key":"hunch","action":"keep"`, "keep"),
 			"tool mind_act":              writes(`"signature":"deploy"`, ""),
 			"prompt review":              {needs: app.Agent, says: "mind_assess"},
 			"prompt second_opinion":      {needs: app.Agent, says: "fee"},

@@ -113,6 +113,7 @@ func (s *site) plant(name, marker string) *planted {
 	run, err := a.WithModel(llmtest.Func(handstest.Play(handstest.Sound()))).Challenge(ctx, "plan", "")
 	must(t, err)
 	p.hand = run.ID
+	ok(a.ForAgent().Hold(ctx, believe("hunch", "Rye sells")))
 	ok(a.ForAgent().Propose(ctx, believe("fee", "The fee moves")))
 	if marker == theirMarker { // so that counts differ too
 		ok(a.IngestText(ctx, "chat", strings.NewReader("One more from "+marker)))

@@ -236,7 +236,7 @@ func among[T ~string](field string, value T, known ...T) string {
 }
 
 func actor(a mind.Actor) string {
-	return among("origin", a, mind.Human, mind.Agent, mind.Model, mind.Import)
+	return among("origin", a, mind.Human, mind.Agent, mind.Model, mind.Import, mind.Repository)
 }
 
 func storable(texts ...string) string {

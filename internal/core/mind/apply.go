@@ -155,7 +155,7 @@ func permit(current *Entry, c Change) error {
 	if c.Action == Examine && (c.Origin.Kind != Model || !current.Overconfident()) {
 		return fault.Refused("only a Hand examines an entry, and only one that is held", "`keep --because` records your own examination")
 	}
-	if c.Action != Examine && !c.Origin.Kind.MayChange(current.Origin.Kind) {
+	if ownFile := c.Origin.Kind == Repository && current.Shared != nil; c.Action != Examine && !ownFile && !c.Origin.Kind.MayChange(current.Origin.Kind) {
 		return fmt.Errorf("%q %w", c.Key, ErrNeedsPerson)
 	}
 	if c.Base != 0 && c.Base != current.Revision {
@@ -318,7 +318,9 @@ func (e *Entry) keep(c Change, at Mark) error {
 func (e *Entry) end(c Change, at Mark) error {
 	switch c.Action {
 	case Retire:
-		e.Status, e.Changed = Retired, at
+		if e.Status, e.Changed = Retired, at; c.Origin.Kind == Repository {
+			e.Shared = &Sharing{Name: e.Shared.Name} // so that it comes back with its file
+		}
 	case Settle:
 		if !e.Kind.Confident() {
 			return e.wrongKind("settled", "settle a belief, a knowledge entry or a decision")

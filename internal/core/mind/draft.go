@@ -31,6 +31,7 @@ type Draft struct {
 	Stakes       []string   `json:"stakes,omitzero"`
 	ReviewBy     *time.Time `json:"review_by,omitzero"`
 	WrittenIn    *Place     `json:"written_in,omitzero"`
+	Shared       *Sharing   `json:"-"`
 
 	Cues []string `json:"cues,omitzero"`
 	From []string `json:"from,omitzero"`
@@ -87,7 +88,7 @@ func (d Draft) Over(c Content, now time.Time) Content {
 	set(&c.Confidence, d.Confidence)
 	set(&c.Project, d.Project)
 	set(&c.ReviewBy, d.ReviewBy)
-	c.WrittenIn = cmp.Or(d.WrittenIn, c.WrittenIn)
+	c.WrittenIn, c.Shared = cmp.Or(d.WrittenIn, c.WrittenIn), cmp.Or(d.Shared, c.Shared)
 	if d.Dir != nil && *d.Dir != c.Dir {
 		for kind, list := range c.Listed {
 			if kind.ReadsFiles() {
@@ -118,6 +119,27 @@ func (d Draft) Over(c Content, now time.Time) Content {
 		c.Expects = expectations(d.Expects, c.Expects, now)
 	}
 	return c
+}
+
+// Draft returns the draft that turns any content of a kind into c.
+func (c Content) Draft(kind Kind) Draft {
+	all := func(list []string) []string { return append([]string{}, list...) }
+	d := Draft{
+		Value: &c.Value, Framing: &c.Framing, Next: &c.Next, Enables: &c.Enables, RoutedTo: &c.RoutedTo, Project: &c.Project, Dir: &c.Dir,
+		Alternatives: all(c.Alternatives), ReviseIf: all(c.ReviseIf), Cites: all(c.Cites), RestsOn: all(c.RestsOn), Connects: all(c.Connects),
+		Stakes: all(c.Stakes), Cues: all(c.Cues), From: all(c.From), Rules: c.Rules, Expects: []Expectation{},
+		ReviewBy: &c.ReviewBy, WrittenIn: c.WrittenIn, Shared: c.Shared,
+	}
+	if kind.Confident() {
+		d.Confidence = &c.Confidence
+	}
+	for _, list := range d.Listed {
+		*list = all(*list)
+	}
+	for _, rule := range c.Expects {
+		d.Expects = append(d.Expects, Expectation{rule.Arg, rule.By})
+	}
+	return d
 }
 
 // madeAt dates each rule: now, unless it was made earlier.

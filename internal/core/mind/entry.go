@@ -45,7 +45,8 @@ type Content struct {
 	Stakes       []string  `json:"stakes,omitempty"` // as the holder stated them
 	ReviewBy     time.Time `json:"review_by,omitzero"`
 
-	WrittenIn *Place `json:"written_in,omitempty"` // the document that it was taken from
+	WrittenIn *Place   `json:"written_in,omitempty"` // the document that it was taken from
+	Shared    *Sharing `json:"shared,omitempty"`
 
 	Cues []string `json:"cues,omitempty"`
 	From []string `json:"from,omitempty"`
@@ -55,6 +56,12 @@ type Content struct {
 
 	// EventSince says when each IfEvent rule was made. What was over by then does not trip it.
 	EventSince map[string]time.Time `json:"if_event_since,omitempty"`
+}
+
+// Sharing ties an entry to its file in the repository at its Dir.
+type Sharing struct {
+	Name   string `json:"name"`             // its key there
+	Digest string `json:"digest,omitempty"` // of what the file said when it was last read
 }
 
 // Clone returns a copy that shares nothing with c.
@@ -70,6 +77,9 @@ func (c Content) Clone() Content {
 	}
 	if c.WrittenIn != nil {
 		c.WrittenIn = new(*c.WrittenIn)
+	}
+	if c.Shared != nil {
+		c.Shared = new(*c.Shared)
 	}
 	c.Expects, c.EventSince = slices.Clone(c.Expects), maps.Clone(c.EventSince)
 	return c

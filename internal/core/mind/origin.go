@@ -14,6 +14,8 @@ const (
 	Agent  Actor = "agent"
 	Model  Actor = "model"
 	Import Actor = "import"
+	// Repository is a shared entry's file, which anyone may have written, an agent too.
+	Repository Actor = "repository"
 )
 
 // An Origin says who made a change, and on the strength of what.
@@ -38,6 +40,8 @@ func (a Actor) Someone() string {
 		return "a person"
 	case Model:
 		return "a model"
+	case Repository:
+		return "the repository"
 	default:
 		return "an " + string(a)
 	}

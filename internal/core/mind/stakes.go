@@ -2,6 +2,7 @@ package mind
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -86,4 +87,20 @@ func (s State) Stakes(e Entry) Stakes {
 		}
 	}
 	return stakes
+}
+
+// Weight says how much an entry matters to someone who is starting work, from what is quick to find out:
+// its stated stakes, how many rest on it, whether it guards files, and whether it is a decision.
+func Weight(kind Kind, stakes []string, resting int, guardsFiles bool) (weight int) {
+	stated, _ := parseStakes(stakes) // checked when it was held
+	if slices.Contains(slices.Collect(maps.Values(stated)), true) {
+		weight += 8
+	}
+	if guardsFiles {
+		weight += 2
+	}
+	if kind == Decision {
+		weight++
+	}
+	return weight + 3*min(resting, 3)
 }

@@ -2,7 +2,6 @@ package source
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"encoding/hex"
 	"encoding/json"
@@ -10,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -19,8 +17,8 @@ import (
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/display"
-	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/input/format"
+	"github.com/mindful-harness/mindful-harness/internal/input/repository"
 )
 
 // A gitReader reads the commits of whatever is checked out.
@@ -79,7 +77,7 @@ func (r gitReader) Read(ctx context.Context, cursor json.RawMessage, yield func(
 		err = log.Start()
 	}
 	if err != nil {
-		return r.explain(ctx, log, err)
+		return repository.Explain(ctx, log, err)
 	}
 	for commit, parents := range commitsIn(out) {
 		part := commit.Part(r.Location, r.formatOptions(r.around)).Since(r.Since)
@@ -89,7 +87,7 @@ func (r gitReader) Read(ctx context.Context, cursor json.RawMessage, yield func(
 			return nil
 		}
 	}
-	return r.explain(ctx, log, log.Wait())
+	return repository.Explain(ctx, log, log.Wait())
 }
 
 // commitsIn yields each commit with its parents. Git lets no NUL into a field.
@@ -122,22 +120,16 @@ func (r gitReader) Test(ctx context.Context) (string, error) {
 	list := r.git(ctx, "rev-list", "--count", head, "--")
 	out, err := list.Output()
 	count, _ := strconv.Atoi(strings.TrimSpace(string(out)))
-	return display.Count(count, "commit"), r.explain(ctx, list, err)
+	return display.Count(count, "commit"), repository.Explain(ctx, list, err)
 }
 
-// git prepares a command. The path is its folder and never an argument, and
-// each way for a repository's config to run a program is shut.
+// git prepares a command for the repository at the source's path, and never for one above it.
 func (r gitReader) git(ctx context.Context, args ...string) *exec.Cmd {
-	guards := []string{"--no-pager", "--no-replace-objects", "-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull}
-	cmd := exec.CommandContext(ctx, "git", append(guards, args...)...)
-	cmd.Dir, cmd.Stderr, cmd.WaitDelay = r.Location, new(strings.Builder), time.Second
+	cmd := repository.Git(ctx, r.Location, args...)
 	if target, err := filepath.EvalSymlinks(r.Location); err == nil {
 		cmd.Dir = target
 	}
-	// Inside a git hook, GIT_DIR and its kin name another repository.
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") }),
-		"LC_ALL=C", "GIT_CEILING_DIRECTORIES="+filepath.Dir(cmd.Dir),
-		"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none") // a partial clone would fetch a missing commit
+	cmd.Env = append(cmd.Env, "GIT_CEILING_DIRECTORIES="+filepath.Dir(cmd.Dir))
 	return cmd
 }
 
@@ -151,20 +143,5 @@ func (r gitReader) head(ctx context.Context) (string, error) {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 && fmt.Sprint(cmd.Stderr) == "" && ctx.Err() == nil {
 		return "", nil
 	}
-	return strings.TrimSpace(string(out)), r.explain(ctx, cmd, err)
-}
-
-func (r gitReader) explain(ctx context.Context, cmd *exec.Cmd, err error) error {
-	said := strings.TrimSpace(fmt.Sprint(cmd.Stderr))
-	switch {
-	case err == nil || ctx.Err() != nil:
-		return ctx.Err()
-	case errors.Is(err, exec.ErrNotFound):
-		return fault.Failed("reading a repository needs the git program, which was not found", "install git, and check that it is on the PATH")
-	case strings.Contains(said, "not a git repository"):
-		return fault.Invalid(r.Location+" is not the top of a git repository", "name the folder that holds .git")
-	case strings.Contains(said, "dubious ownership"):
-		return fault.Refused(r.Location+" belongs to another user, so git will not read it", "if you trust it, add it to git's safe.directory setting")
-	}
-	return fault.Failed("git cannot read "+r.Location+": "+display.Short(display.Line(cmp.Or(said, err.Error())), 200), "run `git log` there to see what is wrong")
+	return strings.TrimSpace(string(out)), repository.Explain(ctx, cmd, err)
 }

@@ -33,9 +33,17 @@ type Settings struct {
 	Warnings []string          `json:"warnings,omitempty"`
 }
 
-// Configure shows every setting, or the one named. Given a value, it first sets
-// that one in the runtime layer, which all processes share; "reset" takes it out.
+// Configure shows every setting, or the one named. Given a value, it first saves that for good; "reset" takes it out.
 func (v *Vibe) Configure(name, value string) (Settings, error) {
+	return v.configure(name, value, fromRuntime)
+}
+
+// ConfigureSession is Configure for an agent. Its value lasts for the working session, and turns on no nudging or recording.
+func (v *Vibe) ConfigureSession(name, value string) (Settings, error) {
+	return v.configure(name, value, fromSession)
+}
+
+func (v *Vibe) configure(name, value, layer string) (Settings, error) {
 	keys := rhythm.Keys
 	if name != "" || value != "" {
 		key, ok := rhythm.FindKey(name)
@@ -49,7 +57,7 @@ func (v *Vibe) Configure(name, value string) (Settings, error) {
 		keys = []rhythm.Key{key}
 	}
 	if value != "" {
-		if err := v.override(keys[0], value); err != nil {
+		if err := v.override(keys[0], value, layer); err != nil {
 			return Settings{}, err
 		}
 	}
@@ -61,27 +69,41 @@ func (v *Vibe) Configure(name, value string) (Settings, error) {
 	return shown, nil
 }
 
-func (v *Vibe) override(key rhythm.Key, text string) error {
-	reset := strings.EqualFold(text, "reset")
-	value, err := key.Parse(text)
-	if err != nil && !reset {
+func (v *Vibe) override(key rhythm.Key, text, layer string) error {
+	var value *float64 // nil to reset
+	if !strings.EqualFold(text, "reset") {
+		parsed, err := key.Parse(text)
+		if value = &parsed; err != nil {
+			return err
+		}
+	}
+	if layer == fromRuntime {
+		_, err := lookBack(v, func(*turn) (any, error) {
+			return nil, cmp.Or(v.setIn(runtimeFile, key, value), v.setIn(sessionSettingsFile, key, nil))
+		})
 		return err
 	}
-	_, err = lookBack(v, func(*turn) (any, error) {
-		current := configuration{values: rhythm.Settings{}, sources: map[string]string{}, files: map[string]string{}}
-		current.read(v, fromRuntime, v.path(runtimeFile))
-		current.values[key.Name] = value
-		if reset {
-			delete(current.values, key.Name)
-		}
-		overrides := map[string]any{}
-		for name, value := range current.values {
-			key, _ := rhythm.FindKey(name)
-			overrides[name] = key.Typed(value)
-		}
-		return nil, writeJSON(v.path(runtimeFile), overrides)
-	})
+	if key.Personal && key.Flag && value != nil && *value != 0 {
+		return fault.Refused("only the person can turn on "+key.Name, "they can run `mindful-harness vibe configure "+key.Name+" true`")
+	}
+	_, err := act(v, func(*turn) (any, error) { return nil, v.setIn(sessionSettingsFile, key, value) })
 	return err
+}
+
+func (v *Vibe) setIn(file string, key rhythm.Key, value *float64) error {
+	current := configuration{values: rhythm.Settings{}, sources: map[string]string{}, files: map[string]string{}}
+	current.read(v, fromRuntime, v.path(file))
+	if _, set := current.values[key.Name]; value != nil {
+		current.values[key.Name] = *value
+	} else if delete(current.values, key.Name); !set {
+		return nil
+	}
+	overrides := map[string]any{}
+	for name, value := range current.values {
+		key, _ := rhythm.FindKey(name)
+		overrides[name] = key.Typed(value)
+	}
+	return writeJSON(v.path(file), overrides)
 }
 
 func writeJSON(path string, value any) error {
@@ -119,7 +141,8 @@ const (
 	fromDefault = "default"
 	fromUser    = "user"
 	fromProject = "project"
-	fromRuntime = "runtime"
+	fromRuntime = "runtime" // saved by the person's command
+	fromSession = "session"
 )
 
 // A configuration is the layers resolved. What is wrong in them is left out, and listed.
@@ -139,6 +162,15 @@ func (v *Vibe) configuration() configuration {
 		c.read(v, fromProject, path)
 	}
 	c.read(v, fromRuntime, v.path(runtimeFile))
+	if _, err := os.Stat(v.path(sessionSettingsFile)); err == nil {
+		during := c
+		during.values, during.sources, during.files = maps.Clone(c.values), maps.Clone(c.sources), maps.Clone(c.files)
+		during.read(v, fromSession, v.path(sessionSettingsFile))
+		during.values[rhythm.NewSessionMinutes] = min(during.values[rhythm.NewSessionMinutes], c.values[rhythm.NewSessionMinutes]) // or it could outlast the session
+		if t, err := v.load(during); err == nil && t.running() {
+			c = during
+		}
+	}
 	if more := len(c.problems) - mostProblems; more > 0 {
 		c.problems = append(c.problems[:mostProblems], fmt.Sprintf("the settings have more problems (%d)", more))
 	}

@@ -58,7 +58,7 @@ func (v *Vibe) dialogueEnabled() bool {
 	c := configuration{values: rhythm.Settings{}, sources: map[string]string{}, files: map[string]string{}}
 	c.read(v, fromUser, v.path(configFile))
 	c.read(v, fromRuntime, v.path(runtimeFile))
-	return c.values.On(rhythm.DialogueEnabled)
+	return c.values.On(rhythm.DialogueEnabled) && v.configuration().values.On(rhythm.DialogueEnabled) // a session may have it off
 }
 
 func (v *Vibe) dialoguePath(conversation string) string {

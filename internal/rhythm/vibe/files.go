@@ -20,15 +20,16 @@ import (
 
 // What the folder holds.
 const (
-	configFile    = "config.json"
-	runtimeFile   = "runtime.json"
-	stateFile     = "state.json"
-	lockFile      = "state.lock"
-	historyFile   = "mode-history.jsonl"
-	traceFile     = "trace.jsonl"
-	recordsFile   = "working-sessions.jsonl"
-	exportsFolder = "sessions"
-	missedFolder  = "missed"
+	configFile          = "config.json"
+	runtimeFile         = "runtime.json"
+	sessionSettingsFile = "session-settings.json"
+	stateFile           = "state.json"
+	lockFile            = "state.lock"
+	historyFile         = "mode-history.jsonl"
+	traceFile           = "trace.jsonl"
+	recordsFile         = "working-sessions.jsonl"
+	exportsFolder       = "sessions"
+	missedFolder        = "missed"
 )
 
 const (

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -56,7 +57,7 @@ func (v *Vibe) load(config configuration) (*turn, error) {
 	if parsed && t.plausible() {
 		return t, nil
 	}
-	t.stored = stored{Version: stateVersion, State: rhythm.State{Mode: rhythm.Explore}}
+	t.stored = stored{Version: stateVersion, State: rhythm.State{Mode: rhythm.Off}}
 	if t.damaged = data != nil || err != nil; t.damaged {
 		t.Notice = v.path(stateFile) + " was damaged, so the mode and the session start afresh; history and settings are intact"
 	}
@@ -169,6 +170,9 @@ func (t *turn) end() error {
 	}
 	if err := appendLine(t.vibe.path(recordsFile), t.Session); err != nil {
 		return err
+	}
+	if err := os.Remove(t.vibe.path(sessionSettingsFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return private.Explain(err)
 	}
 	return t.learn()
 }

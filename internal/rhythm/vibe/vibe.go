@@ -71,6 +71,7 @@ func (t *turn) status() Status {
 		s.SnoozedUntil = t.SnoozedUntil.In(t.now.Location())
 	}
 	if !t.running() {
+		s.Mode, s.Intent, s.Pending = rhythm.Off, "", ""
 		return s
 	}
 	away := t.Session.Away()

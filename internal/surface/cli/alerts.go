@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/display"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/core/when"
-	"github.com/mindful-harness/mindful-harness/internal/input/filewatch"
 )
 
 // evidenceShown is how many quotes a command prints before it points to `why`.
@@ -134,46 +132,4 @@ func (c *cli) drift() *cobra.Command {
 			})
 		}),
 	})
-}
-
-func (c *cli) check() *cobra.Command {
-	return &cobra.Command{
-		Use: "check", Short: "Test the file tripwires; exit 1 if a file lacks its text", Args: takes(0, 0),
-		Long: "Test every --if-lacks and --if-changed tripwire, except those of other projects.\n" +
-			"The exit status is 1 while a file lacks its text, for a git hook or CI. The rules\n" +
-			"are in the Mind, so a CI job first has to make them in its own checkout.",
-		Example: examples("check"),
-		RunE: c.withMind(func(ctx context.Context, a *app.App, _ []string) error {
-			project, _ := currentProject() // outside a repository, all are tested
-			checked, err := a.Check(ctx, project)
-			if err != nil {
-				return err
-			}
-			if len(checked.Checks) == 0 {
-				c.warn("warning: this Mind has no file tripwire that applies here, so nothing can fail; make one with --if-lacks or --if-changed")
-			}
-			err = c.result(checked, func(p *page) {
-				tripped := 0
-				for _, check := range checked.Checks {
-					if check.Tripped {
-						tripped++
-						p.heading(check.Key, check.Quote)
-					}
-				}
-				p.line("%s tested, %d tripped.", display.Count(len(checked.Checks), "file tripwire"), tripped)
-			})
-			if err == nil && !checked.OK {
-				return errReported
-			}
-			return err
-		}),
-	}
-}
-
-func currentProject() (string, error) {
-	here, err := os.Getwd()
-	if err != nil {
-		return "", err
-	}
-	return filewatch.Project(here)
 }

@@ -156,6 +156,9 @@ func (c *cli) withMind(do action) func(*cobra.Command, []string) error {
 			}
 		}()
 		c.announce(a.Adopted())
+		if err := c.follow(cmd, a); err != nil {
+			return err
+		}
 		return c.inView(cmd.Context(), a, do, args)
 	}
 }
@@ -195,6 +198,8 @@ func (c *cli) inThePast(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
+const upkeep = "Upkeep"
+
 // A group is a heading in the help, with its commands.
 type group struct {
 	title    string
@@ -214,7 +219,7 @@ func (c *cli) groups() []group {
 		{"Teams", []*cobra.Command{c.minds(), c.token(), c.worker()}},
 		{"With a model", []*cobra.Command{c.meaning(), c.distill(), c.investigate(), c.hands(), c.jobs(), c.usage()}},
 		{"Agents and rhythm", []*cobra.Command{c.setup(), c.agents(), c.vibe(), c.pulse(), c.mcp(), c.hook(), c.statusline()}},
-		{"Upkeep", []*cobra.Command{c.config(), c.export(), c.importFile(), c.backup(), c.doctor(), c.forget(), c.reset(), c.version()}},
+		{upkeep, []*cobra.Command{c.config(), c.export(), c.importFile(), c.backup(), c.doctor(), c.forget(), c.reset(), c.version()}},
 	}
 }
 

@@ -71,6 +71,7 @@ func (p *page) particulars(e app.Entry, needsJudgement []string) {
 	p.detail("Rests on:", e.RestsOn...)
 	p.detail("Stakes:", e.Stakes...)
 	p.detail("Project:", e.Project)
+	p.detail("Shared in:", nearPath(e.SharedIn()))
 	p.detail("Written in:", e.WrittenIn.String())
 	p.detail("Tripwires:", e.Tripwires...)
 	p.detail("Also looks for:", e.Cues...)

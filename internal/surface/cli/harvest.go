@@ -27,7 +27,7 @@ type harvestReport struct {
 
 func (c *cli) harvest() *cobra.Command {
 	var in app.Harvesting
-	var all bool
+	var all, shared bool
 	cmd := &cobra.Command{
 		Use: "harvest PATH...", Short: "Propose entries from what you have already written", Args: takes(1, math.MaxInt),
 		Long: "Propose entries from decision records, design documents, sections of assumptions or risks,\n" +
@@ -39,7 +39,10 @@ func (c *cli) harvest() *cobra.Command {
 			if !in.ByModel && in.Model+in.From != "" {
 				return fault.Invalid("--model and --from need --with-llm", "add it, or leave them out")
 			}
-			in.Paths = paths
+			root, err := sharedRoot(shared)
+			if in.Paths, in.Share = paths, root; err != nil {
+				return err
+			}
 			report, err := c.harvestAndTake(ctx, a, in, all)
 			if err != nil {
 				return err
@@ -57,6 +60,7 @@ func (c *cli) harvest() *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVar(&all, "accept-all", false, "take every proposal without asking")
+	cmd.Flags().BoolVar(&shared, "shared", false, "also write what you take to files in this repository")
 	cmd.Flags().BoolVar(&in.ByModel, "with-llm", false, "send each document to your model too")
 	cmd.Flags().StringVar(&in.Model, "model", "", "the `model` for --with-llm")
 	cmd.Flags().StringVar(&in.From, "from", "", "of mail, read only what this `address` sent")

@@ -19,7 +19,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/core/validate"
-	"github.com/mindful-harness/mindful-harness/internal/input/filewatch"
+	"github.com/mindful-harness/mindful-harness/internal/input/repository"
 )
 
 const revising = "\n\nWithout a key, one is made from the words. Repeating the command on a key, or on a unique part\nof the wording, revises the entry and keeps the fields that you do not give."
@@ -94,7 +94,7 @@ func (c *cli) holdCommands() []*cobra.Command {
 // holder completes the command that makes or revises one kind of entry.
 func (c *cli) holder(kind mind.Kind, addFlags func(*draftFlags), cmd *cobra.Command) *cobra.Command {
 	holding := app.Holding{Kind: kind}
-	var suggested bool
+	var suggested, shared bool
 	var model string
 	flags := &draftFlags{set: cmd.Flags(), clear: map[string]func(){}}
 	cmd.Flags().SortFlags = false
@@ -102,6 +102,7 @@ func (c *cli) holder(kind mind.Kind, addFlags func(*draftFlags), cmd *cobra.Comm
 		addFlags(flags)
 	}
 	flags.common()
+	cmd.Flags().BoolVar(&shared, "shared", false, "also write it to a file in this repository, for everyone who works there")
 	cmd.Flags().StringVar(&holding.Reason, "because", "", "the `reason` for this revision")
 	if cmd.Args = takes(1, 2); !kind.Claims() {
 		cmd.Args = takes(1, 1)
@@ -115,6 +116,9 @@ func (c *cli) holder(kind mind.Kind, addFlags func(*draftFlags), cmd *cobra.Comm
 			debug.SetGCPercent(200) // the process ends too soon for a collection to pay
 		}
 		if holding.Draft, err = flags.build(a.Now()); err != nil {
+			return err
+		}
+		if holding.Share, err = sharedRoot(shared); err != nil {
 			return err
 		}
 		switch {
@@ -291,7 +295,7 @@ func (f *draftFlags) locate(time.Time) error {
 	}
 	if f.project {
 		f.draft.Project = new("")
-		*f.draft.Project, err = filewatch.Project(here)
+		*f.draft.Project, err = repository.Root(here)
 	}
 	return err
 }

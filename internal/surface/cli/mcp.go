@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,20 +20,27 @@ import (
 )
 
 func (c *cli) mcp() *cobra.Command {
-	var tools string
+	var tools, folder string
 	cmd := &cobra.Command{
 		Use: "mcp", Short: "Serve the Mind and the working modes to an agent", Args: takes(0, 0),
 		Long: "Speaks the Model Context Protocol on standard input and output, until the input closes.\n" +
 			"An agent's client starts this; `setup` tells the client how.",
 		Example: examples("mcp", "mcp --tools mind"),
-		RunE:    func(cmd *cobra.Command, _ []string) error { return c.serveAgent(cmd.Context(), tools) },
+		RunE:    func(cmd *cobra.Command, _ []string) error { return c.serveAgent(cmd.Context(), tools, folder) },
 	}
 	cmd.Flags().StringVar(&tools, "tools", "", "offer only one `half`: mind or vibe")
+	cmd.Flags().StringVar(&folder, "folder", "", "the project's `folder` (default $CLAUDE_PROJECT_DIR, or the working folder)")
 	return cmd
 }
 
-func (c *cli) serveAgent(ctx context.Context, tools string) error {
-	folder, _ := filepath.Abs(os.Getenv("CLAUDE_PROJECT_DIR")) // the working folder if unset, and empty if that is gone
+func (c *cli) serveAgent(ctx context.Context, tools, folder string) error {
+	if strings.HasPrefix(folder, "${") { // an editor with no folder open leaves its variable as it is
+		folder = ""
+	} else if rest, inHome := strings.CutPrefix(folder, "~"); inHome { // as Cursor writes it
+		home, _ := os.UserHomeDir()
+		folder = home + rest
+	}
+	folder, _ = filepath.Abs(cmp.Or(folder, os.Getenv("CLAUDE_PROJECT_DIR"))) // the working folder if unset, and empty if that is gone
 	agents := &agentsMind{cli: c}
 	options := mcpserver.Options{Mind: agents.open, Folder: folder, Version: version(), Log: c.stderr, Vibe: vibe.Options{Project: folder, Now: c.now}}
 	switch strings.ToLower(tools) {

@@ -104,7 +104,7 @@ func (c *cli) notifySend() *cobra.Command {
 		Long:    "Send each new alert, and the daily brief if it is due. Run it after `sync` if you use cron and no daemon.",
 		Example: examples("notify send"),
 		RunE: c.withMind(func(ctx context.Context, a *app.App, _ []string) error {
-			if _, err := a.Check(ctx, ""); err != nil {
+			if err := a.Check(ctx); err != nil {
 				return err
 			}
 			round, err := a.Deliver(ctx)

@@ -77,10 +77,10 @@ func places() map[string]place {
 	add(as(app.ReadSettings, ""), "config")
 	add(as(app.ManageTokens, ""), "token, token list, token revoke")
 	add(place{local: true}, "import, mcp") // each has a route of its own
-	add(place{local: true}, "demo, meaning, vibe, pulse, setup, version, hook, statusline, help, completion, service status, service uninstall")
+	add(place{local: true}, "check, demo, meaning, vibe, pulse, setup, version, hook, statusline, help, completion, service status, service uninstall")
 	add(place{local: true}, cobra.ShellCompRequestCmd)
 	add(place{refused: ownWork}, "serve, worker, service, minds")
-	add(place{refused: ownFiles}, "backup, check")
+	add(place{refused: ownFiles}, "backup")
 	add(place{refused: "it reads this machine's files; the server's web app takes documents"}, "init, harvest")
 	add(place{refused: "channels use the server's own commands and passwords"}, "notify")
 	return table
@@ -90,7 +90,7 @@ func places() map[string]place {
 func refusedFlags() map[string]string {
 	const files, login = "a server cannot see this machine's files", "only the server's operator can add a source that logs in or reads files"
 	refused := map[string]string{
-		"project": files, "model": "the server's operator chooses the models",
+		"project": files, "shared": files, "model": "the server's operator chooses the models",
 		"user": login, "password-env": login, "password-command": login, "oauth": login, "ca-file": login, "mailbox": login, "ignore": login,
 		"server": login, "client-id": login, "client-file": login, "device-code": login, "tenant": login, "oauth-server": login, "oauth-scope": login, "token-file": login,
 		"state": "the token says which Mind", "mind": "the token says which Mind",

@@ -157,7 +157,7 @@ func (p *page) leftOpen(c app.Changed, now time.Time) {
 		p.line("Still open:")
 		p.alertBody(*alert, now, 1)
 		if len(alert.Evidence) > 0 && alert.Evidence[0].OfFile() && len(c.Where(func(k tripwire.Kind) bool { return k.Standing })) > 0 {
-			p.detail("", "A file that lacks its text stays an alert until you mend it, or revise the rule.")
+			p.detail("", "A broken rule stays an alert until you mend the file, or revise the rule.")
 		}
 	case c.Against != nil:
 		p.line("Nobody has judged this yet:")

@@ -66,7 +66,7 @@ func (c *cli) vibeResult(value any, warnings []string, words func(*page)) error 
 func (c *cli) vibeMode() *cobra.Command {
 	var intent string
 	cmd := &cobra.Command{
-		Use: "mode [MODE]", Short: "Switch to explore, build, think-with, ship or cool-off", Args: takes(0, 1),
+		Use: "mode [MODE]", Short: "Switch to explore, build, think-with, ship, cool-off or off", Args: takes(0, 1),
 		Example: examples("vibe mode", "vibe mode build --intent 'finish the importer'"),
 		RunE: c.withVibe(func(v *vibe.Vibe, args []string) error {
 			name := append(args, "")[0]
@@ -90,6 +90,13 @@ func (c *cli) vibeMode() *cobra.Command {
 	return cmd
 }
 
+func modeName(mode rhythm.Mode) string {
+	if mode == rhythm.Off {
+		return "no mode"
+	}
+	return string(mode)
+}
+
 func (p *page) modes(status vibe.Status) {
 	p.rhythm(status)
 	p.gap()
@@ -102,16 +109,18 @@ func (p *page) modes(status vibe.Status) {
 
 func (p *page) modeChange(change vibe.ModeChange) {
 	switch {
+	case change.Mode == rhythm.Off && !change.Awaiting:
+		p.line("No mode is on, so the agent is asked nothing.")
 	case change.Awaiting:
-		p.line("Still in %s. %s", change.Mode, change.Remark)
+		p.line("Still in %s. %s", modeName(change.Mode), change.Remark)
 		p.line("To confirm, ask again:")
 		p.next(display.Command("vibe mode", string(change.Pending)))
 	case change.Switched:
-		p.line("Now in %s, from %s. %s", change.Mode, change.From, change.Remark)
+		p.line("Now in %s, from %s. %s", change.Mode, modeName(change.From), change.Remark)
 	default:
 		p.line("Already in %s.", change.Mode)
 	}
-	if !change.Awaiting {
+	if !change.Awaiting && change.Mode != rhythm.Off {
 		p.detail("The agent is asked:", change.Mode.Profile().Summary)
 		p.detail("Aim:", change.Intent)
 	}
@@ -126,7 +135,7 @@ func (p *page) rhythm(s vibe.Status) {
 	if s.AwayMinutes > 0 {
 		times += "; " + when.Minutes(s.AwayMinutes) + " away"
 	}
-	p.heading(string(s.Mode), times)
+	p.heading(modeName(s.Mode), times)
 	p.detail("Aim:", s.Intent)
 	p.detail("Your note from the break:", s.BreakNote)
 	if s.Pending != "" {

@@ -20,7 +20,8 @@ func (c *cli) vibeConfigure() *cobra.Command {
 		Use: "configure [SETTING [VALUE]]", Short: "Show or change the rhythm's settings", Args: takes(0, 2),
 		Long: "Each setting comes from the last of these that has it: the default, your\n" +
 			"~/.vibe-harness/config.json (user), the nearest .vibe-harness.json (project),\n" +
-			"and this command (runtime). The value `reset` takes back what this command set.",
+			"this command (runtime), and an agent's vibe_configure (session), which lasts only for the\n" +
+			"working session. The value `reset` takes back the last two.",
 		Example: examples("vibe configure", "vibe configure nudges.session_max_minutes 90",
 			"vibe configure nudges.session_max_minutes reset", "vibe configure --rules"),
 		ValidArgsFunction: firstArgument(rhythmKeys),
@@ -139,7 +140,7 @@ func timeByMode[N int | float64](minutes map[rhythm.Mode]N) string {
 	var parts []string
 	for _, mode := range rhythm.Modes {
 		if minutes[mode] >= 1 {
-			parts = append(parts, fmt.Sprintf("%s %s", mode, when.Minutes(int(minutes[mode]))))
+			parts = append(parts, fmt.Sprintf("%s %s", modeName(mode), when.Minutes(int(minutes[mode]))))
 		}
 	}
 	return strings.Join(parts, ", ")

@@ -13,6 +13,7 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
@@ -34,6 +35,7 @@ const (
 type event struct {
 	Name    string `json:"hook_event_name"`
 	Session string `json:"session_id"`
+	Agent   string `json:"agent_id"` // only from a subagent
 	Cwd     string `json:"cwd"`
 	Prompt  string `json:"prompt"`
 	Reply   string `json:"last_assistant_message"`
@@ -50,6 +52,9 @@ func readEvent(stdin io.Reader) (e event, err error) {
 	}
 	return e, nil
 }
+
+// listener names whoever gets the reply. A subagent shares the conversation's id, but not what it has been told.
+func (e event) listener() string { return strings.TrimSuffix(e.Session+" "+e.Agent, " ") }
 
 // A call is one run of the hook or the status line.
 type call struct {
@@ -150,18 +155,18 @@ func (c *call) ok(err error) bool {
 	return err == nil
 }
 
-// openMind reports whether there is a Mind to read.
-func (c *call) openMind(ctx context.Context) bool {
-	if c.hookView == nil && app.ServerIn(c.which.State) == "" { // a hook never waits for a server
+// view opens the Mind, if there is one, and the repository's shared entries.
+func (c *call) view(ctx context.Context) *app.HookView {
+	if c.hookView == nil {
 		open := app.OpenHookView
-		if c.Name == "PostToolUse" {
+		if c.Tool != "" {
 			open = app.OpenHookViewAtEdit
 		}
 		var err error
 		c.hookView, err = open(ctx, app.Options{State: c.which.State, Mind: c.which.Mind, Now: c.now}, c.Cwd)
 		c.ok(err)
 	}
-	return c.hookView != nil
+	return c.hookView
 }
 
 func (c *call) respond(ctx context.Context) string {
@@ -170,7 +175,7 @@ func (c *call) respond(ctx context.Context) string {
 		return c.reply(c.sessionStart(ctx))
 	case "UserPromptSubmit":
 		return c.reply(c.promptSubmit(ctx))
-	case "PostToolUse":
+	case "PostToolUse", "PostToolUseFailure": // a command may edit, and then fail
 		return c.reply(c.toolUsed(ctx))
 	case "Stop":
 		c.aside = c.stop()
@@ -208,7 +213,7 @@ const mostListed = 12
 // modeOf returns the working mode, or the default if it cannot be read.
 func (c *call) modeOf(status vibe.Status, err error) rhythm.Mode {
 	c.ok(err)
-	return cmp.Or(status.Mode, rhythm.Explore)
+	return cmp.Or(status.Mode, rhythm.Off)
 }
 
 // letsThrough reports whether the assumption has a doubt that the mode allows to be raised.
@@ -223,18 +228,24 @@ func raised(mode rhythm.Mode, all []app.Assumption) []app.Assumption {
 
 func (c *call) sessionStart(ctx context.Context) string {
 	m := message{mode: c.modeOf(c.vibe.Peek())}
-	m.addMode("Working mode")
-	var doubted []app.Assumption
-	if c.openMind(ctx) {
-		all, total, err := c.hookView.Assumptions(ctx, mostListed)
-		if c.ok(err) && total > 0 {
-			doubted = raised(m.mode, all)
-			listed := slices.Concat(doubted, slices.DeleteFunc(all, func(a app.Assumption) bool { return letsThrough(m.mode, a) }))
-			fitted := m.addList("This project's assumptions", listed, total, nil)
-			doubted = doubted[:min(fitted, len(doubted))]
-		}
+	if m.mode != rhythm.Off {
+		m.addMode("Working mode")
 	}
-	c.ok(remember(c.Session, func(s *session) {
+	var doubted []app.Assumption
+	if mistakes := c.view(ctx).Mistakes(); mistakes != nil {
+		m.lines = append(m.lines, fmt.Sprintf("%s has a mistake on line %d, so it may not be tested. `mindful-harness check` explains it.", quote(mistakes[0].File, keyBytes), mistakes[0].Line))
+	}
+	all, total, err := c.view(ctx).Assumptions(ctx, mostListed)
+	if c.ok(err); total > 0 {
+		doubted = raised(m.mode, all)
+		listed := slices.Concat(doubted, slices.DeleteFunc(all, func(a app.Assumption) bool { return letsThrough(m.mode, a) }))
+		fitted := m.addList("This project's assumptions", listed, total, nil)
+		doubted = doubted[:min(fitted, len(doubted))]
+	} else if c.trouble == nil && c.view(ctx).InRepository() && app.ServerIn(c.which.State) == "" && firstTime("how-to-record") {
+		m.lines = append(m.lines, "Nothing is recorded for this project. When the work comes to rest on an assumption or a decision, "+
+			"record it with mind_believe or mind_decide, and you will be told when it stops holding.")
+	}
+	c.ok(remember(c.listener(), func(s *session) {
 		s.Mode = m.mode
 		s.note(listed, doubted)
 	}))
@@ -245,18 +256,18 @@ func (c *call) promptSubmit(ctx context.Context) string {
 	status, err := c.vibe.Prompted()
 	if !c.ok(err) { // the prompt goes uncounted, but the mode may still be readable
 		if status, err = c.vibe.Peek(); err != nil {
-			status.Mode = recall(c.Session).Mode
+			status.Mode = recall(c.listener()).Mode
 		}
 	}
 	c.ok(c.vibe.Asked(c.Session, c.Prompt, status.Intent))
 	if status.BreakNote != "" {
 		c.aside = "Your note from the break: " + display.Line(status.BreakNote)
 	}
-	m := message{mode: cmp.Or(status.Mode, rhythm.Explore)}
-	before := recall(c.Session)
+	m := message{mode: cmp.Or(status.Mode, rhythm.Off)}
+	before := recall(c.listener())
 	var leanedOn, waited []app.Assumption
-	if m.mode.Profile().Alerts.Tripped && c.openMind(ctx) {
-		leanedOn, err = c.hookView.LeanedOn(ctx, c.Prompt)
+	if m.mode.Profile().Alerts.Tripped {
+		leanedOn, err = c.view(ctx).LeanedOn(ctx, c.Prompt)
 		c.ok(err)
 		if m.mode != before.Mode {
 			waited, _, err = c.hookView.Assumptions(ctx, 0)
@@ -279,16 +290,16 @@ func (c *call) promptSubmit(ctx context.Context) string {
 
 func (c *call) toolUsed(ctx context.Context) string {
 	file, changes := c.editedFile()
-	if !changes || !c.openMind(ctx) {
+	if !changes {
 		return ""
 	}
-	found, err := c.hookView.Edited(ctx, file)
-	if !c.ok(err) || len(found.Assumptions) == 0 {
+	before := recall(c.listener())
+	found, err := c.view(ctx).Edited(ctx, file, func(id string) bool { return before.heard(id, listed, told) })
+	if c.ok(err); len(found.Assumptions) == 0 {
 		return ""
 	}
-	before := recall(c.Session)
 	if before.hasAny(found.Mended) { // so that the same trip is news if it comes back
-		c.ok(remember(c.Session, func(s *session) { s.forget(found.Mended) }))
+		c.ok(remember(c.listener(), func(s *session) { s.forget(found.Mended) }))
 	}
 	var keys []string
 	var tripped []app.Assumption
@@ -317,7 +328,7 @@ func (c *call) toolUsed(ctx context.Context) string {
 // editedFile reports whether the tool can change files, and which one if it says.
 func (c *call) editedFile() (file string, changes bool) {
 	if !slices.Contains([]string{"Edit", "Write", "MultiEdit", "NotebookEdit"}, c.Tool) {
-		return "", c.Tool == "Bash"
+		return "", c.Tool == "Bash" || c.Tool == "PowerShell" || c.Tool == "Agent" || c.Tool == "Task" // the last two are a subagent's whole work
 	}
 	var input struct {
 		File     string `json:"file_path"`
@@ -330,7 +341,7 @@ func (c *call) editedFile() (file string, changes bool) {
 // tell composes a message while the session is locked, since tools run side by
 // side. What cannot be remembered is not said, or it would be said for ever.
 func (c *call) tell(m *message, compose func(*session)) string {
-	if !c.ok(remember(c.Session, compose)) {
+	if !c.ok(remember(c.listener(), compose)) {
 		return ""
 	}
 	return m.String()

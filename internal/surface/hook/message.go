@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -29,6 +30,10 @@ func (m *message) String() string {
 }
 
 func (m *message) addMode(lead string) {
+	if m.mode == rhythm.Off {
+		m.lines = append(m.lines, "The working mode has ended; work as you usually would.")
+		return
+	}
 	profile := m.mode.Profile()
 	m.lines = append(m.lines, fmt.Sprintf("%s: %s. %s %s", lead, m.mode, profile.Summary, strings.Join(profile.Guidance, " ")))
 }
@@ -71,6 +76,9 @@ func (m *message) describe(a app.Assumption, resting []string) string {
 	if a.Unexamined {
 		marks += ", unexamined"
 	}
+	if !a.Sound() && !letsThrough(m.mode, a) {
+		marks += ", in doubt"
+	}
 	line := fmt.Sprintf("- %s (%s): %s", quote(a.Key, keyBytes), marks, quote(a.Value, valueBytes))
 	if !letsThrough(m.mode, a) {
 		return line
@@ -89,8 +97,12 @@ func reason(d app.Suspicion) string {
 	switch {
 	case len(d.Files) > 0:
 		var reasons []string
-		for _, rule := range d.Files[:min(len(d.Files), 2)] {
-			reasons = append(reasons, quote(rule.Path(), keyBytes)+" "+rule.Of().Tripped)
+		for i, rule := range d.Files[:min(len(d.Files), 2)] {
+			if kind := rule.Of(); kind.Forbids {
+				reasons = append(reasons, quote(cmp.Or(d.At[i], rule.Path()), valueBytes)+" "+kind.Tripped+", "+quote(rule.Text(), keyBytes))
+			} else {
+				reasons = append(reasons, quote(rule.Path(), keyBytes)+" "+kind.Tripped)
+			}
 		}
 		return strings.Join(reasons, ", ")
 	case d.Kind == mind.AlertTripped:

@@ -46,7 +46,7 @@ func hash(text string) string {
 func mark(how, id string) string { return hash(how + " " + id) }
 
 func (s *session) heard(id string, ways ...string) bool {
-	return slices.ContainsFunc(ways, func(how string) bool { return slices.Contains(s.Marks, mark(how, id)) })
+	return len(s.Marks) > 0 && slices.ContainsFunc(ways, func(how string) bool { return slices.Contains(s.Marks, mark(how, id)) })
 }
 
 func (s *session) hasAny(ids []string) bool {
@@ -85,7 +85,7 @@ func sessionPath(id string) (string, error) {
 
 // recall reads a session. One that is missing or damaged has been told nothing.
 func recall(id string) *session {
-	s := &session{Mode: rhythm.Explore}
+	s := &session{Mode: rhythm.Off}
 	if path, err := sessionPath(id); err == nil {
 		if data, err := os.ReadFile(path); err == nil {
 			_ = json.Unmarshal(data, s)
@@ -152,4 +152,14 @@ func sweep(folder string) {
 			_ = os.Remove(filepath.Join(folder, file.Name()))
 		}
 	}
+}
+
+// firstTime reports, once ever, that something has not been said yet.
+func firstTime(what string) bool {
+	path, err := sessionPath("")
+	if err != nil || private.Folder(filepath.Dir(path)) != nil {
+		return false
+	}
+	file, err := os.OpenFile(filepath.Dir(path)+"-"+what, os.O_CREATE|os.O_EXCL, private.FileMode)
+	return err == nil && file.Close() == nil
 }

@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/display"
+	"github.com/mindful-harness/mindful-harness/internal/rhythm"
 )
 
 // inputTime is how long the status line waits for input, which it can do without.
@@ -35,10 +37,14 @@ func (c *call) statusline(ctx context.Context) string {
 	mode := c.modeOf(status, err)
 	if err == nil {
 		parts = append(parts, string(mode), duration(status.ActiveMinutes)+" active")
+		if mode == rhythm.Off {
+			parts = parts[1:]
+		}
 	}
-	if mode.Profile().Alerts.Tripped && c.openMind(ctx) {
+	if mode.Profile().Alerts.Tripped && c.view(ctx).HasMind() {
 		if doubted, err := c.hookView.Doubts(ctx); c.ok(err) {
-			parts = append(parts, display.Count(len(raised(mode, doubted)), "doubt"))
+			doubted = slices.DeleteFunc(doubted, func(a app.Assumption) bool { return !a.Here && !letsThrough(mode, a) })
+			parts = append(parts, display.Count(len(doubted), "doubt"))
 		}
 	}
 	if parts == nil {

@@ -17,12 +17,12 @@ import (
 
 type common struct {
 	RestsOn []string `json:"rests_on,omitempty" jsonschema:"Keys of entries it depends on"`
-	Project *bool    `json:"project,omitempty" jsonschema:"False if it holds beyond this repository"`
-	Reason  string   `json:"reason,omitempty" jsonschema:"Why it changes"`
+	Project *bool    `json:"project,omitempty" jsonschema:"False if not just this repository's"`
+	Reason  string   `json:"reason,omitempty"`
 }
 
 type claim struct {
-	Key          string   `json:"key,omitempty" jsonschema:"A known key revises its entry, keeping fields not given"`
+	Key          string   `json:"key,omitempty" jsonschema:"A known key revises, keeping other fields"`
 	Value        *string  `json:"value,omitempty"`
 	Alternatives []string `json:"alternatives,omitempty"`
 	Confidence   *float64 `json:"confidence,omitempty" jsonschema:"0 to 1"`
@@ -67,13 +67,28 @@ type noteArgs struct {
 
 func (m *mindTools) addHolding() {
 	addTool(m, "mind_believe", adds(false), "Record or revise what the work relies on. A belief needs a value and 2 or more alternatives (other readings); an assumption only a value. "+
-		"The if_ tripwires put it in doubt when they fire. A change to the person's entry becomes a proposal unless they confirm it.", call.believe)
+		"The if_ tripwires put it in doubt when they fire. A change to the person's entry is only proposed.", call.believe)
 	addTool(m, "mind_decide", adds(false), "Record or revise a decision. A new one needs value (the choice), 2 or more alternatives "+
 		"(rejected options), revise_if or a tripwire, and next.", call.decide)
+	addTool(m, "mind_answer", adds(false), "Keep (it still holds) or retire an entry that an agent made.", call.answer)
 	addTool(m, "mind_note", adds(false), "Note something that is not yet a belief.", call.note)
 	if m.Folder != "" && m.Remote == nil { // a server has none of the project's files
-		addTool(m, "mind_harvest", reads(), "The decisions, assumptions and risks that a project's document states, and that are not held yet.", call.harvest)
+		addTool(m, "mind_harvest", reads(), "What a project's document states that is not held yet.", call.harvest)
 	}
+}
+
+type answerArgs struct {
+	Key    string      `json:"key"`
+	Action mind.Action `json:"action" jsonschema:"keep or retire"`
+	Reason string      `json:"reason,omitempty"`
+}
+
+func (c call) answer(ctx context.Context, in answerArgs) (any, error) {
+	changed, err := c.app.RespondOwn(ctx, in.Action, in.Key, in.Reason)
+	return held{
+		Action: changed.Action, line: lineOf(changed.Entry), Flagged: shortened(changed.Flagged),
+		Answered: shortened(each(changed.Answered, func(r mind.Reason) string { return r.Why })),
+	}, err
 }
 
 type harvestArgs struct {

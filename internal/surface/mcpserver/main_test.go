@@ -154,6 +154,7 @@ var everyTool = map[string]string{
 	"mind_ingest":  `{"text":"Coinlane has a new price list."}`,
 	"mind_assess":  `{"key":"fee","item":"1","label":"challenged"}`,
 	"mind_harvest": `{"path":"go.mod"}`,
+	"mind_answer":  `{"key":"rate","action":"keep"}`,
 	"mind_act":     `{"signature":"deploy"}`,
 
 	"vibe_check": `{}`, "vibe_nudge": `{}`, "vibe_history": `{}`, "vibe_session_export": `{}`,

@@ -406,7 +406,7 @@ func (m *mindTools) addBrief() {
 
 func (m *mindTools) mode(a *app.App) (rhythm.Mode, error) {
 	if !a.Caller().IsOperator() { // the rhythm belongs to the server's own user
-		return rhythm.Explore, nil
+		return rhythm.Off, nil
 	}
 	return m.ownMode()
 }
@@ -414,11 +414,11 @@ func (m *mindTools) mode(a *app.App) (rhythm.Mode, error) {
 func (m *mindTools) ownMode() (rhythm.Mode, error) {
 	v, err := vibe.Open(m.Vibe)
 	if err != nil {
-		return rhythm.Explore, err
+		return rhythm.Off, err
 	}
 	status, err := v.Peek()
 	if err != nil {
-		return rhythm.Explore, err
+		return rhythm.Off, err
 	}
 	return status.Mode, nil
 }
@@ -434,7 +434,13 @@ func (m *mindTools) brief(ctx context.Context, a *app.App, told rhythm.Mode) (b 
 	if err != nil {
 		return b, err
 	}
-	b.Guidance, b.Waiting, b.Open, b.Awaiting = profile.Summary, seen.Waiting, seen.Open, seen.Awaiting
+	if b.Waiting, b.Open, b.Awaiting = seen.Waiting, seen.Open, seen.Awaiting; b.Mode != rhythm.Off {
+		b.Guidance = profile.Summary
+	}
+	if followed, err := a.Follow(ctx, m.Folder); err == nil && followed.Mistakes != nil {
+		b.Warning = strings.TrimSpace(fmt.Sprintf("%s %s has a mistake on line %d; `mindful-harness check` explains it.",
+			b.Warning, display.Short(followed.Mistakes[0].File, labelLength), followed.Mistakes[0].Line))
+	}
 	b.Alerts, b.More = fit(each(seen.Doubts, func(d app.Doubt) alert {
 		shown := alert{line: lineOf(d.Entry), Why: display.Short(d.Alert.Why, lineLength), Resting: shortened(d.Alert.Resting)}
 		if profile.Alerts.Alternatives {

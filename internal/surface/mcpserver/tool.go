@@ -111,7 +111,12 @@ func decode(arguments json.RawMessage, schema *jsonschema.Schema, in any) error 
 			return fault.Invalid(fmt.Sprintf("there is no argument %q", display.Short(name, labelLength)),
 				"this tool takes "+argumentNames(schema))
 		}
-		one := json.NewDecoder(bytes.NewReader(fmt.Appendf(nil, "{%q:%s}", name, given[name])))
+		value := given[name]
+		var text string // some hosts send a list or a number as a string of JSON
+		if property.Type != "string" && json.Unmarshal(value, &text) == nil && json.Valid([]byte(text)) {
+			value = []byte(text)
+		}
+		one := json.NewDecoder(bytes.NewReader(fmt.Appendf(nil, "{%q:%s}", name, value)))
 		one.DisallowUnknownFields()
 		if one.Decode(in) != nil {
 			return fault.Invalid(fmt.Sprintf("%q has the wrong form", name), "give a JSON "+formOf(property))

@@ -9,13 +9,14 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/rhythm"
 	"github.com/mindful-harness/mindful-harness/internal/rhythm/vibe"
 )
 
 const modeChangesShown = 20
 
 type setModeArguments struct {
-	Mode   string `json:"mode" jsonschema:"explore, build, think-with, ship or cool-off"`
+	Mode   string `json:"mode" jsonschema:"explore, build, think-with, ship, cool-off or off"`
 	Intent string `json:"intent,omitempty" jsonschema:"the person's aim, if they gave one"`
 }
 
@@ -39,13 +40,13 @@ func (s *settingValue) UnmarshalJSON(data []byte) error {
 // addVibe adds the rhythm's tools and resources.
 func addVibe(server *mcp.Server, options vibe.Options) {
 	addVibeTool(server, options, "vibe_set_mode",
-		"Switch the person's working mode when they ask, then follow the guidance returned. An abrupt switch to ship awaits their confirmation.",
+		"Switch the person's working mode when they ask, then follow the guidance returned.",
 		setMode)
 	addVibeTool(server, options, "vibe_check",
 		"Get the working mode, its guidance for you, active and away minutes, and any nudge to pass on. Call at natural pauses.",
 		func(v *vibe.Vibe, _ struct{}) (any, error) { return v.Check() })
 	addVibeTool(server, options, "vibe_nudge",
-		"Ask whether a nudge is due, with the trace of which rules fired and what defeated them. Pass a nudge on to the person once.",
+		"Whether a nudge is due, and which rules fired. Pass a nudge on once.",
 		func(v *vibe.Vibe, _ struct{}) (any, error) {
 			check, err := v.Check()
 			return check.Explained(), err
@@ -57,9 +58,9 @@ func addVibe(server *mcp.Server, options vibe.Options) {
 		"Write the latest working session to a JSON file, and return its path.",
 		func(v *vibe.Vibe, _ struct{}) (any, error) { return v.Export() })
 	addVibeTool(server, options, "vibe_configure",
-		"Show the rhythm's settings and where each came from, or change one at the person's request. A change lasts until it is reset.",
+		"Show the rhythm's settings, or change one for this working session at the person's request.",
 		func(v *vibe.Vibe, in configureArguments) (any, error) {
-			return v.Configure(in.Setting, string(in.Value))
+			return v.ConfigureSession(in.Setting, string(in.Value))
 		})
 
 	addVibeResource(server, options, &mcp.Resource{
@@ -77,7 +78,7 @@ func addVibe(server *mcp.Server, options vibe.Options) {
 
 func setMode(v *vibe.Vibe, in setModeArguments) (any, error) {
 	if in.Mode == "" {
-		return nil, fault.Invalid("mode is empty", "use explore, build, think-with, ship or cool-off")
+		return nil, fault.Invalid("mode is empty", "use explore, build, think-with, ship, cool-off or off")
 	}
 	change, err := v.SetMode(in.Mode, in.Intent)
 	answer := struct {
@@ -93,6 +94,9 @@ func setMode(v *vibe.Vibe, in setModeArguments) (any, error) {
 func modeContext(status vibe.Status) (string, error) {
 	profile := status.Mode.Profile()
 	text := fmt.Sprintf("Working mode: %s. %s\n- %s\n", status.Mode, profile.Summary, strings.Join(profile.Guidance, "\n- "))
+	if status.Mode == rhythm.Off {
+		text = "No working mode is on.\n"
+	}
 	if status.Intent != "" {
 		text += fmt.Sprintf("The person's aim: %q\n", status.Intent)
 	}

@@ -10,8 +10,8 @@ import (
 
 const (
 	hookSeconds = 5
-	// changingTools are those that can change a watched file.
-	changingTools = "Edit|MultiEdit|Write|NotebookEdit|Bash"
+	// changingTools are those that can change a watched file. Through the last two the main agent hears what a subagent did.
+	changingTools = "Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|Agent|Task"
 )
 
 type hookGroup struct {
@@ -26,12 +26,12 @@ type shellCommand struct {
 }
 
 func hookEvents() []string {
-	return []string{"SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"}
+	return []string{"SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "Stop"}
 }
 
 func groupFor(event, command string) hookGroup {
 	group := hookGroup{Hooks: []shellCommand{{Type: "command", Command: command, Timeout: hookSeconds}}}
-	if event == "PostToolUse" {
+	if strings.HasPrefix(event, "PostToolUse") {
 		group.Matcher = changingTools
 	}
 	return group
@@ -80,6 +80,10 @@ func (p *plan) addHooks(root node, ours recogniser) {
 				if ours(hook, "hook") {
 					hook.set("command", line)
 					found = true
+					// A list that setup wrote has only grown since. Any other is the person's own.
+					if matcher := group.get("matcher").text(); strings.Contains(matcher, "|Bash") && strings.HasPrefix(changingTools, matcher) {
+						group.set("matcher", changingTools)
+					}
 				}
 			}
 		}

@@ -4,15 +4,16 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
+	"embed"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
-	"github.com/mindful-harness/mindful-harness/skills"
 )
 
 // A client is a program that hosts an agent.
@@ -42,13 +43,13 @@ func clients() []client {
 			"Type /mind to see what needs you, and /vibe-mode build to set a working mode.",
 		}},
 		{"claude-desktop", func(p *plan, at folders) error {
-			return p.register(filepath.Join(at.config, "Claude", "claude_desktop_config.json"), registry{key: "mcpServers", strict: true})
+			return p.register(filepath.Join(claudeDesktopFolder(at), "claude_desktop_config.json"), registry{key: "mcpServers", strict: true})
 		}, []string{"Quit Claude Desktop fully, and open it again.", `Ask it: "What in my Mind needs me today?"`}},
 		{"cursor", func(p *plan, at folders) error {
-			return p.register(filepath.Join(at.home, ".cursor", "mcp.json"), registry{key: "mcpServers", typed: true})
+			return p.register(filepath.Join(at.home, ".cursor", "mcp.json"), registry{key: "mcpServers", typed: true, workspace: true})
 		}, []string{"Restart Cursor. Its MCP settings should list " + name + ".", ask}},
 		{"vscode", func(p *plan, at folders) error {
-			return p.register(filepath.Join(at.config, "Code", "User", "mcp.json"), registry{key: "servers", typed: true})
+			return p.register(filepath.Join(at.config, "Code", "User", "mcp.json"), registry{key: "servers", typed: true, workspace: true})
 		}, []string{`In VS Code, run "MCP: List Servers" and start ` + name + ".", ask}},
 		{"codex", func(p *plan, at folders) error {
 			return p.codex(filepath.Join(cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(at.home, ".codex")), "config.toml"))
@@ -57,6 +58,16 @@ func clients() []client {
 			return p.register(filepath.Join(at.home, ".gemini", "settings.json"), registry{key: "mcpServers"})
 		}, []string{"Start Gemini CLI afresh in a folder that it trusts. /mcp should list " + name + ".", ask}},
 	}
+}
+
+// claudeDesktopFolder finds the Windows package's own copy of the settings folder, which is the one that it reads.
+func claudeDesktopFolder(at folders) string {
+	if local := os.Getenv("LOCALAPPDATA"); local != "" {
+		if found, _ := fs.Glob(os.DirFS(local), "Packages/Claude_*/LocalCache/Roaming/Claude"); found != nil {
+			return filepath.Join(local, found[0])
+		}
+	}
+	return filepath.Join(at.config, "Claude")
 }
 
 // Clients names the clients that can be set up.
@@ -78,9 +89,10 @@ func clientNamed(typed string) (client, error) {
 
 // A registry is how a client lists its servers in JSON.
 type registry struct {
-	key    string
-	typed  bool // an entry names its transport
-	strict bool // the client reads no comments or trailing commas
+	key       string
+	typed     bool // an entry names its transport
+	workspace bool // it starts a server in the home folder, but fills in ${workspaceFolder}
+	strict    bool // the client reads no comments or trailing commas
 }
 
 func (p *plan) register(path string, r registry) error {
@@ -104,8 +116,18 @@ func (p *plan) server(root node, r registry) {
 		former = append(former, arg.text())
 	}
 	entry.set("command", p.Program)
-	entry.set("args", p.serverArgs(former))
+	args := p.serverArgs(former)
+	if r.workspace && !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--folder") }) {
+		args = append(args, "--folder", "${workspaceFolder}")
+	}
+	entry.set("args", args)
 }
+
+// skillFiles are copies of the top folder's, which has to hold nothing but skills and so cannot embed them.
+//
+//go:generate cp -R ../../../skills .
+//go:embed skills/*/SKILL.md
+var skillFiles embed.FS
 
 const skillFile = "SKILL.md"
 
@@ -123,12 +145,12 @@ func unedited(installed []byte) bool {
 }
 
 func (p *plan) skills(dir string) error {
-	names, err := fs.Glob(skills.Files, "*/"+skillFile)
+	names, err := fs.Glob(skillFiles, "skills/*/"+skillFile)
 	if err != nil {
 		return err
 	}
 	for _, name := range names {
-		if err := p.skill(dir, name); err != nil {
+		if err := p.skill(dir, strings.TrimPrefix(name, "skills/")); err != nil {
 			return err
 		}
 	}
@@ -136,7 +158,7 @@ func (p *plan) skills(dir string) error {
 }
 
 func (p *plan) skill(dir, name string) error {
-	skill, err := skills.Files.ReadFile(name)
+	skill, err := skillFiles.ReadFile("skills/" + name)
 	if err != nil {
 		return err
 	}

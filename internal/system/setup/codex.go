@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -20,7 +21,11 @@ const (
 type codexEntry struct {
 	Command string   `toml:"command"`
 	Args    []string `toml:"args"`
+	EnvVars []any    `toml:"env_vars"` // Codex passes on no others
 }
+
+// passedOn are the variables that say which Mind to open, and how.
+var passedOn = []string{"MINDFUL_HARNESS_STATE", "MINDFUL_HARNESS_MIND", "MINDFUL_HARNESS_TOKEN", "MINDFUL_HARNESS_MEANING", "MINDFUL_HARNESS_MODELS", "PGPASSWORD"}
 
 // readCodex returns our entry, if there is one, and every other setting in a form to compare.
 func readCodex(text []byte) (entry *codexEntry, others string, err error) {
@@ -59,7 +64,12 @@ func (p *plan) codex(path string) error {
 	if !p.Remove {
 		wanted = &codexEntry{Command: p.Program, Args: p.args("mcp")}
 		if former != nil {
-			wanted.Args = p.serverArgs(former.Args)
+			wanted.Args, wanted.EnvVars = p.serverArgs(former.Args), slices.Clone(former.EnvVars)
+		}
+		for _, variable := range passedOn {
+			if !slices.Contains(wanted.EnvVars, any(variable)) {
+				wanted.EnvVars = append(wanted.EnvVars, variable)
+			}
 		}
 	}
 	if wanted.equal(former) {
@@ -87,7 +97,7 @@ func (e *codexEntry) equal(other *codexEntry) bool {
 	if e == nil || other == nil {
 		return e == other
 	}
-	return e.Command == other.Command && slices.Equal(e.Args, other.Args)
+	return e.Command == other.Command && slices.Equal(e.Args, other.Args) && reflect.DeepEqual(e.EnvVars, other.EnvVars)
 }
 
 // A statement is a header or a setting in our table.

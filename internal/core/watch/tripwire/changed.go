@@ -1,37 +1,33 @@
 package tripwire
 
-import (
-	"fmt"
-	"strings"
+import "fmt"
 
-	"github.com/bmatcuk/doublestar/v4"
-)
-
-// Changed trips when the files of a glob differ from when the entry was last confirmed.
+// Changed trips when the files of a glob, or their lines that have a text, differ from when the entry was last confirmed.
 const Changed Name = "changed"
 
 var changed = Kind{
 	Name: Changed, Field: "if_changed", List: func(r *Rules) *[]string { return &r.IfChanged },
-	Usage: "trip when a file that matches this `glob` changes",
-	Hint:  "Globs of project files.", Example: "docs/**/*.md", Tripped: "has changed",
-	Path:     func(arg string) string { return arg },
-	Describe: func(t Tripwire) string { return t.Arg + " changes" },
-	Check: func(t Tripwire) error {
-		if strings.TrimSpace(t.Arg) == "" || !doublestar.ValidatePattern(t.Arg) {
-			return t.invalid("is not a file pattern", "give a path or a glob, such as 'docs/**/*.md'")
+	Usage: "trip when a file that matches this `glob` changes; as GLOB:TEXT, only when a line with that text does",
+	Hint:  "Globs of project files, or GLOB:TEXT for some lines.", Example: "docs/**/*.md", Tripped: "has changed", Path: globOf,
+	Describe: func(t Tripwire) string {
+		if t.Text() != "" {
+			return globOf(t.Arg) + ` changes a line with "` + t.Text() + `"`
 		}
-		return nil
+		return t.Arg + " changes"
 	},
-	TestFiles: func(t Tripwire, files Files) string {
-		switch changed, newest := files.Changes(t.Arg); {
+	Check: func(t Tripwire) error { return t.checkFiles(false, "docs/**/*.md") },
+	TestFiles: func(t Tripwire, files Files) Finding {
+		switch changed, file, lines := files.Changes(); {
 		case !changed:
-			return ""
-		case newest == "":
-			return t.Arg + " is gone."
-		case newest == t.Arg:
-			return t.Arg + " has changed since this was last confirmed."
+			return Finding{}
+		case t.Text() != "":
+			return finding(fmt.Sprintf("The lines of %s with %q have changed since this was last confirmed.", globOf(t.Arg), t.Text()), file, lines)
+		case file == "":
+			return finding(t.Arg+" is gone.", file, lines)
+		case file == t.Arg:
+			return finding(t.Arg+" has changed since this was last confirmed.", file, lines)
 		default:
-			return fmt.Sprintf("%s has changed since this was last confirmed; the newest file is %s.", t.Arg, newest)
+			return finding(fmt.Sprintf("%s has changed since this was last confirmed; the newest file is %s.", t.Arg, file), file, lines)
 		}
 	},
 }

@@ -1,55 +1,34 @@
 package tripwire
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io/fs"
-	"path/filepath"
 	"strings"
 )
 
-// Lacks trips while a file does not have some text.
+// Lacks trips while none of some files has a text.
 const Lacks Name = "lacks"
 
 var lacks = Kind{
 	Name: Lacks, Field: "if_lacks", List: func(r *Rules) *[]string { return &r.IfLacks },
-	Usage: "trip when a file lacks some text, given as `FILE:TEXT`",
-	Hint:  "FILE:TEXT.", Example: "go.mod:go 1.22", Standing: true, Tripped: "lacks the text it should have",
-	Path: func(arg string) string {
-		file, _ := fileAndText(arg)
-		return file
-	},
+	Usage: "trip while no file has some text, given as `GLOB:TEXT` or GLOB:re:REGEXP",
+	Hint:  "GLOB:TEXT.", Example: "go.mod:go 1.22", Standing: true, Tripped: "lacks the text it should have", Path: globOf,
 	Describe: func(t Tripwire) string {
 		file, wanted, _ := strings.Cut(t.Arg, ":")
 		return file + ` lacks "` + wanted + `"`
 	},
-	Check: func(t Tripwire) error {
-		if file, wanted := fileAndText(t.Arg); file == "" || wanted == "" {
-			return t.invalid("does not name both a file and a text", "write FILE:TEXT, such as 'go.mod:go 1.22'")
+	Check: func(t Tripwire) error { return t.checkFiles(true, "go.mod:go 1.22") },
+	TestFiles: func(t Tripwire, files Files) Finding {
+		if _, count := files.Matches(); count > 0 {
+			return Finding{}
 		}
-		return nil
-	},
-	TestFiles: func(t Tripwire, files Files) string {
-		file, wanted := fileAndText(t.Arg)
-		content, err := files.Read(file)
-		// Spacing and line endings are a formatter's business, not a change of fact.
-		squeeze := func(b []byte) []byte { return bytes.Join(bytes.Fields(b), []byte(" ")) }
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-			return file + " does not exist."
-		case err != nil:
-			return file + " " + err.Error() + "."
-		case bytes.Contains(squeeze(content), squeeze([]byte(wanted))):
-			return ""
+		glob, wanted := globAndText(t.Arg)
+		switch names := files.Names(); len(names) {
+		case 0:
+			return Finding{Wrong: glob + " does not exist."}
+		case 1:
+			return finding(fmt.Sprintf("%s no longer has %q.", names[0], wanted), names[0], files.Nearest())
+		default:
+			return finding(fmt.Sprintf("None of the %d files in %s has %q.", len(names), glob, wanted), "", files.Nearest())
 		}
-		return fmt.Sprintf("%s no longer has %q.", file, wanted)
 	},
-}
-
-// fileAndText splits FILE:TEXT, past the colon of a Windows drive.
-func fileAndText(arg string) (file, text string) {
-	volume := filepath.VolumeName(arg)
-	file, text, _ = strings.Cut(arg[len(volume):], ":")
-	return volume + strings.TrimSpace(file), strings.TrimSpace(text)
 }

@@ -45,11 +45,12 @@ type Kind struct {
 	BySender    bool // --from narrows it
 	OneSentence bool // all the terms that it needs stand in one
 
-	// Path returns the file or glob that a rule reads, and TestFiles what is wrong there, or "".
+	// Path returns the file or glob that a rule reads, and TestFiles what is wrong there.
 	Path      func(arg string) string
-	TestFiles func(t Tripwire, files Files) string
+	TestFiles func(t Tripwire, files Files) Finding
 	// Standing marks a kind that stays tripped, and fails `check`, until the files are mended. Any other compares them with how they were when last confirmed.
 	Standing bool
+	Forbids  bool   // one file can break it, whatever the others have
 	Tripped  string // ends a sentence that starts with the path, and quotes nothing from the file
 }
 
@@ -144,14 +145,6 @@ func (r Rules) Texts() (texts []string) {
 		texts = append(texts, *list...)
 	}
 	return texts
-}
-
-// Files are those that one entry watches.
-type Files interface {
-	// Read fails with fs.ErrNotExist, or with an error whose words follow the file's name.
-	Read(name string) ([]byte, error)
-	// Changes says whether the files of a glob differ from when the entry was last confirmed, and names the newest, if any is left.
-	Changes(glob string) (changed bool, newest string)
 }
 
 // An Item is one being read.
