@@ -31,5 +31,5 @@ func MindToCarry(given string) (string, error) {
 // Exists reports whether a Mind is there to be opened. It creates nothing, and does not wait long.
 func Exists(ctx context.Context, o Options) bool {
 	g, _ := OpenHookView(ctx, o, "") // whatever is wrong, it is not there
-	return g != nil && g.Close() == nil
+	return g.HasMind() && g.Close() == nil
 }

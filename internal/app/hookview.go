@@ -51,6 +51,9 @@ func OpenHookViewAtEdit(ctx context.Context, o Options, folder string) (*HookVie
 }
 
 func openHookView(ctx context.Context, open func(context.Context, string, string) (*store.Store, error), o Options, folder string) (*HookView, error) {
+	if o.Now == nil {
+		o.Now = time.Now
+	}
 	g := &HookView{now: o.Now, paths: realPaths{}, moved: map[string]string{}}
 	g.folder = g.paths.of(filepath.Clean(folder))
 	g.checkout = repository.CheckoutOf(g.folder)

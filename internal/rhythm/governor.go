@@ -122,6 +122,9 @@ func (r Rule) test(facts Facts, settings Settings) (fired bool, because string) 
 
 func (r Rule) say(mode Mode, facts Facts) string {
 	blanks := []string{"{mode}", string(mode)}
+	if mode == Off {
+		blanks[1] = "work"
+	}
 	for name, value := range facts {
 		blanks = append(blanks, "{"+name+"}", strconv.Itoa(int(value)))
 	}

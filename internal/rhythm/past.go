@@ -385,6 +385,9 @@ func (s Session) outline() Outline {
 		from = gap.End
 	}
 	for _, t := range s.Transitions {
+		if t.From == Off { // every session starts so
+			continue
+		}
 		after := t.At.Sub(s.Started)
 		for _, gap := range s.Gaps {
 			if !gap.End.After(t.At) {

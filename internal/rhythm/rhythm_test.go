@@ -20,9 +20,9 @@ func begun(mode Mode) *State {
 	return s
 }
 
-func TestAllTwentyTransitions(t *testing.T) {
+func TestEveryTransition(t *testing.T) {
 	// From the row's mode to each of Modes in turn.
-	grid := map[Mode]string{Explore: "-nnhn", Build: "m-mnn", ThinkWith: "nm-hn", Ship: "mnm-n", CoolOff: "nmnh-"}
+	grid := map[Mode]string{Explore: "-nnhnn", Build: "m-mnnn", ThinkWith: "nm-hnn", Ship: "mnm-nn", CoolOff: "nmnh-n", Off: "nnnhn-"}
 	frictions := map[byte]Friction{'n': None, 'm': Medium, 'h': High}
 	for _, from := range Modes {
 		for i, to := range Modes {
@@ -123,7 +123,7 @@ func TestANewFactNeedsOnlyRows(t *testing.T) {
 		s := begun(Build)
 		s.Session.Stint.Active = time.Hour
 		nudge, trace := s.Govern(rules, facts, morning, Defaults())
-		if (nudge == nil) != known || (trace[index(rules, "mode_duration")].DefeatedBy == "steady") != known {
+		if (nudge == nil) != known || (trace[slices.IndexFunc(trace, func(e Evaluation) bool { return e.Rule == "mode_duration" })].DefeatedBy == "steady") != known {
 			t.Errorf("with the fact known=%v, got %v and %+v", known, nudge, trace)
 		}
 	}

@@ -73,10 +73,9 @@ func wallGap(from, to time.Time) time.Duration { return to.Round(0).Sub(from.Rou
 // EndMode is for when a session is over, since a mode lasts no longer.
 func (s *State) EndMode() { s.Mode, s.Intent, s.Pending, s.PendingIntent = Off, "", "", "" }
 
-// Begin starts a session, with no mode and every count afresh.
+// Begin starts a session, with every count afresh.
 func (s *State) Begin(id string, now time.Time) {
 	s.followClock(now)
-	s.EndMode()
 	s.Session = Session{ID: id, Started: now, Last: now}
 }
 

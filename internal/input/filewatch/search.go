@@ -230,22 +230,27 @@ func linesOf(content []byte, pattern *regexp.Regexp) (lines []tripwire.Line) {
 // A sieve finds, in one pass over a file, the rules whose needed text is there. It knows each by its last four bytes.
 type sieve struct {
 	marked [1 << 16]bool
-	byEnd  map[uint32][]*sought
-	others []*sought // with too little needed text
+	byEnd  map[uint32][][]*sought // rules that need the same text stand together
+	others []*sought              // with too little needed text
 }
 
 func slot(four uint32) uint16 { return uint16(four * 2654435761 >> 16) }
 
 func sieveOf(rules []*sought) *sieve {
 	const worthIt = 8 // fewer are found faster one by one
-	v := &sieve{byEnd: map[uint32][]*sought{}}
+	v := &sieve{byEnd: map[uint32][][]*sought{}}
 	for _, s := range rules {
 		if len(s.needed) < 4 || len(rules) < worthIt {
 			v.others = append(v.others, s)
 			continue
 		}
 		four := binary.BigEndian.Uint32(s.needed[len(s.needed)-4:])
-		v.marked[slot(four)], v.byEnd[four] = true, append(v.byEnd[four], s)
+		v.marked[slot(four)] = true
+		if i := slices.IndexFunc(v.byEnd[four], func(group []*sought) bool { return bytes.Equal(group[0].needed, s.needed) }); i >= 0 {
+			v.byEnd[four][i] = append(v.byEnd[four][i], s)
+		} else {
+			v.byEnd[four] = append(v.byEnd[four], []*sought{s})
+		}
 	}
 	return v
 }
@@ -260,13 +265,14 @@ func (v *sieve) passing(content []byte) (rules []*sought) {
 		return rules
 	}
 	var four uint32
+	var passed []*sought
 	for i, b := range content {
 		if four = four<<8 | uint32(b); !v.marked[slot(four)] {
 			continue
 		}
-		for _, s := range v.byEnd[four] {
-			if bytes.HasSuffix(content[:i+1], s.needed) && !slices.Contains(rules, s) {
-				rules = append(rules, s)
+		for _, group := range v.byEnd[four] {
+			if bytes.HasSuffix(content[:i+1], group[0].needed) && !slices.Contains(passed, group[0]) {
+				passed, rules = append(passed, group[0]), append(rules, group...)
 			}
 		}
 	}

@@ -15,7 +15,7 @@ import (
 func TestPeekCreatesNothing(t *testing.T) {
 	d := newTestUser(t)
 	status, nudge := must(d.Peek()), must(d.PushedNudge())
-	if _, err := os.Stat(d.options.Dir); err == nil || status.Mode != rhythm.Explore || nudge != nil {
+	if _, err := os.Stat(d.options.Dir); err == nil || status.Mode != rhythm.Off || nudge != nil {
 		t.Errorf("got %+v, %v and %v", status, nudge, err)
 	}
 }

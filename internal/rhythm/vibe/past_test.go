@@ -68,7 +68,6 @@ func TestFourWeeksOfHistory(t *testing.T) {
 	h := must(d.Report()).Learned
 	if h.UsualMinutes != 70 || !slices.Equal(h.UsualHours, []int{9, 10}) || len(h.Resting) != 1 || h.Resting[0].Rule != "mode_duration" ||
 		!slices.Equal(h.Sequences, []rhythm.Sequence{
-			{From: rhythm.Build, To: rhythm.ThinkWith, Sessions: 4, Long: 4},
 			{From: rhythm.ThinkWith, To: rhythm.Build, Sessions: 4, Long: 4},
 		}) {
 		t.Errorf("learned %+v", h)
@@ -165,7 +164,7 @@ func TestEraseClearsWhatSensedRulesLeft(t *testing.T) {
 	if n := holding("my_sensor", "Sensor reads", "steady_pulse", fact); n != 0 {
 		t.Errorf("%d files still tell of it", n)
 	}
-	if r := must(d.Report()); r.ActiveMinutes != 55 || r.Nudges["mode_duration"] != 1 || len(r.Warnings) > 0 || holding("minutes in explore") != 1 {
+	if r := must(d.Report()); r.ActiveMinutes != 55 || r.Nudges["mode_duration"] != 1 || len(r.Warnings) > 0 || holding("minutes at work") != 1 {
 		t.Errorf("the rest was not kept: %+v", r)
 	}
 	must(d.Erase(true))

@@ -33,7 +33,7 @@ func TestTimelineCutsAtModesGapsAndMidnight(t *testing.T) {
 		}
 		got = append(got, day.Active.String())
 	}
-	want := []string{"explore 23:50-23:54", "build 23:54-00:00", "10m0s", "build 00:00-00:02", "build 00:42-00:45", "5m0s"}
+	want := []string{"off 23:50-23:54", "build 23:54-00:00", "10m0s", "build 00:00-00:02", "build 00:42-00:45", "5m0s"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -151,6 +151,7 @@ func (t *turn) touch(at time.Time) error {
 			return err
 		}
 		_ = os.Remove(t.vibe.path(traceFile)) // if it stays, its lines name their session
+		t.EndMode()
 		t.Begin(newID(), at)
 	}
 	t.Touch(at, t.config.values)

@@ -94,7 +94,7 @@ func TestALongSessionAndTheNextMorning(t *testing.T) {
 	d.expect(145, 0, "session_duration")
 
 	d.wait(21 * 60)
-	if status := must(d.Peek()); status.ActiveMinutes != 0 || status.Mode != rhythm.Build {
+	if status := must(d.Peek()); status.ActiveMinutes != 0 || status.Mode != rhythm.Off {
 		t.Errorf("before the first prompt, got %+v", status)
 	}
 	d.work(10)

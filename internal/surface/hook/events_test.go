@@ -128,7 +128,7 @@ func TestOnlyPromptsAreActivityAndANudgeNeedsPush(t *testing.T) {
 		at(minute)
 		w.status()
 	}
-	w.says(w.status(), "explore · 2h10m active\n")
+	w.says(w.status(), "2h10m active\n")
 }
 
 func TestAPromptHearsOfADoubtFarBelowIt(t *testing.T) {

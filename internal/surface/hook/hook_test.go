@@ -37,7 +37,7 @@ func TestInputThatNeverEndsIsGivenUpOn(t *testing.T) {
 		w.says(fmt.Sprint(Run(t.Context(), app.Options{}, stdin, &out)), "gave up")
 		w.says(out.String())
 		w.must(Statusline(t.Context(), app.Options{}, stdin, &out))
-		w.says(out.String(), "explore")
+		w.says(out.String(), "active")
 	})
 }
 
@@ -58,7 +58,8 @@ func TestOurOwnModelCallsAreIgnored(t *testing.T) {
 func TestAMissingOrCorruptMindIsLeftAlone(t *testing.T) {
 	w := newWorld(t)
 	legacy := w.write("../.mindful-harness/mind.json", `{"beliefs": {}}`)
-	w.says(w.start(), "explore")
+	w.says(w.start(), "record it with mind_believe")
+	w.says(w.start())
 	w.says(w.prompt("hello there") + w.editGoMod("changed"))
 	if files, _ := os.ReadDir(filepath.Dir(legacy)); len(files) != 1 {
 		t.Errorf("something was created: %v", files)
@@ -67,7 +68,7 @@ func TestAMissingOrCorruptMindIsLeftAlone(t *testing.T) {
 	w.must(os.WriteFile(w.state(), []byte(junk), 0o600))
 	var out strings.Builder
 	w.says(fmt.Sprint(Run(t.Context(), app.Options{}, w.event("SessionStart", nil), &out)), "corrupt")
-	w.says(out.String(), "explore")
+	w.says(out.String())
 	if after, _ := os.ReadFile(w.state()); string(after) != junk {
 		t.Error("the file was changed")
 	}

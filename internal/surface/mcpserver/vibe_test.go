@@ -43,7 +43,7 @@ func TestVibeToolsAndResources(t *testing.T) {
 		{"vibe_set_mode", `{"mode":"nap"}`, "use explore, build", true},
 		{"vibe_set_mode", `{"mode":""}`, "use explore, build", true},
 		{"vibe_set_mode", `{}`, "arguments: mode", true},
-		{"vibe_configure", `{"setting":"nudges.interaction_threshold","value":2}`, `"source":"runtime","value":2`, false},
+		{"vibe_configure", `{"setting":"nudges.interaction_threshold","value":2}`, `"source":"session","value":2`, false},
 		{"vibe_configure", `{"setting":"friction.enabled","value":"maybe"}`, "give true or false", true},
 		{"vibe_configure", `{"setting":"colour"}`, "activity.new_session_minutes", true},
 		{"vibe_check", `{}`, `"rule":"interaction_count"`, false},

@@ -65,5 +65,5 @@ func TestRhythmSwitchesAndDraws(t *testing.T) {
 	s.ask("/rhythm", ship, http.StatusSeeOther, "again to confirm")
 	s.now = s.now.Add(3 * time.Minute)
 	s.ask("/rhythm", ship, http.StatusSeeOther, "The mode is ship")
-	s.ask("/rhythm", nil, http.StatusOK, "You are in ship mode", "explore from 09:00 to 09:03", `x="37.50%"`)
+	s.ask("/rhythm", nil, http.StatusOK, "You are in ship mode", "off from 09:00 to 09:03", `x="37.50%"`)
 }

@@ -64,7 +64,7 @@ func TestThePluginHasTheSameHooks(t *testing.T) {
 	var plugin, settings struct{ Hooks map[string]any }
 	h.must(json.Unmarshal(manifest, &plugin))
 	h.must(json.Unmarshal([]byte(h.files()[".claude/settings.json"]), &settings))
-	if len(plugin.Hooks) != 4 || !reflect.DeepEqual(plugin, settings) {
+	if len(plugin.Hooks) != 5 || !reflect.DeepEqual(plugin, settings) {
 		t.Errorf("the plugin has %v, and setup writes %v", plugin, settings)
 	}
 }

@@ -128,7 +128,7 @@ func TestEditsKeepEveryOtherValueAndComment(t *testing.T) {
 		h.run(Options{Client: "cursor", Program: program, Remove: remove})
 		after, want := h.files()[".cursor/mcp.json"], decode(t, before)
 		if delete(want["mcpServers"], name); !remove {
-			want["mcpServers"][name] = map[string]any{"type": "stdio", "command": program, "args": []any{"mcp"}}
+			want["mcpServers"][name] = map[string]any{"type": "stdio", "command": program, "args": []any{"mcp", "--folder", "${workspaceFolder}"}}
 		}
 		if !reflect.DeepEqual(decode(t, after), want) || strings.Count(after, "kept") != strings.Count(before, "kept") {
 			t.Fatalf("%q became %q", before, after)
@@ -192,12 +192,23 @@ func TestAnUpdateKeepsWhatTheUserAdded(t *testing.T) {
 	const before = "[mcp_servers.\"mindful-harness\"]\nargs = [\n  'mcp', '--state', '/a.db',\n  '--tools', 'mind',\n]\ncommand = \"/old\" # moved\n\n" + rest
 	h.write(".codex/config.toml", before)
 	h.run(Options{Client: "codex", Program: program})
-	want := "[mcp_servers.\"mindful-harness\"]\nargs = ['mcp', '--tools', 'mind']\ncommand = '" + program + "' # moved\n\n" + rest
+	want := "[mcp_servers.\"mindful-harness\"]\nenv_vars = ['" + strings.Join(passedOn, "', '") + "']\nargs = ['mcp', '--tools', 'mind']\ncommand = '" + program + "' # moved\n\n" + rest
 	if got := h.files()[".codex/config.toml"]; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	h.run(Options{Client: "codex", Remove: true})
 	if got := h.files()[".codex/config.toml"]; got != "\n# theirs\n[other]\nargs = 1\n" {
 		t.Errorf("removal left %q", got)
+	}
+}
+
+func TestClaudeDesktopsWindowsPackageGetsItsOwnFile(t *testing.T) {
+	h := newHome(t)
+	const file = "Local/Packages/Claude_abc123/LocalCache/Roaming/Claude/claude_desktop_config.json"
+	t.Setenv("LOCALAPPDATA", filepath.Join(h.dir, "Local"))
+	h.write(file, "{}")
+	h.run(Options{Client: "claude-desktop", Program: program})
+	if files := h.files(); !strings.Contains(files[file], program) {
+		t.Errorf("got %v", files)
 	}
 }
