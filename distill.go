@@ -3,7 +3,6 @@ package mindful
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -56,21 +55,13 @@ type Proposal struct {
 // the model claims, and applies the rest. A nil model means the Mind's configured
 // provider. If the model fails, the item is kept, and calling again retries.
 func (m *Mind) Distill(ctx context.Context, model Model, source, text string) (Distillation, error) {
-	a := m.app.Distilling("")
+	a := m.app
 	if model != nil {
 		a = a.WithModel(callersModel{model})
 	}
-	in, err := a.IngestText(ctx, source, strings.NewReader(text))
+	d, err := a.DistilText(ctx, source, text)
 	if err != nil {
 		return Distillation{}, err
-	}
-	if !in.Alone() {
-		return Distillation{}, errors.New("that item was forgotten, and is not read again")
-	}
-	worked, err := a.Work(ctx, app.JobFilter{Item: in.LastItem})
-	d, missing := a.Distillation(ctx, fmt.Sprint(in.LastItem))
-	if missing != nil {
-		return Distillation{}, errors.Join(append(each(worked.Errors, errors.New), err, missing)...)
 	}
 	return Distillation{
 		Framework: d.Framework, BlindSpots: d.BlindSpots,

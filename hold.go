@@ -2,6 +2,7 @@ package mindful
 
 import (
 	"context"
+	"os"
 
 	"github.com/mindful-harness/mindful-harness/belief"
 	"github.com/mindful-harness/mindful-harness/internal/app"
@@ -15,15 +16,17 @@ type Entry struct {
 	Value        string
 	Alternatives []string // of a decision: the rejected options
 	Confidence   float64  // 0 for the kinds that have none
+	Status       string   // "open", "retired" and so on
+	RoutedTo     string   // of a question
 	Held         bool     // so confident that it raises the certainty alarm
-	// Answered is what a revision has closed: a change of words or confidence answers the alert that was open.
+	// Answered is what a revision or an answer has closed: a change of words or confidence answers the alert that was open.
 	Answered []Alert
 }
 
 func entryOf(e app.Entry) Entry {
 	return Entry{
 		Key: e.Key, Kind: string(e.Kind), Value: e.Value, Alternatives: e.Alternatives,
-		Confidence: e.Content.Confidence, Held: e.Overconfident,
+		Confidence: e.Content.Confidence, Held: e.Overconfident, Status: string(e.Status), RoutedTo: e.RoutedTo,
 	}
 }
 
@@ -40,6 +43,21 @@ func IfNumber(comparison string) Watch {
 	return Watch{func(d *mind.Draft) { d.IfNumber = append(d.IfNumber, comparison) }}
 }
 
+// IfContains trips while a file has a text, given as GLOB:TEXT or GLOB:re:REGEXP from the working folder.
+func IfContains(rule string) Watch {
+	return Watch{func(d *mind.Draft) { d.IfContains = append(d.IfContains, rule) }}
+}
+
+// IfLacks trips while no file has a text, given as for IfContains.
+func IfLacks(rule string) Watch {
+	return Watch{func(d *mind.Draft) { d.IfLacks = append(d.IfLacks, rule) }}
+}
+
+// IfChanged trips when the files of a glob change or, given GLOB:TEXT, their lines with that text.
+func IfChanged(rule string) Watch {
+	return Watch{func(d *mind.Draft) { d.IfChanged = append(d.IfChanged, rule) }}
+}
+
 // From narrows IfMentions and IfNumber to an address, a domain or a name.
 func From(party string) Watch {
 	return Watch{func(d *mind.Draft) { d.From = append(d.From, party) }}
@@ -48,6 +66,11 @@ func From(party string) Watch {
 // RestsOn flags the entry when the one with that key trips or changes.
 func RestsOn(key string) Watch {
 	return Watch{func(d *mind.Draft) { d.RestsOn = append(d.RestsOn, key) }}
+}
+
+// Assume holds a claim that has not been examined. Its key is made from its words, and Believe with that key examines it.
+func (m *Mind) Assume(ctx context.Context, sentence string, watches ...Watch) (Entry, error) {
+	return m.hold(ctx, mind.Assumption, "", mind.Draft{Value: &sentence}, watches)
 }
 
 // Believe holds c under key, or revises the belief that is there. A revision
@@ -84,6 +107,11 @@ func (m *Mind) Ask(ctx context.Context, question string) (Entry, error) {
 	return m.hold(ctx, mind.Question, "", mind.Draft{Value: &question}, nil)
 }
 
+// AskRouted is Ask with who should answer: "firehose", "hands" or "human".
+func (m *Mind) AskRouted(ctx context.Context, question, routedTo string) (Entry, error) {
+	return m.hold(ctx, mind.Question, "", mind.Draft{Value: &question, RoutedTo: &routedTo}, nil)
+}
+
 // Notice notes something odd. It fades unless it is noticed again.
 func (m *Mind) Notice(ctx context.Context, anomaly string) (Entry, error) {
 	return m.hold(ctx, mind.Interest, "", mind.Draft{Value: &anomaly}, nil)
@@ -95,7 +123,16 @@ func (m *Mind) hold(ctx context.Context, kind mind.Kind, key string, d mind.Draf
 			w.add(&d)
 		}
 	}
-	changed, err := m.app.Hold(ctx, app.Holding{Kind: kind, Key: key, Draft: d})
+	if d.ReadsFiles() {
+		here, err := os.Getwd()
+		if d.Dir = &here; err != nil {
+			return Entry{}, err
+		}
+	}
+	return changedEntry(m.app.Hold(ctx, app.Holding{Kind: kind, Key: key, Draft: d}))
+}
+
+func changedEntry(changed app.Changed, err error) (Entry, error) {
 	e := entryOf(changed.Entry)
 	for _, r := range changed.Answered {
 		answered := Alert{Key: e.Key, Kind: string(r.Kind), Why: r.Why}

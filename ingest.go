@@ -3,6 +3,7 @@ package mindful
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,24 +27,31 @@ func evidenceOf(ev mind.Evidence) Evidence {
 
 // Ingested says what reading did.
 type Ingested struct {
-	Added   int
-	Updated int // new versions of known items
-	Known   int
-	Tripped []Evidence // the first new trip of each entry
+	Added      int
+	Updated    int // new versions of known items
+	Known      int
+	Tripped    []Evidence // the first new trip of each entry
+	Challenged []Evidence // the same from the local judge, if it is on
 }
 
 // Ingest reads files and folders, in any format that the command reads. The
 // error names what could not be read; the rest is kept, and counted in the result.
 func (m *Mind) Ingest(ctx context.Context, paths ...string) (Ingested, error) {
-	return ingested(m.app.Ingest(ctx, app.Ingestion{Paths: paths}))
+	in, err := m.app.Ingest(ctx, app.Ingestion{Paths: paths})
+	return m.ingested(ctx, in, err)
 }
 
 // IngestText reads one item. source is a short name for where it came from, such as "chat".
 func (m *Mind) IngestText(ctx context.Context, source, text string) (Ingested, error) {
-	return ingested(m.app.IngestText(ctx, source, strings.NewReader(text)))
+	in, err := m.app.IngestText(ctx, source, strings.NewReader(text))
+	return m.ingested(ctx, in, err)
 }
 
-func ingested(in app.Ingested, err error) (Ingested, error) {
-	return Ingested{Added: in.Added, Updated: in.Updated, Known: in.Known, Tripped: each(in.Tripped, evidenceOf)},
-		errors.Join(append(each(in.Errors, errors.New), err)...)
+func (m *Mind) ingested(ctx context.Context, in app.Ingested, err error) (Ingested, error) {
+	var judged app.Noticed
+	if m.judges && err == nil {
+		judged, err = m.app.Notice(ctx, app.Noticing{})
+	}
+	return Ingested{Added: in.Added, Updated: in.Updated, Known: in.Known, Tripped: each(in.Tripped, evidenceOf), Challenged: each(judged.Alerts, evidenceOf)},
+		errors.Join(append(each(slices.Concat(in.Errors, judged.Errors), errors.New), err)...)
 }

@@ -35,6 +35,28 @@ type Alert struct {
 	Quote string
 }
 
+func alertOf(a mind.Alert) Alert {
+	return Alert{Key: a.Key, Kind: string(a.Kind), Why: a.Why, Quote: a.Quote}
+}
+
+// An Explanation is an entry with all that bears on it.
+type Explanation struct {
+	Entry       Entry
+	Alert       *Alert     // nil if none is open
+	Evidence    []Evidence // the strongest first
+	RestingOnIt []string   // keys
+}
+
+// Why explains an entry.
+func (m *Mind) Why(ctx context.Context, key string) (Explanation, error) {
+	why, err := m.app.Why(ctx, key)
+	x := Explanation{Entry: entryOf(why.Entry), RestingOnIt: why.Resting, Evidence: each(why.Evidence, func(ev app.Evidence) Evidence { return evidenceOf(ev.Evidence) })}
+	if why.OpenAlert != nil {
+		x.Alert = new(alertOf(*why.OpenAlert))
+	}
+	return x, err
+}
+
 // A Brief says what has changed since the last brief on an earlier day.
 type Brief struct {
 	Text   string  // as the command prints it
@@ -48,9 +70,7 @@ func (m *Mind) Brief(ctx context.Context) (Brief, error) {
 		return Brief{}, err
 	}
 	alerts, err := m.app.Alerts(ctx)
-	return Brief{Text: b.Text(display.Style{}), Alerts: each(alerts, func(a mind.Alert) Alert {
-		return Alert{Key: a.Key, Kind: string(a.Kind), Why: a.Why, Quote: a.Quote}
-	})}, err
+	return Brief{Text: b.Text(display.Style{}), Alerts: each(alerts, alertOf)}, err
 }
 
 // Vitals returns the vital signs, under the names that the command's JSON gives them.

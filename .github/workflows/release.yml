@@ -32,4 +32,11 @@ jobs:
           args: release --clean --timeout 1h
         env:
           GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }}
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: pip install build hatchling
       - run: .ci/release dist
+      - run: gh release upload "$GITHUB_REF_NAME" dist/wheels/*.whl
+        env:
+          GH_TOKEN: ${{ secrets.GITHUB_TOKEN }}

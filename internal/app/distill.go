@@ -339,6 +339,47 @@ func (a *App) Distillation(ctx context.Context, itemRef string) (Distillation, e
 	})
 }
 
+// Distil has the model read an item, unless it has, and waits for it. If the model fails, calling again retries.
+func (a *App) Distil(ctx context.Context, itemRef string) (Distillation, error) {
+	if err := a.mayAsk(""); err != nil {
+		return Distillation{}, err
+	}
+	it, err := a.Item(ctx, itemRef)
+	if err != nil {
+		return Distillation{}, err
+	}
+	itemRef = fmt.Sprint(it.ID)
+	if d, err := a.Distillation(ctx, itemRef); err == nil {
+		return d, nil
+	}
+	if _, err := a.QueueDistillation(ctx, []string{itemRef}, ""); err != nil {
+		return Distillation{}, err
+	}
+	worked, failure := a.Work(ctx, JobFilter{Item: it.ID})
+	d, err := a.Distillation(ctx, itemRef)
+	if err != nil {
+		err = cmp.Or(failure, fault.Failed(cmp.Or(strings.Join(worked.Errors, "; "), "the model has not read it yet"), "the item is stored; `jobs` says what waits"))
+	}
+	return d, err
+}
+
+// DistilText stores a text as an item, and distils it.
+func (a *App) DistilText(ctx context.Context, source, text string) (Distillation, error) {
+	if err := a.mayAsk(""); err != nil {
+		return Distillation{}, err
+	}
+	in, err := a.IngestText(ctx, source, strings.NewReader(text))
+	switch {
+	case err != nil:
+		return Distillation{}, err
+	case len(in.Errors) > 0:
+		return Distillation{}, fault.Invalid(strings.Join(in.Errors, "; "), "nothing was stored")
+	case !in.Alone():
+		return Distillation{}, fault.Refused("that item was forgotten, and is not read again", "")
+	}
+	return a.Distil(ctx, fmt.Sprint(in.LastItem))
+}
+
 // Distillations returns the latest records, newest first.
 func (a *App) Distillations(ctx context.Context, limit int) ([]Distillation, error) {
 	if err := a.caller.Needs(ReadModelWork); err != nil {

@@ -33,7 +33,7 @@ var leastRole = map[Role]string{
 		Version Vitals Why Worksheet`,
 	Agent: `Act Hold IngestLines IngestText Judge Notice Propose Take RespondOwn`,
 	Member: `Accept AddSource AddSourceKeepingOptions Challenge IngestParsed Investigate PauseSource QueueDistillation RemoveSource Stance
-		StartDueHands Suggest SyncSource TestSource Undo UndoChange Work Jobs Respond Sources Usage TurnDown ReadRecent`,
+		StartDueHands Suggest SyncSource TestSource Undo UndoChange Work Jobs Respond Sources Usage TurnDown ReadRecent Distil DistilText`,
 	Admin: `Allow CancelJobs Configure CreateToken Export ExportLegacy Forget Import ImportLegacy Reset RetryJobs RevokeToken
 		Settings Tokens WouldForget LeftBehind`,
 	Operator: `AddChannel Admit AdmitBrowser Backup Beside Channels Check Deliver ExportFile Ingest Minds PagePath RemoveChannel

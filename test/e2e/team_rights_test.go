@@ -140,6 +140,10 @@ func TestEachOperationKeepsToItsMindAndRole(t *testing.T) {
 			"POST /responses":    {app.Member, "", `{"key":"fee","action":"retire"}`, ourMarker, true},
 			"POST /accept":       {app.Member, "", `{"key":"fee"}`, "moves, says " + ourMarker, true},
 			"POST /undo":         {app.Member, "", "", ourMarker, true},
+			"POST /distill":      {app.Member, "", `{"item":1}`, ourMarker, true},
+			"POST /challenge":    {app.Member, "", `{"key":"fee"}`, "fee", true},
+			"POST /harvest":      {app.Agent, "", `{"documents":[{"name":"a.md","text":"# Assumptions\n\n- The rent stays as it is."}],"accept_all":true}`, "rent", true},
+			"POST /forget":       {app.Admin, "", `{"items":[1]}`, `"items":1`, true},
 			"POST /batches":      {app.Member, "", `{"items":[{"source":"notes","identity":"1","digest":"1","text":"The roof leaks."}]}`, "", true},
 			"POST /import":       {app.Admin, "", contents(t, &planted{App: donor}), "", true},
 

@@ -26,7 +26,7 @@ type Draft struct {
 	RestsOn      []string   `json:"rests_on,omitzero"`
 	Connects     []string   `json:"connects,omitzero"`
 	Enables      *string    `json:"enables,omitzero"`
-	RoutedTo     *string    `json:"routed_to,omitzero"`
+	RoutedTo     *string    `json:"routed_to,omitzero" enum:"firehose,hands,human"`
 	Project      *string    `json:"project,omitzero"`
 	Stakes       []string   `json:"stakes,omitzero"`
 	ReviewBy     *time.Time `json:"review_by,omitzero"`

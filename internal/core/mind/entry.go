@@ -40,7 +40,7 @@ type Content struct {
 	RestsOn      []string  `json:"rests_on,omitempty"`
 	Connects     []string  `json:"connects,omitempty"`
 	Enables      string    `json:"enables,omitempty"`
-	RoutedTo     string    `json:"routed_to,omitempty"`
+	RoutedTo     string    `json:"routed_to,omitempty" enum:"firehose,hands,human"`
 	Project      string    `json:"project,omitempty"`
 	Stakes       []string  `json:"stakes,omitempty"` // as the holder stated them
 	ReviewBy     time.Time `json:"review_by,omitzero"`

@@ -8,8 +8,10 @@ import (
 	"errors"
 	"net/http"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
@@ -46,6 +48,7 @@ type operation struct {
 type handler struct {
 	in, out reflect.Type // in is nil if there is no body
 	most    int64
+	slow    bool // it may outlast the server's usual timeouts
 	do      func(context.Context, request) (any, error)
 }
 
@@ -71,6 +74,11 @@ func takes[In, Out any](do func(request, context.Context, In) (Out, error)) hand
 	return h
 }
 
+func slow(most int64, h handler) handler {
+	h.most, h.slow = most, true
+	return h
+}
+
 // New returns the handler for everything under /api/. It must sit behind the gate.
 func New(o Options) http.Handler {
 	mux, methods := http.NewServeMux(), map[string][]string{}
@@ -89,13 +97,17 @@ func New(o Options) http.Handler {
 		})
 	}
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
-		refuse(w, fault.NotFound("there is no such route", Prefix+"/openapi.json lists them"))
+		Refuse(w, fault.NotFound("there is no such route", Prefix+"/openapi.json lists them"))
 	})
 	return mux
 }
 
 func (op operation) serve(o Options) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
+		if control := http.NewResponseController(w); op.slow {
+			_ = control.SetReadDeadline(time.Now().Add(longestUpload)) // without these, the usual timeouts hold
+			_ = control.SetWriteDeadline(time.Now().Add(longestUpload))
+		}
 		result, err := op.answer(o, r)
 		if write, ok := result.(stream); ok {
 			write(w)
@@ -106,7 +118,7 @@ func (op operation) serve(o Options) http.HandlerFunc {
 			body, err = json.Marshal(result)
 		}
 		if err != nil {
-			refuse(w, err)
+			Refuse(w, err)
 			return
 		}
 		w.Header().Set("Content-Type", "application/json")
@@ -116,17 +128,20 @@ func (op operation) serve(o Options) http.HandlerFunc {
 
 func (op operation) answer(o Options, r *http.Request) (any, error) {
 	a := o.Caller(r)
+	if r.URL.Query().Has(as.name) {
+		a = a.ForAgent()
+	}
 	if err := a.Caller().Needs(op.needs); err != nil {
 		return nil, err
 	}
-	if err := checkQuery(r.URL.RawQuery, op.query); err != nil {
+	if err := checkQuery(r.URL.RawQuery, append(slices.Clip(op.query), as)); err != nil {
 		return nil, err
 	}
 	return op.do(r.Context(), request{r, a})
 }
 
-// refuse is the one place where an error becomes a status.
-func refuse(w http.ResponseWriter, err error) {
+// Refuse is the one place where an error becomes a status.
+func Refuse(w http.ResponseWriter, err error) {
 	if long, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		gate.RefuseSize(w, long.Limit)
 		return
@@ -135,6 +150,9 @@ func refuse(w http.ResponseWriter, err error) {
 		fault.CodeInvalid: http.StatusBadRequest, fault.CodeRefused: http.StatusForbidden, fault.CodeStale: http.StatusConflict,
 		fault.CodeNotFound: http.StatusNotFound, fault.CodeTooLarge: http.StatusRequestEntityTooLarge,
 	}[fault.CodeOf(err)]
+	if _, ofModel := errors.AsType[modelFailure](err); ofModel {
+		status = cmp.Or(status, http.StatusFailedDependency)
+	}
 	cause, remedy := err.Error(), "try again, and run `mindful-harness doctor` if it goes on"
 	if known, ok := errors.AsType[*fault.Error](err); ok && known.Remedy != "" {
 		cause, _, _ = strings.Cut(cause, "; "+known.Remedy) // what wraps a fault belongs to its cause
@@ -165,6 +183,10 @@ func operations(document func() any, commands Commands) []operation {
 		{get, "/items", app.ReadMind, "listItems", "Items, the latest first", paged(source), gives(request.items)},
 		{get, "/items/{id}", app.ReadMind, "getItem", "One item, by its id or its external id", nil, gives(request.item)},
 		{post, "/items", app.ChangeMind, "addItems", "Add one item, an array of them, or JSON Lines", nil, feeds()},
+		{post, "/distill", app.AskModel, "distill", "Have the model read an item, or a new text, and wait for it", nil, slow(mostItemsBody, takes(request.distill))},
+		{post, "/challenge", app.AskModel, "challenge", "Set a Hand and its critics on an entry, and wait for them", nil, slow(mostBody, takes(request.challenge))},
+		{post, "/harvest", app.ChangeMind, "harvest", "Propose entries from documents", nil, slow(mostItemsBody, takes(request.harvest))},
+		{post, "/forget", app.ForgetItems, "forget", "Erase items, or all from a sender, for good", nil, slow(mostBody, takes(request.forget))},
 		{get, "/sources", app.ListSources, "listSources", "The sources, and their health", paged(), gives(request.sources)},
 		{get, "/openapi.json", app.ReadMind, "getOpenAPI", "This document", nil, gives(func(request, context.Context) (any, error) { return document(), nil })},
 	}, remoteOperations(commands)...)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/core/display"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 )
 
 const (
@@ -27,7 +28,8 @@ const (
 type parameter struct {
 	name, form, help   string // form is a JSON type
 	required           bool
-	least, usual, most int // of an integer
+	choices            []any // for the document
+	least, usual, most int   // of an integer
 }
 
 var (
@@ -36,7 +38,8 @@ var (
 	best     = parameter{name: "limit", form: "integer", help: "How many to give", least: 1, usual: 10, most: 200}
 	query    = parameter{name: "query", form: "string", help: "Any text", required: true}
 	since    = parameter{name: "since", form: "string", help: "A date, such as 2026-12-01 or monday; by default, the last brief"}
-	kind     = parameter{name: "kind", form: "string", help: "Such as belief, decision or question"}
+	kind     = parameter{name: "kind", form: "string", choices: kindNames(), help: "Only the entries of this kind"}
+	as       = parameter{name: "as", form: "string", choices: []any{"agent"}, help: "Act with no more than an agent's rights"}
 	openOnly = parameter{name: "open", form: "boolean", help: "Only the entries that are open"}
 	source   = parameter{name: "source", form: "string", help: "Only the items of this source"}
 )
@@ -67,6 +70,8 @@ func (p parameter) check(text string) error {
 	case text == "":
 	case p.form == "integer" && (err != nil || n < p.least || n > p.most):
 		return fault.Invalid(p.name+" is out of range", fmt.Sprintf("give a whole number from %d to %d", p.least, p.most))
+	case p.name == as.name && text != "agent":
+		return fault.Invalid("as takes only agent", "give that, or leave it out")
 	case p.form == "boolean" && text != "true" && text != "false":
 		return fault.Invalid(p.name+" is neither true nor false", "give one of those")
 	}
@@ -123,4 +128,11 @@ func unreadable(err error) error {
 		return fault.Invalid("the body is empty", seeDocument)
 	}
 	return fault.Invalid("the JSON cannot be read: "+display.Short(strings.TrimPrefix(err.Error(), "json: "), nameLength), seeDocument)
+}
+
+func kindNames() (names []any) {
+	for _, kind := range mind.Kinds {
+		names = append(names, string(kind))
+	}
+	return names
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/surface/gate"
 )
 
@@ -70,8 +71,11 @@ func (op operation) parameters() (all []object) {
 			"name": strings.TrimSuffix(name, "}"), "in": "path", "required": true, "description": "Percent-encoded", "schema": object{"type": "string"},
 		})
 	}
-	for _, p := range op.query {
+	for _, p := range append(slices.Clip(op.query), as) {
 		schema := object{"type": p.form}
+		if p.choices != nil {
+			schema["enum"] = p.choices
+		}
 		if p.form == "integer" {
 			schema["minimum"], schema["maximum"], schema["default"] = p.least, p.most, p.usual
 		}
@@ -99,6 +103,8 @@ func (named schemas) of(t reflect.Type) *jsonschema.Schema {
 		return value.schema(named)
 	case nil, json.RawMessage:
 		return &jsonschema.Schema{}
+	case mind.Kind:
+		return &jsonschema.Schema{Type: "string", Enum: kindNames()}
 	case time.Time:
 		return &jsonschema.Schema{Type: "string", Format: "date-time"}
 	case []byte:

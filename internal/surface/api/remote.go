@@ -197,7 +197,7 @@ func (t *transcript) finish(outcome remote.Outcome, err error) {
 	defer t.mu.Unlock()
 	defer func() { t.ended = true }()
 	if err != nil && !t.begun && fault.CodeOf(err) != fault.CodeFailed {
-		refuse(t.w, err)
+		Refuse(t.w, err)
 		return
 	}
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -34,11 +35,12 @@ func (c Covering) view() *app.InView {
 }
 
 type holding struct {
-	Kind string `json:"kind" jsonschema:"Such as belief, decision or question"`
-	Key  string `json:"key,omitempty" jsonschema:"A known key revises its entry, keeping the fields not given"`
+	Kind mind.Kind `json:"kind"`
+	Key  string    `json:"key,omitempty" jsonschema:"A known key revises its entry, keeping the fields not given"`
 	mind.Draft
-	Reason string `json:"reason,omitempty"`
-	Base   int    `json:"base,omitempty" jsonschema:"The revision that was read; if there is a newer one, the answer is 409"`
+	ReviewBy *string `json:"review_by,omitempty" jsonschema:"A date such as 2027-01-15, or a time; empty to clear it"`
+	Reason   string  `json:"reason,omitempty"`
+	Base     int     `json:"base,omitempty" jsonschema:"The revision that was read; if there is a newer one, the answer is 409"`
 	Covering
 }
 
@@ -65,11 +67,18 @@ func (r request) hold(ctx context.Context, in holding) (changed app.Changed, err
 	if in.Kind == "" {
 		return changed, fault.Missing("the entry has no kind", "give one, such as belief, decision or question", "kind")
 	}
-	if h.Kind, err = mind.ParseKind(in.Kind); err != nil {
+	if h.Kind, err = mind.ParseKind(string(in.Kind)); err != nil {
 		return changed, err
 	}
-	changed, err = r.app.Hold(ctx, h)
-	return changed, err
+	if in.ReviewBy != nil {
+		at, notTime := time.Parse(time.RFC3339, *in.ReviewBy)
+		if h.Draft.ReviewBy = &at; notTime != nil {
+			if h.Draft.ReviewBy, err = mind.ParseReviewBy(*in.ReviewBy, r.app.Now()); err != nil {
+				return changed, err
+			}
+		}
+	}
+	return r.app.Hold(ctx, h)
 }
 
 type response struct {
@@ -232,4 +241,17 @@ func asLines(body *json.Decoder) ([]byte, error) {
 			lines.WriteByte('\n')
 		}
 	}
+}
+
+type forgetting struct {
+	Items  []itemID `json:"items,omitempty"`
+	Sender string   `json:"sender,omitempty" jsonschema:"An address, a domain or a name"`
+}
+
+func (r request) forget(ctx context.Context, in forgetting) (app.Forgotten, error) {
+	f := app.Forgetting{Sender: in.Sender}
+	for _, id := range in.Items {
+		f.Items = append(f.Items, string(id))
+	}
+	return r.app.Forget(ctx, f)
 }

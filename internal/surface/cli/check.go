@@ -173,7 +173,7 @@ func sharedRoot(shared bool) (string, error) {
 
 // follow has the Mind watch the shared entries of the repository that a command runs in.
 func (c *cli) follow(cmd *cobra.Command, a *app.App) error {
-	if cmd.GroupID == upkeep || cmd.Name() == "undo" || cmd.Name() == "init" {
+	if cmd.GroupID == upkeep || cmd.Name() == "undo" || cmd.Name() == "init" || c.apart {
 		return nil
 	}
 	here, _ := os.Getwd() // without one there is no repository

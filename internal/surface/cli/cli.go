@@ -47,6 +47,7 @@ type cli struct {
 	mind    string
 	json    bool
 	asOf    string
+	apart   bool // the Mind is a program's, and follows no repository that the program happens to run in
 	started bool // the arguments were understood
 }
 
@@ -218,7 +219,7 @@ func (c *cli) groups() []group {
 		{"Always on", []*cobra.Command{c.source(), c.sync(), c.serve(), c.notify(), c.service()}},
 		{"Teams", []*cobra.Command{c.minds(), c.token(), c.worker()}},
 		{"With a model", []*cobra.Command{c.meaning(), c.distill(), c.investigate(), c.hands(), c.jobs(), c.usage()}},
-		{"Agents and rhythm", []*cobra.Command{c.setup(), c.agents(), c.vibe(), c.pulse(), c.mcp(), c.hook(), c.statusline()}},
+		{"Agents and rhythm", []*cobra.Command{c.setup(), c.agents(), c.vibe(), c.pulse(), c.mcp(), c.api(), c.hook(), c.statusline()}},
 		{upkeep, []*cobra.Command{c.config(), c.export(), c.importFile(), c.backup(), c.doctor(), c.forget(), c.reset(), c.version()}},
 	}
 }

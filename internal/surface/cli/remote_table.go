@@ -76,7 +76,7 @@ func places() map[string]place {
 	add(as(app.ManageSources, ""), "source test, source pause, source resume, source remove")
 	add(as(app.ReadSettings, ""), "config")
 	add(as(app.ManageTokens, ""), "token, token list, token revoke")
-	add(place{local: true}, "import, mcp") // each has a route of its own
+	add(place{local: true}, "import, mcp, api") // each has a route of its own
 	add(place{local: true}, "check, demo, meaning, vibe, pulse, setup, version, hook, statusline, help, completion, service status, service uninstall")
 	add(place{local: true}, cobra.ShellCompRequestCmd)
 	add(place{refused: ownWork}, "serve, worker, service, minds")

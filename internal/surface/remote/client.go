@@ -88,9 +88,16 @@ func inMemory(body []byte) *io.SectionReader {
 	return io.NewSectionReader(bytes.NewReader(body), 0, int64(len(body)))
 }
 
-func (c *Client) post(ctx context.Context, path string, header http.Header, body *io.SectionReader, read func(io.Reader) error) error {
+func (c *Client) checkToken() error {
 	if c.token == "" || strings.ContainsFunc(c.token, func(r rune) bool { return r < ' ' || r > '~' }) {
 		return fault.Refused("there is no token for "+c.String()+" in $"+gate.TokenVariable, "put one there; an admin makes it with `token create`")
+	}
+	return nil
+}
+
+func (c *Client) post(ctx context.Context, path string, header http.Header, body *io.SectionReader, read func(io.Reader) error) error {
+	if err := c.checkToken(); err != nil {
+		return err
 	}
 	for waits := 0; ; waits++ {
 		wait, err := c.attempt(ctx, path, header, body, read)
@@ -145,6 +152,33 @@ func (c *Client) attempt(ctx context.Context, path string, header http.Header, b
 		return 0, c.cutOff()
 	}
 	return 0, err
+}
+
+// Relay sends one request of the JSON API, and returns the server's own status and JSON, whether it is an answer or a refusal.
+func (c *Client) Relay(ctx context.Context, method, path string, body []byte) (status int, answer []byte, err error) {
+	if err := c.checkToken(); err != nil {
+		return 0, nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, method, c.String()+path, bytes.NewReader(body))
+	if err != nil {
+		return 0, nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	if request.Header.Set("Authorization", "Bearer "+c.token); c.mind != "" {
+		request.Header.Set(gate.MindHeader, c.mind)
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		return 0, nil, c.unreached(err, true)
+	}
+	defer response.Body.Close()
+	if kind := response.Header.Get("Content-Type"); response.StatusCode == http.StatusUnauthorized || kind != gate.ProblemType && !strings.HasPrefix(kind, "application/json") {
+		return 0, nil, c.refusal(response)
+	}
+	if answer, err = io.ReadAll(response.Body); err != nil || !json.Valid(answer) {
+		return 0, nil, c.cutOff()
+	}
+	return response.StatusCode, answer, nil
 }
 
 // watched puts off a watchdog for as long as bytes move.
