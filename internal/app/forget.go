@@ -15,10 +15,11 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/store"
 )
 
-// A Forgetting names items, by id or external id, or a sender.
+// A Forgetting names items, by id or external id, a sender or a source.
 type Forgetting struct {
 	Items  []string
 	Sender string // an address, domain or name
+	Source string // all that it has brought so far
 }
 
 // Forgotten says what was removed.
@@ -66,8 +67,17 @@ func (a *App) Forget(ctx context.Context, f Forgetting) (Forgotten, error) {
 }
 
 func (f Forgetting) find(tx *store.Tx) (all erasure, err error) {
-	if f.Sender = strings.TrimSpace(f.Sender); (f.Sender == "") == (len(f.Items) == 0) {
-		return all, fault.Invalid("forget needs either items or a sender", "give an id from `items`, or an address, domain or name")
+	if f.Source != "" && f.Sender == "" && len(f.Items) == 0 {
+		if err = mind.CheckText(f.Source); err == nil {
+			all.items, err = tx.ItemsFrom(f.Source)
+		}
+		if err == nil && all.items == nil {
+			err = fault.NotFound(fmt.Sprintf("no item is from the source %q", f.Source), "`items` shows each source")
+		}
+		return all, err
+	}
+	if f.Sender = strings.TrimSpace(f.Sender); (f.Sender == "") == (len(f.Items) == 0) || f.Source != "" {
+		return all, fault.Invalid("forget needs either items, a sender or a source", "give an id from `items`, or an address, domain or name")
 	}
 	if f.Sender != "" {
 		return findSender(tx, f.Sender)

@@ -124,7 +124,7 @@ func (a *App) Hand(ctx context.Context, id string) (Hand, error) {
 			return Hand{}, fault.NotFound(fmt.Sprintf("there is no run %q", id), "`hands` lists them")
 		}
 		r.Problem = a.causeTold(r.Problem)
-		err = r.noteCancelled(tx)
+		err = cmp.Or(r.noteCancelled(tx), r.noteAnswers(tx))
 		return r.Hand, err
 	})
 }
@@ -149,17 +149,26 @@ var ErrNoModel = llm.ErrUnavailable
 // Challenge has a Hand challenge an entry, and waits for it. With no model it
 // queues nothing. If the model fails, the run is returned too, and stays queued.
 func (a *App) Challenge(ctx context.Context, key, model string) (Hand, error) {
-	if err := a.mayAsk(model); err != nil {
+	id, err := a.QueueChallenge(ctx, key, model)
+	if err != nil {
 		return Hand{}, err
+	}
+	return a.await(ctx, id)
+}
+
+// QueueChallenge is Challenge for a daemon or a worker to run. It returns the run's id.
+func (a *App) QueueChallenge(ctx context.Context, key, model string) (string, error) {
+	if err := a.mayAsk(model); err != nil {
+		return "", err
 	}
 	e, err := read(ctx, a, func(tx *store.Tx) (mind.Entry, error) { return a.find(tx, key) })
 	if err == nil {
 		err = checkClaims(e.Key, e.Kind)
 	}
 	if err != nil {
-		return Hand{}, err
+		return "", err
 	}
-	return a.request(ctx, e.Key, hands.Challenge, model)
+	return a.queueHand(ctx, e.Key, hands.Challenge, model)
 }
 
 // An Investigation is a question, and what was done about it.
@@ -203,19 +212,38 @@ func (a *App) Investigate(ctx context.Context, text, model string, noModel bool)
 }
 
 func (a *App) request(ctx context.Context, key string, cause hands.Cause, model string) (Hand, error) {
-	if _, err := a.model(ctx, model); err != nil {
-		return Hand{}, a.failureTold(err)
-	}
-	id, err := write(ctx, a, func(tx *store.Tx) (string, error) { return a.queueRequested(tx, key, cause, model) })
+	id, err := a.queueHand(ctx, key, cause, model)
 	if err != nil {
 		return Hand{}, err
 	}
-	worked, failure := a.Work(ctx, JobFilter{Run: id})
-	run, err := a.Hand(ctx, id)
-	if err != nil || run.State == HandDone {
-		return run, err
+	return a.await(ctx, id)
+}
+
+func (a *App) queueHand(ctx context.Context, key string, cause hands.Cause, model string) (string, error) {
+	if _, err := a.model(ctx, model); err != nil {
+		return "", a.failureTold(err)
 	}
-	return run, cmp.Or(failure, fault.Failed(cmp.Or(strings.Join(worked.Errors, "; "), run.Problem, "the run did not finish; `jobs` says why"), ""))
+	return write(ctx, a, func(tx *store.Tx) (string, error) { return a.queueRequested(tx, key, cause, model) })
+}
+
+// await runs a Hand or, if another process has taken it up, waits for that.
+func (a *App) await(ctx context.Context, id string) (Hand, error) {
+	const pause, patience = 200 * time.Millisecond, 15 * time.Minute
+	for waited := time.Duration(0); ; waited += pause {
+		worked, failure := a.Work(ctx, JobFilter{Run: id})
+		run, err := a.Hand(ctx, id)
+		if err != nil || run.State == HandDone {
+			return run, err
+		}
+		if cause := cmp.Or(strings.Join(worked.Errors, "; "), run.Problem); failure != nil || cause != "" || run.State != HandWaiting || waited > patience {
+			return run, cmp.Or(failure, fault.Failed(cmp.Or(cause, "the run did not finish; `jobs` says why"), ""))
+		}
+		select {
+		case <-ctx.Done():
+			return run, ctx.Err()
+		case <-time.After(pause):
+		}
+	}
 }
 
 // queueRequested takes up a run that is already waiting, so that its finished calls are not paid for again.
@@ -226,7 +254,8 @@ func (a *App) queueRequested(tx *store.Tx, key string, cause hands.Cause, model 
 	}
 	for _, r := range waiting {
 		if r.Key == key {
-			return r.ID, r.enqueue(tx, model)
+			r.Problem = "" // it was an earlier try's
+			return r.ID, cmp.Or(r.put(tx), r.enqueue(tx, model), tx.Resume())
 		}
 	}
 	s, err := a.state(tx)

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -9,6 +10,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/app/jobs"
@@ -181,6 +183,29 @@ func (r *handRecord) noteCancelled(tx *store.Tx) error {
 	return err
 }
 
+// noteAnswers says what has become of the run's proposals.
+func (r *handRecord) noteAnswers(tx *store.Tx) error {
+	for i, p := range r.Proposals {
+		evidence, evidenceErr := tx.Evidence(p.Key)
+		history, historyErr := tx.Revisions(p.Key)
+		if err := cmp.Or(evidenceErr, historyErr); err != nil {
+			return err
+		}
+		at := slices.IndexFunc(evidence, func(ev mind.Evidence) bool { return ev.Proposal != nil && ev.Proposal.ID == p.ID })
+		if at < 0 || len(history) == 0 || !history[len(history)-1].Entry.Seen.Covers(evidence[at]) {
+			continue
+		}
+		r.Proposals[i].Outcome = "closed"
+		if slices.ContainsFunc(history, func(made mind.Revision) bool {
+			return made.Seq > evidence[at].Seq && strings.HasPrefix(made.Reason, proposedBy) &&
+				reflect.DeepEqual(evidence[at].Proposal.Draft.Over(made.Entry.Clone(), made.At), made.Entry.Content)
+		}) {
+			r.Proposals[i].Outcome = "accepted"
+		}
+	}
+	return nil
+}
+
 func digestOf(parts ...any) string {
 	sum := sha256.Sum256(fmt.Appendln(nil, parts...))
 	return hex.EncodeToString(sum[:8])
@@ -196,6 +221,7 @@ type HandProposal struct {
 	Summary string `json:"summary,omitempty"`
 	Reason  string `json:"reason"`
 	NotMade string `json:"not_made,omitempty"`
+	Outcome string `json:"outcome,omitempty"` // accepted or closed, once it is no longer open
 }
 
 // A HandQuestion is a question that a run opened.

@@ -90,6 +90,20 @@ func (a *App) Ingest(ctx context.Context, in Ingestion) (Ingested, error) {
 	})
 }
 
+// IngestUploads is Ingest for files that have come from a browser.
+func (a *App) IngestUploads(ctx context.Context, files []File) (Ingested, error) {
+	if err := a.caller.Needs(IngestFiles); err != nil {
+		return Ingested{}, err
+	}
+	return a.runIngest(ctx, ingestOptions{}, func(yield func(work) bool) {
+		for part := range (Harvesting{Files: files}).parts(format.Options{Zone: a.now().Location()}) {
+			if !yield(work{parse: part.Parse, size: part.Size}) {
+				return
+			}
+		}
+	})
+}
+
 // IngestText stores one item.
 func (a *App) IngestText(ctx context.Context, source string, text io.Reader) (Ingested, error) {
 	read, err := format.Note(text, format.Options{Source: a.sourceFor(source), Zone: a.now().Location()})

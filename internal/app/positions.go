@@ -1,11 +1,14 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/core/validate"
 	"github.com/mindful-harness/mindful-harness/internal/core/watch"
 	"github.com/mindful-harness/mindful-harness/internal/input/repository"
 	"github.com/mindful-harness/mindful-harness/internal/store"
@@ -208,10 +211,27 @@ type Filter struct {
 	Kind     mind.Kind
 	Project  string
 	OpenOnly bool
+	Words    string // each is in its key, wording or rules
+	Order    string // for Browse: "oldest", "surest", "least-sure" or "alphabetical"; any other is the newest first
 }
 
 func (f Filter) selects(e *mind.Entry) bool {
-	return (f.Kind == "" || e.Kind == f.Kind) && (f.Project == "" || repository.CheckoutOf(f.Project).Is(e.Project)) && (!f.OpenOnly || e.Status == mind.Open)
+	return (f.Kind == "" || e.Kind == f.Kind) && (f.Project == "" || repository.CheckoutOf(f.Project).Is(e.Project)) && (!f.OpenOnly || e.Status == mind.Open) && f.hasWords(e)
+}
+
+func (f Filter) hasWords(e *mind.Entry) bool {
+	if f.Words == "" {
+		return true
+	}
+	said := validate.Fold(strings.Join(searchable(e), " "))
+	return !slices.ContainsFunc(strings.Fields(validate.Fold(f.Words)), func(word string) bool { return !strings.Contains(said, word) })
+}
+
+var orders = map[string]func(x, y *mind.Entry) int{
+	"oldest":       func(x, y *mind.Entry) int { return cmp.Compare(x.Born.Seq, y.Born.Seq) },
+	"surest":       func(x, y *mind.Entry) int { return cmp.Compare(y.Confidence, x.Confidence) },
+	"least-sure":   func(x, y *mind.Entry) int { return cmp.Compare(x.Confidence, y.Confidence) },
+	"alphabetical": func(x, y *mind.Entry) int { return cmp.Compare(strings.ToLower(x.Value), strings.ToLower(y.Value)) },
 }
 
 // List returns entries, oldest first.
@@ -221,17 +241,23 @@ func (a *App) List(ctx context.Context, f Filter) ([]Entry, error) {
 	})
 }
 
-// Browse returns one page of entries, newest first, and how many the filter selects in all.
+// Browse returns one page of entries, and how many the filter selects in all.
 func (a *App) Browse(ctx context.Context, f Filter, offset, limit int) (entries []Entry, total int, err error) {
 	entries, err = indexSearch(ctx, a, func(_ *store.Tx, s mind.State) ([]Entry, error) {
-		page := []Entry{}
+		var chosen []*mind.Entry
 		for _, e := range slices.Backward(s.Shared) {
 			if f.selects(e) {
-				if total++; total > offset && len(page) < limit {
-					page = append(page, viewIn(s, *e))
-				}
+				chosen = append(chosen, e)
 			}
 		}
+		if order := orders[f.Order]; order != nil && limit > 0 {
+			slices.SortStableFunc(chosen, order)
+		}
+		page := []Entry{}
+		for _, e := range firstOf(chosen[min(offset, len(chosen)):], limit) {
+			page = append(page, viewIn(s, *e))
+		}
+		total = len(chosen)
 		return page, nil
 	})
 	return entries, total, err
@@ -258,7 +284,9 @@ func (a *App) vitals(tx *store.Tx, s mind.State) (v mind.Vitals, err error) {
 		}
 	}
 	history.Items, err = a.countItems(tx)
-	return s.Vitals(history), err
+	v = s.Vitals(history)
+	v.Calibration.Holders = s.CalibrationByHolder(a.caller.Names)
+	return v, err
 }
 
 func (a *App) turnsBetween(tx *store.Tx, from, to time.Time) ([]mind.Revision, error) {

@@ -104,10 +104,13 @@ func (a *App) Accept(ctx context.Context, key, id string, view *InView) (Changed
 		}
 		ev, origin := open[0], a.caller.Origin
 		origin.Item, origin.Quote, origin.Source = ev.Item, ev.Quote, ev.Source
-		reason := "proposed by " + ev.Judge.Kind.Someone()
+		reason := proposedBy + ev.Judge.Kind.Someone()
 		if ev.Judge.Kind == mind.Agent && ev.Item == 0 && ev.Reason != "" { // other reasons may repeat outside text
 			reason += ": " + ev.Reason
 		}
 		return a.apply(tx, mind.Change{Action: mind.Hold, Kind: e.Kind, Key: e.Key, Draft: ev.Proposal.Draft, Reason: reason, Origin: origin, Accepts: ev.ID()}, view, nil)
 	})
 }
+
+// proposedBy starts the reason of a revision that accepts a proposal.
+const proposedBy = "proposed by "

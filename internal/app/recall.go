@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -65,7 +66,15 @@ func (a *App) search(tx *store.Tx, s mind.State, query string, meant sense, limi
 }
 
 // gathered returns a pool of the items that could answer a query.
-func (a *App) gathered(tx *store.Tx, query string, meant sense, limit int, sources []string) (p *pool, err error) {
+func (a *App) gathered(tx *store.Tx, query string, meant sense, limit int, sources []string) (*pool, error) {
+	p, err := a.poolFor(tx, query, meant, sources)
+	if err != nil {
+		return nil, err
+	}
+	return p, p.gather(limit)
+}
+
+func (a *App) poolFor(tx *store.Tx, query string, meant sense, sources []string) (p *pool, err error) {
 	p = &pool{
 		tx: tx, query: rank.Parse(query), sources: sources, last: tx.Counters().LastItem,
 		byID: map[int64]*candidate{}, nearness: map[int64]*rank.Nearness{},
@@ -75,10 +84,8 @@ func (a *App) gathered(tx *store.Tx, query string, meant sense, limit int, sourc
 			return nil, err
 		}
 	}
-	if p.vector, err = meant.vectorIn(tx); err != nil {
-		return nil, err
-	}
-	return p, p.gather(limit)
+	p.vector, err = meant.vectorIn(tx)
+	return p, err
 }
 
 // readEntries adds the entries that could answer the query. Sketches cost more
@@ -107,16 +114,19 @@ func (a *App) readEntries(p *pool, s mind.State) error {
 }
 
 func searchable(e *mind.Entry) []string {
-	return slices.Concat([]string{e.Key, e.Value, e.Framing, e.Answer, e.Enables}, e.Alternatives, e.Connects, e.Cues)
+	return slices.Concat([]string{e.Key, e.Value, e.Framing, e.Answer, e.Enables}, e.Alternatives, e.Connects, e.Cues, e.ReviseIf, e.From, e.Texts())
 }
 
 func (c *candidate) result(s mind.State, q *rank.Query) Result {
 	if e := c.entry; e != nil {
 		return Result{Kind: string(e.Kind), ID: e.Key, Quote: e.Value, Score: c.Score, Time: e.Born.At, Entry: new(viewIn(s, *e))}
 	}
-	it := c.item
+	return resultOf(c.item, c.quote(q), c.Score)
+}
+
+func resultOf(it *item.Item, quote string, score float64) Result {
 	return Result{
-		Kind: "item", ID: it.ID, ExternalID: it.ExternalID, Quote: c.quote(q), Score: c.Score,
+		Kind: "item", ID: it.ID, ExternalID: it.ExternalID, Quote: quote, Score: score,
 		Source: it.Source, Title: it.Title, Author: it.Author, Time: it.Time,
 	}
 }
@@ -144,6 +154,7 @@ type pool struct {
 	query   *rank.Query
 	sources []string // nil for all
 	last    int64    // later items are left out
+	only    []bool   // by id, the items that pass the filters; nil for all
 	all     []*candidate
 	unread  rank.Crowd
 	byID    map[int64]*candidate // nil for an item that is gone or left out
@@ -160,10 +171,8 @@ func (p *pool) gather(limit int) error {
 		most, fewest = latestUnindexed, latestUnindexed
 	}
 	ids, err := p.query.Shortlist(rank.Index{
-		Latest: func(terms []string, last int64, limit int) ([]int64, error) {
-			return p.tx.LatestHolding(terms, p.sources, last, limit)
-		},
-		Last: p.last, Items: min(p.tx.Counters().Items, int(p.last)),
+		Latest: p.latestHolding,
+		Last:   p.last, Items: min(p.tx.Counters().Items, int(p.last)),
 	}, max(most, limit))
 	if err != nil {
 		return err
@@ -198,12 +207,23 @@ func (p *pool) gather(limit int) error {
 	return nil
 }
 
+func (p *pool) admits(id int64) bool { return id <= p.last && (p.only == nil || p.only[id]) }
+
+func (p *pool) latestHolding(terms []string, last int64, limit int) ([]int64, error) {
+	if p.only == nil {
+		return p.tx.LatestHolding(terms, p.sources, last, limit)
+	}
+	ids, err := p.tx.LatestHolding(terms, p.sources, last, math.MaxInt32)
+	ids = slices.DeleteFunc(ids, func(id int64) bool { return !p.admits(id) })
+	return ids[max(0, len(ids)-limit):], err
+}
+
 // read adds items in order: at least the fewest, and then until it has read enough.
 func (p *pool) read(ids []int64, fewest int) error {
 	var added []*candidate
 	size := 0
 	for _, id := range ids {
-		if _, seen := p.byID[id]; seen || id > p.last {
+		if _, seen := p.byID[id]; seen || !p.admits(id) {
 			continue
 		}
 		if size >= bytesToRead && len(added) >= fewest {
@@ -358,10 +378,10 @@ func (p *pool) readNearest(limit int) error {
 // searched tells which items the search is of, so that the others take no place among the nearest.
 func (p *pool) searched() (func(id int64) bool, error) {
 	if p.sources == nil {
-		return func(id int64) bool { return id <= p.last }, nil
+		return p.admits, nil
 	}
 	isOpen, err := fromSources(p.tx, p.sources)
-	return func(id int64) bool { return id <= p.last && isOpen(id) }, err
+	return func(id int64) bool { return p.admits(id) && isOpen(id) }, err
 }
 
 // nearnessOf returns nil for an item without vectors, and in a search by words alone.

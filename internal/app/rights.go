@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/mindful-harness/mindful-harness/internal/core/display"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/system/config"
@@ -123,6 +124,23 @@ func (c Caller) Needs(r Right) error {
 // made goes by name, so that a new token carries on from an old one.
 func (c Caller) made(o mind.Origin) bool { return strings.EqualFold(o.Name, c.Name) }
 
+// Names gives the holder of an entry as the caller would speak of them, at the start of a sentence.
+func (c Caller) Names(o mind.Origin) string {
+	personal := o.Kind == mind.Human || o.Kind == mind.Import
+	byOperator := personal && (o.Name == "" || strings.HasPrefix(o.Name, confirmedIn))
+	switch {
+	case personal && c.Origin.Kind == mind.Human && (c.IsOperator() && byOperator || !c.IsOperator() && c.made(o)):
+		return "You"
+	case byOperator:
+		return "The operator"
+	case personal:
+		return display.Short(o.Name, 60)
+	}
+	return display.Capitalised(display.Short(o.Who(), 60))
+}
+
+const confirmedIn = "confirmed in"
+
 // Caller returns who is using the Mind through this App.
 func (a *App) Caller() Caller { return a.caller }
 
@@ -154,7 +172,7 @@ func (a *App) Confirmed() *App {
 	case a.caller.Role < AcceptProposals.Least:
 		return a
 	case a.caller.IsOperator():
-		return a.writingAs(mind.Origin{Kind: mind.Human, Name: strings.TrimSpace("confirmed in " + a.caller.Origin.Name)})
+		return a.writingAs(mind.Origin{Kind: mind.Human, Name: strings.TrimSpace(confirmedIn + " " + a.caller.Origin.Name)})
 	}
 	return a.writingAs(mind.Origin{Kind: mind.Human, Name: a.caller.Name})
 }

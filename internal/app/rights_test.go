@@ -29,11 +29,12 @@ import (
 // leastRole has every exported method of App that can fail, under the least role that may call it.
 var leastRole = map[Role]string{
 	Reader: `Alarms Alerts Brief Browse Cases Categories Closed Distillation Distillations Drift Hand Hands Item Items KeysQuoting
-		Find Follow Harvest LastChange List MeaningSet Outlook Pending Place Portrait Preview Recall Rejections Search Status Summary
+		Find Follow ItemsBySource Harvest LastChange List MeaningSet Outlook Pending Place Portrait Preview Recall Rejections Search Status Summary
 		Version Vitals Why Worksheet`,
 	Agent: `Act Hold IngestLines IngestText Judge Notice Propose Take RespondOwn`,
 	Member: `Accept AddSource AddSourceKeepingOptions Challenge IngestParsed Investigate PauseSource QueueDistillation RemoveSource Stance
-		StartDueHands Suggest SyncSource TestSource Undo UndoChange Work Jobs Respond Sources Usage TurnDown ReadRecent Distil DistilText`,
+		StartDueHands Suggest SyncSource TestSource Undo UndoChange Work Jobs Respond Sources Usage TurnDown ReadRecent Distil DistilText
+		EditSource IngestUploads QueueChallenge ReadNow`,
 	Admin: `Allow CancelJobs Configure CreateToken Export ExportLegacy Forget Import ImportLegacy Reset RetryJobs RevokeToken
 		Settings Tokens WouldForget LeftBehind`,
 	Operator: `AddChannel Admit AdmitBrowser Backup Beside Channels Check Deliver ExportFile Ingest Minds PagePath RemoveChannel

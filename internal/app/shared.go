@@ -30,7 +30,7 @@ type Followed struct {
 func (a *App) Follow(ctx context.Context, folder string) (Followed, error) {
 	here := repository.CheckoutOf(a.reachable(folder))
 	if here.Root == "" || !a.asOf.IsZero() {
-		return Followed{}, nil
+		return Followed{}, a.caller.Needs(ReadMind)
 	}
 	shared := sharedentry.Read(here.Root, a.Now())
 	if shared.Entries == nil { // Check notices files that have gone

@@ -18,9 +18,10 @@ const mostCaughtUp = 500
 
 // A memory is what an App and its copies keep between transactions.
 type memory struct {
-	latest   atomic.Pointer[edition]
-	searched atomic.Bool
-	terms    termCounts
+	latest    atomic.Pointer[edition]
+	searched  atomic.Bool
+	catalogue atomic.Pointer[catalogue]
+	terms     termCounts
 }
 
 // An edition says for which counters a snapshot is right.

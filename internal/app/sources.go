@@ -15,6 +15,7 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/core/netaddr"
+	"github.com/mindful-harness/mindful-harness/internal/core/watch"
 	"github.com/mindful-harness/mindful-harness/internal/input/credential"
 	"github.com/mindful-harness/mindful-harness/internal/input/source"
 	"github.com/mindful-harness/mindful-harness/internal/store"
@@ -90,6 +91,7 @@ type Source struct {
 	Location string      `json:"location"`
 	State    string      `json:"state"` // new, ok, incomplete, broken or paused
 	Every    string      `json:"every"`
+	User     string      `json:"-"`
 	AddedBy  string      `json:"added_by,omitempty"`
 	Since    time.Time   `json:"since,omitzero"` // what is older is left out
 	// PublicOnly marks one that a holder added. Holders can use no other.
@@ -100,7 +102,7 @@ type Source struct {
 func (s storedSource) view() Source {
 	return Source{
 		Name: s.Name, Kind: s.Kind, Location: source.Shown(s.Location), State: s.state(), Every: s.Every.String(),
-		AddedBy: s.AddedBy, PublicOnly: s.PublicOnly, Health: s.Health, Since: cmp.Or(s.Since, s.ReceivedSince),
+		User: s.User, AddedBy: s.AddedBy, PublicOnly: s.PublicOnly, Health: s.Health, Since: cmp.Or(s.Since, s.ReceivedSince),
 	}
 }
 
@@ -269,7 +271,7 @@ func (a *App) putAfresh(tx *store.Tx, s *storedSource, keepOptions bool) (replac
 	if s.Since.IsZero() && !s.AllMail {
 		s.ReceivedSince = old.ReceivedSince
 	}
-	if s.LastRead = old.LastRead; old.Password != s.Password {
+	if s.LastRead, s.Paused = old.LastRead, old.Paused; old.Password != s.Password {
 		replaced = old.Password
 	}
 	if s.Resumes(old.Spec) {
@@ -320,7 +322,7 @@ func (a *App) usableSource(tx *store.Tx, name string) (storedSource, error) {
 // seen returns the source without what would tell a holder of the server's files and network.
 func (s storedSource) seen(byHolder bool) storedSource {
 	if byHolder && !s.PublicOnly {
-		if s.Location = "(the operator's)"; s.Cause != "" {
+		if s.Location, s.User = "(the operator's)", ""; s.Cause != "" {
 			s.Cause = "the server's operator can see why"
 		}
 		s.Skipped = slices.Clone(s.Skipped)
@@ -329,4 +331,82 @@ func (s storedSource) seen(byHolder bool) storedSource {
 		}
 	}
 	return s
+}
+
+// A SourceEdit has the fields of a source to change. An empty one keeps what is there.
+type SourceEdit struct {
+	Name, Location, User string
+	Password             credential.Ref
+	Every                time.Duration
+}
+
+// EditSource changes a source, which keeps its items, its place and whether it is paused.
+func (a *App) EditSource(ctx context.Context, name string, edit SourceEdit) (Source, error) {
+	var replaced credential.Ref
+	edited, err := a.changeSource(ctx, name, func(tx *store.Tx, s *storedSource) (err error) {
+		spec := s.Spec
+		if edit.Location != "" && edit.Location != source.Shown(spec.Location) {
+			spec.Location = edit.Location
+		}
+		if spec.User = cmp.Or(edit.User, spec.User); edit.Password != (credential.Ref{}) {
+			spec.Password, spec.OAuth, spec.Client = edit.Password, false, credential.Client{}
+		}
+		if spec.Password == s.Password && s.Password != (credential.Ref{}) && spec.Location != s.Location {
+			return fault.Invalid("the password was given for the old location", "type it again for the new one")
+		}
+		if err := spec.CheckReach(); err != nil {
+			return err
+		}
+		if spec.Location != s.Location || spec.User != s.User || spec.Password != s.Password { // or a folder that is away could not be renamed
+			if s.Spec, err = source.Settle(spec); err != nil {
+				return err
+			}
+		}
+		if s.Every, err = intervalFor(s.Spec, cmp.Or(edit.Every, s.Every)); err != nil {
+			return err
+		}
+		s.Health = Health{}
+		if replaced, err = a.putAfresh(tx, s, false); err != nil || edit.Name == "" || edit.Name == s.Name {
+			return err
+		}
+		return renameSource(tx, s, edit.Name)
+	})
+	if err == nil {
+		_ = replaced.Discard() // a keyring that is locked cannot have been given the new one either
+	}
+	return edited, err
+}
+
+// renameSource refuses a name that is in use in any way, so that no text is opened to agents by it.
+func renameSource(tx *store.Tx, s *storedSource, name string) error {
+	name = strings.ReplaceAll(display.Short(name, 60), ":", " ")
+	agents, agentsErr := filterForAgents(tx)
+	taken, takenErr := tx.Sources()
+	other, otherErr := sourceRecords.Get(tx, strings.ToLower(name))
+	cursor, cursorErr := cursorRecords.Get(tx, strings.ToLower(s.Name))
+	if err := cmp.Or(agentsErr, takenErr, otherErr, cursorErr); err != nil {
+		return err
+	}
+	isNew := func(other string) bool { return strings.EqualFold(other, name) }
+	if !isNew(s.Name) && (name == "" || other != nil || slices.ContainsFunc(slices.Concat(taken, agents.open, []string{item.AgentSource, EverySource}), isNew)) {
+		return fault.Invalid(fmt.Sprintf("the name %q is taken", name), "choose another")
+	}
+	err := cmp.Or(cursorRecords.Delete(tx, strings.ToLower(s.Name)), sourceRecords.Delete(tx, strings.ToLower(s.Name)))
+	if cursor != nil && err == nil {
+		err = cursorRecords.Put(tx, store.Tag{ID: strings.ToLower(name)}, *cursor)
+	}
+	if i := slices.IndexFunc(agents.open, func(open string) bool { return strings.EqualFold(open, s.Name) }); i >= 0 && err == nil {
+		agents.open[i] = name
+		encoded, _ := json.Marshal(agents.open) // strings always encode
+		err = tx.SetSetting(openSources, string(encoded))
+	}
+	if err == nil {
+		err = tx.RenameSource(s.Name, name, func(it item.Item) store.Terms {
+			reading := watch.Read(it)
+			defer reading.Release()
+			return store.JoinTerms(reading.Terms()...)
+		})
+	}
+	s.Name = name
+	return cmp.Or(err, s.put(tx))
 }

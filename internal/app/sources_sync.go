@@ -250,6 +250,21 @@ func (a *App) SyncSource(ctx context.Context, name string) (Synced, error) {
 	return a.syncAlone(ctx, name, true)
 }
 
+// ReadNow is SyncSource for a person who asks, so it tries even a source that has been told to wait or is said to be gone.
+func (a *App) ReadNow(ctx context.Context, name string) (Synced, error) {
+	_, err := a.changeSource(ctx, name, func(tx *store.Tx, s *storedSource) error {
+		if !s.Gone && s.NotBefore.IsZero() {
+			return nil
+		}
+		s.Gone, s.NotBefore, s.Due = false, time.Time{}, tx.Now.Add(s.Every) // or the daemon would try at once too
+		return s.put(tx)
+	})
+	if err != nil {
+		return Synced{}, err
+	}
+	return a.SyncSource(ctx, name)
+}
+
 func (a *App) syncAlone(ctx context.Context, name string, wait bool) (Synced, error) {
 	lock, err := a.store.LockSource(ctx, strings.ToLower(name), wait)
 	if err != nil {

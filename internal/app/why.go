@@ -212,8 +212,9 @@ func dayOf(t time.Time) string {
 // A Case is an entry explained, with the entries that its explanation names by key.
 type Case struct {
 	Why
-	Cause        string  // of a dependency alert: what the entry that moved says
-	Above, Below []Entry // the nearest that rest on it, and the first that it rests on
+	SetAside     []mind.Evidence // passages that a person has judged unrelated, the latest first
+	Cause        string          // of a dependency alert: what the entry that moved says
+	Above, Below []Entry         // the nearest that rest on it, and the first that it rests on
 }
 
 // Cases explains several entries from one snapshot, with up to neighbours entries
@@ -235,6 +236,9 @@ func (a *App) Cases(ctx context.Context, keys []string, neighbours int) ([]Case,
 				cause, _ := s.Entry(c.OpenAlert.Cause)
 				c.Cause = cause.Value
 			}
+			if c.SetAside, err = a.setAside(tx, key); err != nil {
+				return nil, err
+			}
 			c.Above, c.Below = viewsAt(s, c.Resting, neighbours), viewsAt(s, c.RestsOn, neighbours)
 			cases = append(cases, c)
 		}
@@ -249,4 +253,11 @@ func viewsAt(s mind.State, keys []string, most int) (views []Entry) {
 		}
 	}
 	return views
+}
+
+func (a *App) setAside(tx *store.Tx, key string) ([]mind.Evidence, error) {
+	if a.caller.Origin.Kind != mind.Human {
+		return nil, nil
+	}
+	return tx.SetAside(key)
 }

@@ -61,14 +61,14 @@ const (
 )
 
 // each is list for a result that is too large to hold.
-func each[T any](t *Tx, read func(*sql.Rows) (T, error), do func(T) error, query string) error {
+func each[T any](t *Tx, read func(*sql.Rows) (T, error), do func(T) error, query string, args ...any) error {
 	_, err := list(t, func(rows *sql.Rows) (nothing struct{}, err error) {
 		value, err := read(rows)
 		if err != nil {
 			return nothing, err
 		}
 		return nothing, do(value)
-	}, query)
+	}, query, args...)
 	return err
 }
 

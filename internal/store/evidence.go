@@ -106,6 +106,12 @@ func (t *Tx) UntrippedEvidence(key string) ([]mind.Evidence, error) {
 	return t.evidenceFrom("evidence v", "v.key = $2 AND v.label IN ('related', 'unrelated', 'supported', 'challenged')", key)
 }
 
+// SetAside returns the passages that a person has judged unrelated to an entry, the latest first.
+func (t *Tx) SetAside(key string) ([]mind.Evidence, error) {
+	return t.evidenceFrom("evidence v", "v.key = $2 AND v.label = 'unrelated' AND v.judge = 'human' AND v.item <> 0 ORDER BY v.seq DESC LIMIT $3",
+		key, mind.DoubtsShown)
+}
+
 // Seen returns the point in history up to which an entry's evidence has been answered.
 func (t *Tx) Seen(key string) (int64, error) {
 	return one[int64](t, "SELECT seen FROM entries WHERE mind_id = $1 AND key = $2", key)

@@ -250,3 +250,47 @@ func (t *Tx) Around(it item.Item, reach int, sources []string) ([]int64, error) 
 func (t *Tx) LastItemRead(by time.Time) (int64, error) {
 	return one[int64](t, "SELECT id FROM items WHERE mind_id = $1 AND read_at <= $2 ORDER BY id DESC LIMIT 1", by.UnixMicro())
 }
+
+// A Heading is the little of an item that lists and filters need.
+type Heading struct {
+	ID, At         int64 // At in microseconds
+	Author, Source string
+}
+
+// EachHeading calls do for the items after an id, in order.
+func (t *Tx) EachHeading(after int64, do func(Heading) error) error {
+	return each(t, func(rows *sql.Rows) (h Heading, err error) {
+		err = rows.Scan(&h.ID, &h.At, &h.Author, &h.Source)
+		return h, err
+	}, do, "SELECT id, at, author, source FROM items WHERE mind_id = $1 AND id > $2 ORDER BY id", after)
+}
+
+// ItemsFrom returns the ids of a source's items.
+func (t *Tx) ItemsFrom(source string) ([]int64, error) {
+	return list(t, column[int64], "SELECT id FROM items WHERE mind_id = $1 AND source = $2 ORDER BY id", source)
+}
+
+// RenameSource files a source's items under another name. The index knows each item's source, so it needs their terms again.
+func (t *Tx) RenameSource(from, to string, termsOf func(item.Item) Terms) error {
+	ids, err := t.ItemsFrom(from)
+	if err != nil {
+		return err
+	}
+	t.counters.Rewrites++
+	if err := t.exec("UPDATE items SET source = $3 WHERE mind_id = $1 AND source = $2", from, to); err != nil {
+		return err
+	}
+	for _, id := range ids {
+		it, err := t.Item(id)
+		if err == nil {
+			err = t.unindex(id)
+		}
+		if err == nil {
+			err = t.index(id, termsOf(*it), JoinTerms(facets(*it)...))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

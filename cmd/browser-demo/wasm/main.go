@@ -41,26 +41,29 @@ func main() {
 		form := event.Get("target")
 		data := window.Get("FormData").New(form, event.Get("submitter"))
 		values, err := url.ParseQuery(window.Get("URLSearchParams").New(data).Call("toString").String())
-		if err == nil && t.handle(values) {
+		if err == nil && t.handle(values, form) {
 			form.Call("reset")
 		}
 	})
-	listen("storage", func(js.Value) { t.handle(nil) })
-	t.handle(nil)
+	listen("storage", func(js.Value) { t.handle(nil, js.Null()) })
+	t.handle(nil, js.Null())
 	t.document.Get("body").Call("removeAttribute", "aria-busy")
 	select {}
 }
 
-// handle redraws only the parts that changed, so that the others keep what was typed in them.
-func (t *tab) handle(form url.Values) (accepted bool) {
+// handle redraws only the parts that changed, and keeps what was typed in them.
+func (t *tab) handle(form url.Values, sent js.Value) (accepted bool) {
 	reply, err := t.page.Handle(form, time.Now())
 	if err != nil {
 		t.element("top-said").Set("textContent", "The page failed: "+err.Error())
 		return false
 	}
+	if reply.Refused {
+		sent = js.Null()
+	}
 	for id, html := range reply.Parts {
 		if before, known := t.drawn[id]; !known || before != html {
-			t.element(id).Set("innerHTML", html)
+			js.Global().Call("redraw", t.element(id), html, sent)
 		}
 	}
 	t.drawn = reply.Parts

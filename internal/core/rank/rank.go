@@ -71,6 +71,14 @@ func Parse(query string) *Query {
 // Unindexed reports whether the query has only words that the index leaves out.
 func (q *Query) Unindexed() bool { return q.literal && len(q.terms) > 0 }
 
+// Indexed returns the terms that the index can look up.
+func (q *Query) Indexed() []string {
+	if q.literal {
+		return nil
+	}
+	return q.terms
+}
+
 // matches calls found with the position of each term of the query that t stands for.
 func (q *Query) matches(t text.Token, found func(term int)) {
 	if t.Term == "" || t.Stop && !q.literal {

@@ -58,6 +58,7 @@ type Library interface {
 // A Trail is all that happened in a run. Its JSON form is stored.
 type Trail struct {
 	Lookups    []Lookup     `json:"lookups"`
+	Failed     []Lookup     `json:"failed_lookups,omitempty"` // those of them that named nothing
 	First      Result       `json:"first_result"`
 	Objections []Exchange   `json:"objections"`
 	Result     Result       `json:"result"`
@@ -68,6 +69,9 @@ type Trail struct {
 	Model      string       `json:"model"`
 	Calls      int          `json:"calls"`
 }
+
+// Missed reports whether a lookup named nothing.
+func (t Trail) Missed(l Lookup) bool { return slices.Contains(t.Failed, l) }
 
 // Reviewed is a result that has passed the locks, met both critics and answered
 // them. Only Run makes one, and nothing else of a Hand's may be stored.
@@ -171,7 +175,7 @@ func (r *run) fetch(ctx context.Context, l Lookup) (err error) {
 		found, err = r.library.Item(ctx, id, max(l.Part, 1))
 	}
 	if fault.CodeOf(err) == fault.CodeNotFound {
-		found, err = "the Mind has no such thing", nil
+		found, err, r.trail.Failed = "the Mind has no such thing", nil, append(r.trail.Failed, l)
 	}
 	r.read, r.trail.Lookups = append(r.read, reading{l, found}), append(r.trail.Lookups, l)
 	return err

@@ -179,7 +179,7 @@ func operations(document func() any, commands Commands) []operation {
 		{post, "/accept", app.AcceptProposals, "acceptProposal", "Make the revision that was proposed for an entry", nil, takes(request.accept)},
 		{post, "/judgements", app.ChangeMind, "judge", "Say how an item bears on an entry", nil, takes(request.judge)},
 		{post, "/undo", app.UndoOwn, "undo", "Take back the last change", nil, calls((*app.App).Undo)},
-		{get, "/recall", app.ReadMind, "recall", "Search entries and items, best first", []parameter{query, best}, gives(request.recall)},
+		{get, "/recall", app.ReadMind, "recall", "Search entries and items, best first", []parameter{query, sender, source, firstDay, lastDay, offset, best}, gives(request.recall)},
 		{get, "/items", app.ReadMind, "listItems", "Items, the latest first", paged(source), gives(request.items)},
 		{get, "/items/{id}", app.ReadMind, "getItem", "One item, by its id or its external id", nil, gives(request.item)},
 		{post, "/items", app.ChangeMind, "addItems", "Add one item, an array of them, or JSON Lines", nil, feeds()},

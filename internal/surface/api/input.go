@@ -27,16 +27,18 @@ const (
 // A parameter is one name in a query.
 type parameter struct {
 	name, form, help   string // form is a JSON type
-	required           bool
-	choices            []any // for the document
-	least, usual, most int   // of an integer
+	choices            []any  // for the document
+	least, usual, most int    // of an integer
 }
 
 var (
 	offset   = parameter{name: "offset", form: "integer", help: "How many to skip", most: math.MaxInt32}
 	limit    = parameter{name: "limit", form: "integer", help: "How many to give", least: 1, usual: 50, most: 200}
 	best     = parameter{name: "limit", form: "integer", help: "How many to give", least: 1, usual: 10, most: 200}
-	query    = parameter{name: "query", form: "string", help: "Any text", required: true}
+	query    = parameter{name: "query", form: "string", help: "Any text; it can be left out if there is a filter"}
+	sender   = parameter{name: "sender", form: "string", help: "Only items from this address, domain or name"}
+	firstDay = parameter{name: "since", form: "string", help: "Only items written on or after this date"}
+	lastDay  = parameter{name: "until", form: "string", help: "Only items written on or before this date"}
 	since    = parameter{name: "since", form: "string", help: "A date, such as 2026-12-01 or monday; by default, the last brief"}
 	kind     = parameter{name: "kind", form: "string", choices: kindNames(), help: "Only the entries of this kind"}
 	as       = parameter{name: "as", form: "string", choices: []any{"agent"}, help: "Act with no more than an agent's rights"}
@@ -65,8 +67,6 @@ func checkQuery(raw string, known []parameter) error {
 func (p parameter) check(text string) error {
 	n, err := strconv.Atoi(text)
 	switch {
-	case text == "" && p.required:
-		return fault.Missing("the parameter "+p.name+" is missing", "add it", p.name)
 	case text == "":
 	case p.form == "integer" && (err != nil || n < p.least || n > p.most):
 		return fault.Invalid(p.name+" is out of range", fmt.Sprintf("give a whole number from %d to %d", p.least, p.most))

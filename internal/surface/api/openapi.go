@@ -79,11 +79,7 @@ func (op operation) parameters() (all []object) {
 		if p.form == "integer" {
 			schema["minimum"], schema["maximum"], schema["default"] = p.least, p.most, p.usual
 		}
-		described := object{"name": p.name, "in": "query", "description": p.help, "schema": schema}
-		if p.required {
-			described["required"] = true
-		}
-		all = append(all, described)
+		all = append(all, object{"name": p.name, "in": "query", "description": p.help, "schema": schema})
 	}
 	return all
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/brief"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
 	"github.com/mindful-harness/mindful-harness/internal/core/when"
 )
@@ -40,9 +41,6 @@ type (
 	sourceList struct {
 		Sources []app.Source `json:"sources"`
 		Paging
-	}
-	resultList struct {
-		Results []app.Result `json:"results"`
 	}
 )
 
@@ -117,9 +115,16 @@ func (r request) entries(ctx context.Context) (l entryList, err error) {
 
 func (r request) why(ctx context.Context) (app.Why, error) { return r.app.Why(ctx, r.PathValue("key")) }
 
-func (r request) recall(ctx context.Context) (resultList, error) {
-	results, err := r.app.Recall(ctx, r.text(query), r.number(best))
-	return resultList{results}, err
+func (r request) recall(ctx context.Context) (app.Found, error) {
+	in, err := app.Searching{Query: r.text(query), Sender: r.text(sender), Source: r.text(source), Offset: r.number(offset), Limit: r.number(best)}.
+		WithDates(r.text(firstDay), r.text(lastDay), r.app.Now())
+	if err == nil && in.Query == "" && !in.Filtered() {
+		err = fault.Missing("the parameter query is missing", "add it, or a filter", query.name)
+	}
+	if err != nil {
+		return app.Found{}, err
+	}
+	return r.app.Search(ctx, in)
 }
 
 func (r request) items(ctx context.Context) (l itemList, err error) {

@@ -246,10 +246,11 @@ func asLines(body *json.Decoder) ([]byte, error) {
 type forgetting struct {
 	Items  []itemID `json:"items,omitempty"`
 	Sender string   `json:"sender,omitempty" jsonschema:"An address, a domain or a name"`
+	Source string   `json:"source,omitempty" jsonschema:"All that this source has brought"`
 }
 
 func (r request) forget(ctx context.Context, in forgetting) (app.Forgotten, error) {
-	f := app.Forgetting{Sender: in.Sender}
+	f := app.Forgetting{Sender: in.Sender, Source: in.Source}
 	for _, id := range in.Items {
 		f.Items = append(f.Items, string(id))
 	}

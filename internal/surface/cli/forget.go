@@ -39,6 +39,7 @@ func (c *cli) forget() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&f.Sender, "sender", "", "forget all that this `party` wrote or will write: an address, a domain, or one sender's name")
 	cmd.Flags().StringVar(&f.Sender, "from", "", "the same as --sender `party`")
+	cmd.Flags().StringVar(&f.Source, "source", "", "forget all that the source with this `name` has brought so far")
 	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask first")
 	atMostOneOf(cmd, "sender", "from")
 	return cmd

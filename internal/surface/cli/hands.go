@@ -143,6 +143,9 @@ func (p *page) handWork(t hands.Trail) {
 		} else if l.Part > 0 {
 			what += fmt.Sprint(", part ", l.Part)
 		}
+		if t.Missed(l) {
+			what += ", which does not exist"
+		}
 		p.detail("-", l.Tool+" "+what)
 	}
 	p.detail(fmt.Sprintf("It first leaned, at %.2f, to:", t.First.Confidence), t.First.Choice)

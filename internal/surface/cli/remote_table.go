@@ -46,7 +46,7 @@ func places() map[string]place {
 		"act": as(app.ChangeMind, "context approve"), "ingest": as(app.ChangeMind, "source content from-stdin with-llm with-junk"),
 
 		"brief": as(app.ReadMind, "as-of format since"), "list": as(app.ReadMind, "as-of open"), "why": as(app.ReadMind, "as-of all"),
-		"items": as(app.ReadMind, "as-of limit offset source"), "recall": as(app.ReadMind, "as-of limit"), "categories": as(app.ReadMind, "all"),
+		"items": as(app.ReadMind, "as-of limit offset source"), "recall": as(app.ReadMind, "as-of limit offset sender source since until"), "categories": as(app.ReadMind, "all"),
 		"show": {onServer: true, needs: app.ReadMind, flags: "as-of title", kept: "output open"},
 
 		"snooze": as(app.AnswerAlerts, "because until for all"), "settle": as(app.AnswerAlerts, "because true false"),
@@ -54,7 +54,7 @@ func places() map[string]place {
 		"distill": as(app.ReadModelWork, "show rejections"), "usage": as(app.SeeSpending, "days"), "sync": as(app.ManageSources, "with-llm"),
 		"source add": as(app.ManageSources, "name since every with-junk select"),
 
-		"forget": as(app.ForgetItems, "sender from yes"), "reset": as(app.ResetMind, "yes"), "jobs cancel": as(app.ManageJobs, "all"),
+		"forget": as(app.ForgetItems, "sender from source yes"), "reset": as(app.ResetMind, "yes"), "jobs cancel": as(app.ManageJobs, "all"),
 		"agents allow": as(app.OpenSources, "all"), "agents deny": as(app.OpenSources, "all"), "token create": as(app.ManageTokens, "role"),
 		"export": {onServer: true, needs: app.ExportMind, flags: "format", kept: "output"},
 	}

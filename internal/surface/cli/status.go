@@ -93,7 +93,12 @@ func (p *page) vitals(v mind.Vitals) {
 		return
 	}
 	p.detail("", fmt.Sprintf("Brier score %.3f over %d settled (0 is perfect; always saying 0.5 scores 0.25).", *v.Calibration.Brier, v.Calibration.Settled))
-	for _, band := range v.Calibration.Bands {
-		p.detail("", fmt.Sprintf("You said %.0f%%, and %.0f%% of %d came true.", 100*band.Stated, 100*band.Actual, band.Count))
+	for _, holder := range v.Calibration.Holders {
+		if len(v.Calibration.Holders) > 1 {
+			p.detail("", fmt.Sprintf("%s scored %.3f over %d.", holder.Name, holder.Brier, holder.Settled))
+		}
+		for _, band := range holder.Bands {
+			p.detail("", fmt.Sprintf("%s said %.0f%%, and %.0f%% of %d came true.", holder.Name, 100*band.Stated, 100*band.Actual, band.Count))
+		}
 	}
 }

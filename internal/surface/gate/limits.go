@@ -124,7 +124,7 @@ func (g *guard) refuseStranger(w http.ResponseWriter, r *http.Request, trouble s
 		Refuse(w, status, cause, remedy)
 		return
 	}
-	showPage(w, status, "Log in", "Log in to Mindful Harness", trouble, loginForm)
+	showPage(w, status, "Log in", "Log in to Mindful Harness", trouble, loginFormFor(r))
 }
 
 // networkOf takes an IPv6 /64 as one address, since one machine has all of it.

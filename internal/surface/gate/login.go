@@ -72,12 +72,32 @@ func OverTLS(r *http.Request) bool {
 	return r.TLS != nil || strings.HasPrefix(r.Header.Get("X-Forwarded-Proto"), "https") || strings.HasPrefix(r.Header.Get("Origin"), "https:")
 }
 
-// setCookie logs a browser in, or out, and sends it to the first page.
+// setCookie logs a browser in, or out, and sends it on.
 func setCookie(w http.ResponseWriter, r *http.Request, value string, life time.Duration) {
 	http.SetCookie(w, &http.Cookie{
 		Name: cookieName(r), Value: value, Path: "/", MaxAge: int(life.Seconds()), HttpOnly: true, Secure: OverTLS(r), SameSite: http.SameSiteLaxMode,
 	})
-	http.Redirect(w, r, "/", http.StatusSeeOther)
+	http.Redirect(w, r, OwnPath(r.URL.Query().Get("next")), http.StatusSeeOther)
+}
+
+// OwnPath returns an address if it is a path on this server, and otherwise the first page's.
+func OwnPath(to string) string {
+	if u, err := url.Parse(to); err != nil || !strings.HasPrefix(to, "/") || strings.HasPrefix(to, "//") || strings.Contains(u.Path, `\`) {
+		return "/"
+	}
+	return to
+}
+
+// loginFormFor leads on to the page that was asked for.
+func loginFormFor(r *http.Request) string {
+	next := r.URL.Query().Get("next")
+	if r.URL.Path != loginPath && r.Method == http.MethodGet {
+		next = r.URL.RequestURI()
+	}
+	if next = OwnPath(next); next == "/" {
+		return loginForm
+	}
+	return strings.Replace(loginForm, loginPath, loginPath+"?next="+url.QueryEscape(next), 1)
 }
 
 // ownersCookie is signed with the owner's token, so it outlasts a restart and ends when that changes.
@@ -108,7 +128,7 @@ func (g *guard) logIn(w http.ResponseWriter, r *http.Request) {
 	case err != nil:
 		g.unavailable(w, r, err)
 	case c.app != nil:
-		http.Redirect(w, r, "/", http.StatusSeeOther)
+		http.Redirect(w, r, OwnPath(r.URL.Query().Get("next")), http.StatusSeeOther)
 	case ticket != "":
 		g.refuseStranger(w, r, "That link has been used, or is too old.")
 	default:

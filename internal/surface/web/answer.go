@@ -75,7 +75,7 @@ func consequences(c app.Changed) (said string) {
 	if len(c.Flagged) > 0 {
 		said = " What rests on it is flagged for you."
 	}
-	return said + stillOpen(c)
+	return said + stillOpen(c) + warned(c.Warnings)
 }
 
 func stillOpen(c app.Changed) string {

@@ -30,7 +30,7 @@ func (v briefView) Headline() string {
 		return display.Count(n, "thing") + " need you"
 	case v.FirstRun():
 		return "What would change your mind?"
-	case v.Neglected() > 0:
+	case v.Neglected() > 0 || v.NotRead() != "":
 		return "Nothing tripped in what was read"
 	case len(v.Passages) > 0:
 		return "Nothing tripped"
@@ -44,6 +44,10 @@ func (s *server) briefPage(w http.ResponseWriter, r *http.Request) {
 	v, err := s.readBrief(r.Context())
 	if err != nil {
 		s.fail(w, r, err)
+		return
+	}
+	if v.FirstRun() && mine(r.Context()).Caller().Can(app.IngestFiles) {
+		s.startPage(w, r)
 		return
 	}
 	s.render(w, r, http.StatusOK, "brief.html", "Brief", v)

@@ -16,6 +16,7 @@ import (
 // that it answers come from one read.
 type card struct {
 	app.Case
+	Holder string   // "You", or who else holds it
 	Back   string   // the page to return to
 	Alone  bool     // on the entry's own page, which has the heading
 	Beside []string // the IDs of other reasons that the page shows, and that the card answers too
@@ -31,7 +32,7 @@ const (
 func (s *server) cards(ctx context.Context, keys []string, back string) (cards []card, err error) {
 	cases, err := mine(ctx).Cases(ctx, keys, namedAbove)
 	for _, c := range cases {
-		cards = append(cards, card{Case: c, Back: back})
+		cards = append(cards, card{Case: c, Back: back, Holder: mine(ctx).Caller().Names(c.Origin)})
 	}
 	return cards, err
 }
@@ -40,6 +41,20 @@ func (s *server) cards(ctx context.Context, keys []string, back string) (cards [
 func (s *server) alertCards(ctx context.Context, keys []string, back string) ([]card, error) {
 	cards, err := s.cards(ctx, keys, back)
 	return slices.DeleteFunc(cards, func(c card) bool { return c.OpenAlert == nil }), err
+}
+
+// Stance says who holds the entry, and how.
+func (c card) Stance() string {
+	verb, known := map[mind.Kind]string{mind.Decision: "decided", mind.Belief: "believe", mind.Assumption: "assume"}[c.Kind]
+	switch {
+	case !known && c.Holder == "You":
+		return string(c.Kind)
+	case !known:
+		return string(c.Kind) + " · " + c.Holder
+	case c.Holder != "You" && c.Kind != mind.Decision:
+		verb += "s"
+	}
+	return c.Holder + " " + verb
 }
 
 // ID lets a live update tell one card from another.
@@ -108,4 +123,9 @@ func (p passage) URL() string {
 
 func (p passage) Judgeable() bool {
 	return p.Label == mind.Related && !p.Arrival() && p.Item != 0 && p.Of.Status == mind.Open
+}
+
+// Correctable reports whether the passage has a judgement, which a person can replace.
+func (p passage) Correctable() bool {
+	return p.Judge.Kind != "" && p.Label != mind.Tripped && p.Label != mind.Related && p.Item != 0 && p.Of.Status == mind.Open
 }

@@ -19,13 +19,13 @@ const (
 
 type entryView struct {
 	card
-	For, Against, Related quotes
-	History               []turn // newest first
-	Earlier               int    // revisions not shown
-	Footing               *footing
-	Began                 app.Revision
-	Moved                 string // "rise" or "fall", since the first revision
-	Before                string // the last wording that differed
+	For, Against, Related, Unrelated quotes
+	History                          []turn // newest first
+	Earlier                          int    // revisions not shown
+	Footing                          *footing
+	Began                            app.Revision
+	Moved                            string // "rise" or "fall", since the first revision
+	Before                           string // the last wording that differed
 }
 
 type quotes struct {
@@ -121,6 +121,9 @@ func arrangeEntry(c card, all bool) entryView {
 		case ev.Label == mind.Related:
 			v.Related.add(p, all)
 		}
+	}
+	for _, ev := range c.SetAside {
+		v.Unrelated.add(c.With(ev), all)
 	}
 	return v
 }

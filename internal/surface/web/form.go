@@ -128,7 +128,31 @@ func heldNotice(held app.Changed) string {
 	if dropped > 0 {
 		notice += " Removing a tripwire closed " + display.Count(dropped, "trip") + "."
 	}
-	return notice + stillOpen(held)
+	return notice + stillOpen(held) + warned(held.Warnings)
+}
+
+func warned(warnings []string) (said string) {
+	for _, warning := range warnings {
+		said += " Note: " + strings.TrimSuffix(forPage(warning), ".") + "."
+	}
+	return said
+}
+
+// assume holds one sentence.
+func (s *server) assume(w http.ResponseWriter, r *http.Request) {
+	if !s.parseForm(w, r) {
+		return
+	}
+	held, err := mine(r.Context()).Hold(r.Context(), app.Holding{Kind: mind.Assumption, Draft: mind.Draft{Value: new(r.PostForm.Get("sentence"))}})
+	if err != nil {
+		s.fail(w, r, err)
+		return
+	}
+	said := "Watching " + quoted(held.Value) + "."
+	if held.Alert == mind.AlertChallenged || held.Alert == mind.AlertTripped {
+		said += " Something already read cuts against it."
+	}
+	s.changed(w, r, r.PostForm.Get("back"), said+warned(held.Warnings))
 }
 
 // showForm draws the form with its preview, or for the script the preview alone.
@@ -143,6 +167,9 @@ func (s *server) showForm(w http.ResponseWriter, r *http.Request, status int, f 
 		s.execute(w, r, status, "form.html", "preview", f)
 		return
 	}
+	const mostOffered = 200
+	open, _, _ := mine(r.Context()).Browse(r.Context(), app.Filter{OpenOnly: true}, 0, mostOffered) // without them, keys can still be typed
+	f.Foundations = slices.DeleteFunc(open, func(e app.Entry) bool { return e.Assumed || e.Key == h.Key })
 	f.arrange()
 	title := "Add " + f.Kind.One()
 	if f.Entry != nil {

@@ -127,7 +127,7 @@ func tripwireFields(common bool) (fields []*formField) {
 
 func formRest(kind mind.Kind, revising bool) *formGroup {
 	rest := &formGroup{Fold: "Details: what it rests on, stakes", Fields: []*formField{
-		formLines("rests_on", "Rests on", "Keys of other entries, one on each line. If one of them moves, this is flagged.", ""),
+		formLines("rests_on", "Rests on", "Other entries, by key or by some of their words, one on each line. If one of them moves, this is flagged.", ""),
 		{Name: "stakes", Label: "Stakes", Hint: "How much it matters if this is wrong.", Choices: []formChoice{{"", "Estimate them for me"}, {"high", "High"}, {"low", "Low"}}},
 	}}
 	if kind.Claims() {

@@ -29,11 +29,13 @@ type entryForm struct {
 	Base   int      // the revision that was read, or mind.OnlyNew
 	Entry  *app.Why // nil for a new one
 
-	Problem  string // one that belongs to no field
-	Taken    string // the key that a new entry cannot have
-	Conflict *formConflict
-	Preview  app.Preview
-	Untried  bool // there is no preview yet
+	Problem     string // one that belongs to no field
+	Taken       string // the key that a new entry cannot have
+	Conflict    *formConflict
+	Preview     app.Preview
+	Untried     bool              // there is no preview yet
+	Carried     map[string]string // typed for another kind of entry, in fields that this one lacks
+	Foundations []app.Entry       // that it could rest on
 
 	held      map[string]string // by field, what the entry has now
 	suggested string            // an alternative that the open alert's quote offers
@@ -78,6 +80,14 @@ func (f *entryForm) field(name string) *formField {
 
 // fill shows what is held, and over it what was typed.
 func (f *entryForm) fill(typed url.Values) {
+	f.Carried = map[string]string{}
+	for _, kind := range mind.Kinds {
+		for field := range (&entryForm{Groups: formGroups(kind, false)}).fields {
+			if text := typed.Get(field.Name); f.Entry == nil && text != "" && f.field(field.Name).Name == "" {
+				f.Carried[field.Name] = text
+			}
+		}
+	}
 	for field := range f.fields {
 		field.Value = f.held[field.Name]
 		field.Read = cmp.Or(typed.Get("read_"+field.Name), field.digest(field.Value))
@@ -181,9 +191,11 @@ func (f *entryForm) blamed(err error) *formField {
 
 // formSentence writes a fault as one or two sentences.
 func formSentence(err error) string {
-	parts := []string{err.Error()}
-	if known, ok := errors.AsType[*fault.Error](err); ok && known.Remedy != "" && known.Error() == parts[0] {
-		parts = []string{known.Cause, known.Remedy}
+	parts := []string{forPage(err.Error())}
+	if known, ok := errors.AsType[*fault.Error](err); ok {
+		if remedy, has := strings.CutPrefix(parts[0], known.Cause+"; "); has {
+			parts = []string{known.Cause, remedy}
+		}
 	}
 	for i, part := range parts {
 		parts[i] = display.Capitalised(strings.TrimSuffix(part, ".")) + "."

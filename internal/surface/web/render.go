@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"net/http"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,6 +28,7 @@ type frame struct {
 	Notice          *notice
 	Mind            string
 	Caller          app.Caller
+	Login           string
 	Live            bool // the page can be fetched again from its address
 	Data            any
 }
@@ -41,7 +43,7 @@ func navigation(here string, role app.Role) []navLink {
 	links := slices.DeleteFunc([]navLink{
 		{Name: "Brief", Path: "/"}, {Name: "Mind", Path: "/mind"}, {Name: "Search", Path: "/search"},
 		{Name: "Sources", Path: "/sources", needs: app.Member}, {Name: "Hands", Path: "/hands"}, {Name: "Vitals", Path: "/vitals"},
-		{Name: "Rhythm", Path: "/rhythm", needs: app.Operator}, {Name: "Add", Path: "/new", needs: app.Member},
+		{Name: "Rhythm", Path: "/rhythm", needs: app.Operator}, {Name: "Settings", Path: "/settings", needs: app.Admin}, {Name: "Add", Path: "/new", needs: app.Member},
 	}, func(link navLink) bool { return role < link.needs })
 	for i, link := range links {
 		links[i].Current = here == link.Path || strings.HasPrefix(here, link.Path+"/")
@@ -82,7 +84,7 @@ func (s *server) render(w http.ResponseWriter, r *http.Request, status int, name
 	editing := r.URL.Path == "/new" || r.URL.Path == "/revise" // a form stays at the revision that it was opened on
 	a := mine(r.Context())
 	s.execute(w, r, status, name, "layout.html", frame{
-		Title: title, Here: r.URL.RequestURI(), Nav: navigation(r.URL.Path, a.Caller().Role), Styles: styles, Scripts: scripts, Mind: a.MindName(), Caller: a.Caller(),
+		Title: title, Here: r.URL.RequestURI(), Nav: navigation(r.URL.Path, a.Caller().Role), Styles: styles, Scripts: scripts, Mind: a.MindName(), Caller: a.Caller(), Login: loginOf(r),
 		Notice: takeNotice(w, r), Live: r.Method == http.MethodGet && status == http.StatusOK && !editing, Data: data,
 	})
 }
@@ -100,8 +102,12 @@ func (s *server) execute(w http.ResponseWriter, r *http.Request, status int, nam
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	_, _ = body.WriteTo(w) // the reader may have gone
+	// Every form says under which login it was drawn, so that an old tab cannot act as whoever has logged in since.
+	_, _ = w.Write(postingForm.ReplaceAll(body.Bytes(), []byte(`$0<input type="hidden" name="login" value="`+loginOf(r)+`">`))) // the reader may have gone
 }
+
+// postingForm matches only the templates' own tags, since stored text is escaped.
+var postingForm = regexp.MustCompile(`<form [^>]*method="post"[^>]*>`)
 
 // fail answers with a page that gives an error's cause and remedy.
 func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
@@ -113,7 +119,7 @@ func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	if title == "" {
 		title = "That could not be done"
 	}
-	message := strings.NewReplacer("`list`", "the Mind page", "`items` and `recall` show their ids", "Search finds the others").Replace(err.Error())
+	message := forPage(err.Error())
 	s.render(w, r, status, "error.html", title, map[string]string{"Title": title, "Message": message, "Key": r.PostForm.Get("key")})
 }
 

@@ -1,7 +1,9 @@
 package web
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -15,19 +17,55 @@ import (
 // formLimit leaves room for the largest entry with every byte escaped.
 const formLimit = 256 << 10
 
+var errUnreadableForm = fault.Invalid("the form could not be read", "go back and send it again")
+
 // parseForm fills r.PostForm. If it cannot, it answers the request and returns false.
 func (s *server) parseForm(w http.ResponseWriter, r *http.Request) bool {
+	return s.parseUpTo(formLimit, w, r)
+}
+
+func (s *server) parseUpTo(limit int64, w http.ResponseWriter, r *http.Request) bool {
 	var err error = &http.MaxBytesError{}
-	if r.ContentLength <= formLimit {
-		r.Body = http.MaxBytesReader(w, r.Body, formLimit)
-		err = r.ParseForm()
+	if r.ContentLength <= limit {
+		r.Body = http.MaxBytesReader(w, r.Body, limit)
+		if err = r.ParseForm(); err == nil && strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/") {
+			err = r.ParseMultipartForm(limit) // so all in memory, and never in a file that others might read
+		}
 	}
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		s.fail(w, r, fault.TooLarge("the form holds more than 256 KiB", "go back and shorten it"))
-	} else if err != nil {
-		s.fail(w, r, fault.Invalid("the form could not be read", "go back and send it again"))
+	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
+	case tooLarge && limit == formLimit:
+		err = fault.TooLarge("the form holds more than 256 KiB", "go back and shorten it")
+	case tooLarge:
+		err = fault.TooLarge(fmt.Sprintf("that is more than %d MiB", limit>>20), "send less at a time")
+	case err != nil:
+		err = errUnreadableForm
+	case r.PostForm.Has("login") && r.PostForm.Get("login") != loginOf(r):
+		err = fault.Refused("this page was opened under another login, so nothing was done", "log in as before in another tab, or reload this one")
+	default:
+		return true
 	}
-	return err == nil
+	s.fail(w, r, err)
+	return false
+}
+
+// loginOf tells one login from another. It is no secret.
+func loginOf(r *http.Request) string {
+	a := mine(r.Context())
+	return idFor(a.MindName(), " ", a.Caller().IsOperator(), " ", strings.ToLower(a.Caller().Name))
+}
+
+// acting serves a form that does one thing, says so, and returns to the page that it names.
+func (s *server) acting(do func(context.Context, url.Values) (said string, err error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if !s.parseForm(w, r) {
+			return
+		}
+		if said, err := do(r.Context(), r.PostForm); err != nil {
+			s.fail(w, r, err)
+		} else {
+			s.redirect(w, r, r.PostForm.Get("back"), said)
+		}
+	}
 }
 
 // entryURL puts the key in the query, where slashes and dots mean nothing.
@@ -54,14 +92,17 @@ type notice struct {
 }
 
 const (
-	noticeCookie = "mindful_notice"
+	noticeCookie  = "mindful_notice"
+	longestNotice = 600
+	// submitHeader marks a form that the script sends. It is told where to go, and does not follow by itself.
+	submitHeader = "Live-Submit"
 	// refreshHeader marks the script's own fetch of a page, which must not use up another tab's notice.
 	refreshHeader = "Live-Refresh"
 )
 
 // redirect sends the browser to a page of ours, which shows the message once.
 func (s *server) redirect(w http.ResponseWriter, r *http.Request, to, message string) {
-	leave(w, r, to, url.Values{"text": {display.Short(message, 240)}})
+	leave(w, r, to, url.Values{"text": {display.Short(message, longestNotice)}})
 }
 
 // changed is redirect after a change to an entry: the notice offers Undo.
@@ -71,15 +112,23 @@ func (s *server) changed(w http.ResponseWriter, r *http.Request, to, message str
 		s.redirect(w, r, to, message)
 		return
 	}
-	leave(w, r, to, url.Values{"text": {display.Short(message, 240)}, "undo": {strconv.FormatInt(change, 10)}})
+	leave(w, r, to, url.Values{"text": {display.Short(message, longestNotice)}, "undo": {strconv.FormatInt(change, 10)}})
 }
 
 func leave(w http.ResponseWriter, r *http.Request, to string, n url.Values) {
-	if u, err := url.Parse(to); err != nil || !strings.HasPrefix(to, "/") || strings.HasPrefix(to, "//") || strings.Contains(u.Path, `\`) {
-		to = "/"
+	const cookieRoom = 3800
+	for text := []rune(n.Get("text")); len(n.Encode()) > cookieRoom; n.Set("text", string(text)+"…") { // an escaped letter can take 12 bytes
+		text = text[:len(text)*3/4]
 	}
 	setNotice(w, r, n.Encode(), 60)
-	http.Redirect(w, r, to, http.StatusSeeOther) //nolint:gosec // checked above to be a path of ours
+	http.Redirect(w, r, gate.OwnPath(to), leavingStatus(r))
+}
+
+func leavingStatus(r *http.Request) int {
+	if r.Header.Get(submitHeader) != "" {
+		return http.StatusAccepted
+	}
+	return http.StatusSeeOther
 }
 
 func setNotice(w http.ResponseWriter, r *http.Request, value string, seconds int) {

@@ -117,6 +117,9 @@ func (s *server) switchMode(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	said := fmt.Sprintf("The mode is %s. %s", change.Mode, change.Remark)
+	if change.Mode == rhythm.Off {
+		said = "No mode is on."
+	}
 	if change.Awaiting {
 		said = fmt.Sprintf("%s Choose %s again to confirm.", change.Remark, change.Pending)
 	}

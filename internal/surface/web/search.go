@@ -1,60 +1,58 @@
 package web
 
 import (
+	"maps"
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 )
 
 type searchView struct {
+	app.Found
+	Asked   url.Values
 	Query   string
 	Entries []app.Entry
-	Items   []searchItem
+	Items   []app.Result
+	Sources []string
 	Pages   listPages
+	Problem string
+
+	Filtered    bool
+	First, Last int
 }
 
-type searchItem struct {
-	app.Result
-	URL string
-}
+// PageURL keeps the words and the filters.
+func (v searchView) PageURL(page int) string { return pageURL("/search", v.Asked, page) }
 
 func (s *server) searchPage(w http.ResponseWriter, r *http.Request) {
-	view := searchView{Query: strings.TrimSpace(r.URL.Query().Get("q"))}
-	find := s.recall
-	if view.Query == "" {
-		find = s.latestItems
-	}
-	if err := find(r, &view); err != nil {
+	asked, a := r.URL.Query(), mine(r.Context())
+	v := searchView{Asked: asked, Query: strings.TrimSpace(asked.Get("q")), Pages: pagesOf(r)}
+	in, err := app.Searching{Query: v.Query, Sender: asked.Get("sender"), Source: asked.Get("source"), Offset: v.Pages.offset(), Limit: rowsPerPage}.
+		WithDates(asked.Get("since"), asked.Get("until"), s.Now())
+	if v.Filtered = in.Filtered(); err != nil {
+		v.Problem = formSentence(err)
+	} else if v.Found, err = a.Search(r.Context(), in); err != nil {
 		s.fail(w, r, err)
 		return
 	}
-	s.render(w, r, http.StatusOK, "search.html", "Search", view)
-}
-
-func (s *server) recall(r *http.Request, view *searchView) error {
-	results, err := mine(r.Context()).Recall(r.Context(), view.Query, rowsPerPage)
-	for _, result := range results {
-		if id, isItem := result.ID.(int64); isItem {
-			view.Items = append(view.Items, searchItem{result, itemURL(id, result.Quote)})
-		} else if result.Entry != nil {
-			view.Entries = append(view.Entries, *result.Entry)
+	counts, err := a.ItemsBySource(r.Context())
+	if err != nil {
+		s.fail(w, r, err)
+		return
+	}
+	v.Sources, v.First, v.Last = slices.Sorted(maps.Keys(counts)), in.Offset+1, in.Offset+len(v.Results)
+	if v.Next > 0 {
+		v.Pages.Next = v.Pages.This + 1
+	}
+	for _, result := range v.Results {
+		if result.Entry != nil {
+			v.Entries = append(v.Entries, *result.Entry)
+		} else {
+			v.Items = append(v.Items, result)
 		}
 	}
-	return err
-}
-
-func (s *server) latestItems(r *http.Request, view *searchView) error {
-	view.Pages = pagesOf(r)
-	items, err := mine(r.Context()).Items(r.Context(), app.Page{Offset: view.Pages.offset(), Limit: rowsPerPage + 1})
-	if len(items) > rowsPerPage {
-		items, view.Pages.Next = items[:rowsPerPage], view.Pages.This+1
-	}
-	for _, it := range items {
-		const enough = 2000 // bytes, of a text that can be very long
-		opening := strings.ToValidUTF8(it.Text[:min(len(it.Text), enough)], "")
-		opening = strings.TrimSpace(strings.TrimPrefix(opening, it.Title))
-		view.Items = append(view.Items, searchItem{app.Result{Quote: opening, Source: it.Source, Title: it.Title, Author: it.Author, Time: it.Time}, itemURL(it.ID, "")})
-	}
-	return err
+	s.render(w, r, http.StatusOK, "search.html", "Search", v)
 }

@@ -1,22 +1,44 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/display"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/input/credential"
 	"github.com/mindful-harness/mindful-harness/internal/input/source"
 )
 
 type sourcesView struct {
-	Sources []app.Source
+	Sources []sourceRow
+	Account accountView
 	Add     sourceForm
 	Note    *formField
+	Now     time.Time
+}
+
+type sourceRow struct {
+	app.Source
+	Items int
+}
+
+// ID keeps an open confirmation with its source when the list changes.
+func (s sourceRow) ID() string { return idFor(s.Name) }
+
+// Next is when it is read again, which is the zero time if that is at once or never.
+func (s sourceRow) Next(now time.Time) time.Time {
+	if due, scheduled := s.NextRead(); scheduled && due.After(now) {
+		return due
+	}
+	return time.Time{}
 }
 
 func blankSources(r *http.Request) sourcesView {
@@ -30,11 +52,16 @@ func (s *server) sourcesPage(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *server) showSources(w http.ResponseWriter, r *http.Request, status int, view sourcesView) {
-	var err error
-	if view.Sources, err = mine(r.Context()).Sources(r.Context()); err != nil {
+	sources, err := mine(r.Context()).Sources(r.Context())
+	counts, countErr := mine(r.Context()).ItemsBySource(r.Context())
+	if err = cmp.Or(err, countErr); err != nil {
 		s.fail(w, r, err)
 		return
 	}
+	for _, connected := range sources {
+		view.Sources = append(view.Sources, sourceRow{connected, counts[connected.Name]})
+	}
+	view.Account, view.Now = s.signIn.view("/sources"), s.Now()
 	s.render(w, r, status, "sources.html", "Sources", view)
 }
 
@@ -56,17 +83,69 @@ func (s *server) sourceAction(do func(r *http.Request, name string) (string, err
 func (s *server) testSource(r *http.Request, name string) (string, error) {
 	found, err := mine(r.Context()).TestSource(r.Context(), name)
 	if err != nil {
-		return name + " failed its test: " + err.Error(), r.Context().Err()
+		return name + " failed its test: " + forPage(err.Error()), r.Context().Err()
 	}
 	return name + " works: " + found, nil
 }
 
 func (s *server) readSource(r *http.Request, name string) (string, error) {
-	read, err := mine(r.Context()).SyncSource(r.Context(), name)
+	read, err := mine(r.Context()).ReadNow(r.Context(), name)
+	return readNotice(read), err
+}
+
+func readNotice(read app.Synced) string {
 	if read.Failure != "" {
-		return name + " could not be read: " + read.Failure, err
+		return read.Source + " could not be read: " + forPage(read.Failure)
 	}
-	return "Read " + name + ": " + ingestNotice(read.Ingested), err
+	return "Read " + read.Source + ": " + ingestNotice(read.Ingested)
+}
+
+func addedNotice(added app.Source) string {
+	if added.Paused {
+		return "Updated " + added.Name + ", which is still paused."
+	}
+	return "Added " + added.Name + "."
+}
+
+func (s *server) editSourcePage(w http.ResponseWriter, r *http.Request) {
+	sources, err := mine(r.Context()).Sources(r.Context())
+	at := slices.IndexFunc(sources, func(s app.Source) bool { return strings.EqualFold(s.Name, r.URL.Query().Get("name")) })
+	if at < 0 {
+		s.fail(w, r, cmp.Or(err, fault.NotFound("there is no such source", "Sources shows them")))
+		return
+	}
+	was := sources[at]
+	fields := []*formField{
+		{Name: "new_name", Label: "Name", Value: was.Name, Hint: "What it has brought is filed under the new name too."},
+		{Name: "location", Label: "Location", Value: was.Location},
+		{Name: "every", Label: "Read every", Value: was.Every, Shape: "short", Hint: "Such as 15m or 6h."},
+	}
+	if (was.Kind == source.IMAP || was.Kind == source.Calendar) && mine(r.Context()).Caller().IsOperator() {
+		fields = append(fields, &formField{Name: "user", Label: "User", Value: was.User},
+			&formField{Name: "password", Label: "New password", Shape: "secret", Hint: "Blank keeps the one that it has."})
+	}
+	s.render(w, r, http.StatusOK, "source_edit.html", "Edit "+was.Name, map[string]any{"Name": was.Name, "Fields": fields})
+}
+
+func (s *server) editSource(ctx context.Context, form url.Values) (said string, err error) {
+	typed := func(name string) string { return strings.TrimSpace(form.Get(name)) }
+	edit := app.SourceEdit{Name: typed("new_name"), Location: typed("location"), User: typed("user")}
+	if edit.Every, err = time.ParseDuration(cmp.Or(strings.ReplaceAll(typed("every"), " ", ""), "0")); err != nil {
+		return "", fault.Invalid(fmt.Sprintf("%q is not a length of time", typed("every")), "write it like 15m or 6h")
+	}
+	if password := form.Get("password"); password != "" {
+		if err := mine(ctx).Caller().Needs(app.UsePrivateSources); err != nil { // before anything is put in the server's keyring
+			return "", err
+		}
+		if edit.Password = credential.NewRef(); edit.Password.Store(password) != nil {
+			return "", errNoKeyring
+		}
+	}
+	edited, err := mine(ctx).EditSource(ctx, form.Get("name"), edit)
+	if err != nil {
+		_ = edit.Password.Discard() // the refusal matters more
+	}
+	return "Saved " + edited.Name + ".", err
 }
 
 func ingestNotice(in app.Ingested) string {
@@ -78,9 +157,15 @@ func ingestNotice(in app.Ingested) string {
 		said += fmt.Sprintf(" That tripped %s; see the brief.", display.Count(len(in.Tripped), "rule"))
 	}
 	if len(in.Errors) > 0 {
-		said += fmt.Sprintf(" %d could not be read: %s", in.Failed, in.Errors[0])
+		said += fmt.Sprintf(" %d could not be read: %s", in.Failed, forPage(in.Errors[0]))
 	}
-	return said
+	if in.Junk > 0 {
+		said += " Left out " + display.Count(in.Junk, "message") + " of spam, trash or drafts."
+	}
+	if in.Forgotten > 0 {
+		said += " Left out " + display.Count(in.Forgotten, "forgotten item") + "."
+	}
+	return said + warned(in.Warnings)
 }
 
 func (s *server) pauseSource(r *http.Request, name string) (string, error) {
@@ -165,7 +250,7 @@ func (s *server) addSource(w http.ResponseWriter, r *http.Request) {
 		}
 		s.showSources(w, r, http.StatusUnprocessableEntity, view)
 	case 1:
-		s.redirect(w, r, "/sources", "Added "+added[0].Name+".")
+		s.redirect(w, r, "/sources", addedNotice(added[0]))
 	default:
 		s.redirect(w, r, "/sources", "Added "+display.Count(len(added), "feed")+".")
 	}

@@ -23,7 +23,6 @@ type vitalGauge struct {
 type calibrationDot struct {
 	mind.Band
 	X, Y, Radius float64
-	CameTrue     int
 }
 
 // along writes a share of a chart's width, which lets the chart stretch while its text does not.
@@ -51,7 +50,7 @@ func (s *server) vitalsPage(w http.ResponseWriter, r *http.Request) {
 	for _, band := range vitals.Calibration.Bands {
 		view.Dots = append(view.Dots, calibrationDot{
 			Band: band, X: side * band.Stated, Y: side * (1 - band.Actual),
-			Radius: min(largestDot, 2+2*math.Sqrt(float64(band.Count))), CameTrue: int(math.Round(band.Actual * float64(band.Count))),
+			Radius: min(largestDot, 2+2*math.Sqrt(float64(band.Count))),
 		})
 	}
 	s.render(w, r, http.StatusOK, "vitals.html", "Vitals", view)

@@ -24,6 +24,9 @@ type Options struct {
 type server struct {
 	Options
 	strap     strap
+	repeats   repeats
+	download  download
+	signIn    signIn
 	templates sync.Map // by templateKey, parsed at first use
 }
 
@@ -67,12 +70,29 @@ func (s *server) routes() []route {
 		{"POST /accept", app.AcceptProposals, s.answering(s.accept)},
 		{"POST /judge", app.ChangeMind, s.answering(s.judge)},
 		{"POST /undo", app.UndoOwn, s.undo},
+		{"POST /challenge", app.AskModel, s.challenge},
+		{"GET /forget", app.ForgetItems, s.forgetPage},
+		{"POST /forget", app.ForgetItems, s.acting(s.forget)},
+		{"GET /start", app.IngestFiles, s.startPage},
+		{"POST /start/mail", app.UseServerFiles, s.acting(s.readFoundMail)},
+		{"POST /assume", app.ChangeMind, s.assume},
+		{"POST /files", app.IngestFiles, s.takeFiles},
+		{"POST /harvest", app.UseServerFiles, s.harvestFound},
+		{"POST /proposals", app.AnswerAlerts, s.takeProposals},
+		{"GET /settings", app.ReadSettings, s.settingsPage},
+		{"POST /settings", app.ChangeSettings, s.acting(s.saveSettings)},
+		{"POST /settings/download", app.RunServer, s.acting(s.startDownload)},
+		{"POST /settings/model", app.ConfigureModels, s.acting(s.useFoundModel)},
+		{"POST /settings/channel", app.ManageChannels, s.acting(s.changeChannel)},
 		{"GET /new", app.ChangeMind, s.formPage(s.newForm)},
 		{"POST /new", app.ChangeMind, s.formPage(s.newForm)},
 		{"GET /revise", app.ChangeMind, s.formPage(s.revisionForm)},
 		{"POST /revise", app.ChangeMind, s.formPage(s.revisionForm)},
 		{"GET /sources", app.ListSources, s.sourcesPage},
 		{"POST /sources", app.ManageSources, s.addSource},
+		{"POST /sources/account", app.UsePrivateSources, s.acting(s.addAccount)},
+		{"GET /sources/edit", app.ManageSources, s.editSourcePage},
+		{"POST /sources/edit", app.ManageSources, s.acting(s.editSource)},
 		{"POST /sources/note", app.ChangeMind, s.addNote},
 		{"POST /sources/test", app.ManageSources, s.sourceAction(s.testSource)},
 		{"POST /sources/read", app.ManageSources, s.sourceAction(s.readSource)},
@@ -99,6 +119,6 @@ func (s *server) guarded(to route) http.HandlerFunc {
 			s.fail(w, r, err)
 			return
 		}
-		to.handler(w, r)
+		s.once(to, w, r)
 	}
 }

@@ -1,5 +1,7 @@
 // @ts-check
-// Keeps the entry form's preview up to date while its holder types.
+// The entry form: its preview, its kinds, and its list of what it can rest on.
+
+import { send } from "./live.js";
 
 const pause = 300; // milliseconds without typing
 let timer = 0;
@@ -29,4 +31,29 @@ document.addEventListener("input", (event) => {
   if (!(form instanceof HTMLFormElement)) return;
   clearTimeout(timer);
   timer = setTimeout(() => preview(form), pause);
+});
+
+document.addEventListener("preview", () => {
+  const form = document.getElementById("entry-form");
+  if (form instanceof HTMLFormElement) void preview(form);
+});
+
+// Another kind's form is drawn from what has been typed.
+document.addEventListener("click", (event) => {
+  const tab = event.target instanceof Element ? event.target.closest("a[data-kind]") : null;
+  const form = document.getElementById("entry-form");
+  if (!(tab instanceof HTMLAnchorElement && form instanceof HTMLFormElement) || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  const typed = new FormData(form);
+  typed.set("preview", "page");
+  history.replaceState(null, "", tab.href);
+  void send(form, tab.href, typed);
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (!(target instanceof HTMLSelectElement) || !target.value) return;
+  const list = document.getElementById(target.dataset.addsTo ?? "");
+  if (!(list instanceof HTMLTextAreaElement)) return;
+  list.value = [...new Set([...list.value.split("\n"), target.value])].filter(Boolean).join("\n");
+  target.value = "";
 });
