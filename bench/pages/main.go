@@ -19,8 +19,9 @@ import (
 )
 
 var pages = []string{
-	"/", "/alerts", "/entry?key=k1", "/entry?key=k0", "/item/500", "/mind", "/search?q=budget+lease", "/search?q=gizmo7",
+	"/", "/alerts", "/entry?key=k1", "/entry?key=k0", "/item/50", "/mind", "/search?q=budget+lease", "/search?q=gizmo7",
 	"/new", "/revise?key=k1", "/sources", "/hands", "/vitals", "/rhythm", "/revise?key=k0",
+	"/search", "/search?source=note", "/search?sender=nobody", "/search?q=gizmo7&since=2020-01-01", "/passages", "/start", "/settings", "/forget?item=50",
 }
 
 // A condition is what happens, untimed, before each view.
@@ -50,7 +51,7 @@ func main() {
 }
 
 func run(ctx context.Context, dir, from, profile string, runs int) error {
-	sites := [2]*site{{name: "small", items: 1000, beliefs: 50}, {name: "large", items: 100_000, beliefs: 2000, from: from}}
+	sites := [2]*site{{name: "small", items: 100, beliefs: 50}, {name: "large", items: 100_000, beliefs: 2000, from: from}}
 	for _, s := range sites {
 		defer s.close()
 		if err := s.open(ctx, dir); err != nil {

@@ -60,9 +60,13 @@ func TestAVisitFromAPlainFolder(t *testing.T) {
 	b.Sees("Nothing, for now")
 	lacks("unexamined")
 
+	fill("What do you believe", "Half a thought")
 	fill("Paste a message", message)
 	b.Press("Read it")
 	b.Sees("A tripwire fired")
+	if b.Value("What do you believe") != "Half a thought" {
+		t.Error("the alert took what was typed")
+	}
 	if got := b.Eval("document.activeElement.querySelector('blockquote').innerText"); got != quote {
 		t.Errorf("the focus is on an alert that quotes %q", got)
 	}

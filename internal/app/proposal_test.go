@@ -22,7 +22,7 @@ func TestAnAgentsChangeWaitsForThePerson(t *testing.T) {
 		t.Error("the agent accepted its own proposal")
 	}
 	why := must(a.Why(ctx, "runway"))(t)
-	if why.Value != "14 months" || why.OpenAlert.Why != `challenged by an agent, which proposes "11 months"; no if_mentions` {
+	if why.Value != "14 months" || why.OpenAlert.Why != `challenged by an agent, which proposes "11 months"; no if mentions` {
 		t.Errorf("%q, %q", why.Value, why.OpenAlert.Why)
 	}
 

@@ -46,7 +46,7 @@ func TestANewUserNeedsNoTerminal(t *testing.T) {
 			}
 			fill := func(field, text string) { reach(field); tab.Type(text) }
 
-			use("Add a source")
+			use("add a source")
 			tab.TabTo("Kind")
 			tab.Type("Folder") // a list picks by its first letters
 			fill("Location", filepath.Join(u.dir, "inbox"))
@@ -54,6 +54,7 @@ func TestANewUserNeedsNoTerminal(t *testing.T) {
 			tab.Sees("Healthy")
 
 			use("Brief")
+			use("Mind")
 			use("Add a decision")
 			fill("What did you decide", "Use Paybridge")
 			fill("What did you pass over", "Coinlane\rBuild in-house")
@@ -140,7 +141,12 @@ func markedUpModel(markup string) llm.Model {
 	})
 }
 
-func TestStoredMarkupStaysTextOnEveryPage(t *testing.T) {
+// withModel gives the user a scripted model.
+func (u user) withModel() user {
+	return u.with("MINDFUL_HARNESS_PROVIDER=openai", "MINDFUL_HARNESS_BASE_URL="+llmtest.OpenAI(u.t, markedUpModel(ourMarker)).URL)
+}
+
+func TestStoredMarkupStaysTextAndEveryPageIsAccessible(t *testing.T) {
 	u := newUser(t)
 	var fetched atomic.Int32
 	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { fetched.Add(1) }))
@@ -156,9 +162,12 @@ func TestStoredMarkupStaysTextOnEveryPage(t *testing.T) {
 	u.run("sync")
 	u.run("challenge", markup)
 
+	u.run("assume", "Bakeries order flour on Tuesdays")
+	u.run("ingest", u.write("flour.txt", []byte("Few bakeries order flour on Tuesdays now.")))
+
 	tab, s := u.browsing()
 	kinds, showing := map[string]bool{}, 0
-	for queue, seen := []string{s.URL + "/", s.URL + "/search?q=fee"}, map[string]bool{}; len(queue) > 0; queue = queue[1:] {
+	for queue, seen := []string{s.URL + "/", s.URL + "/search?q=fee", s.URL + "/start"}, map[string]bool{}; len(queue) > 0; queue = queue[1:] {
 		address, _, _ := strings.Cut(queue[0], "#")
 		if seen[address] {
 			continue
@@ -173,16 +182,29 @@ func TestStoredMarkupStaysTextOnEveryPage(t *testing.T) {
 		if strings.Contains(tab.Text(), "class=planted") {
 			showing++
 		}
-		kinds[tab.Eval(`location.pathname.replace(/\/([a-z]+)\/.+/, "/$1/ID")`)] = true
+		if kind := tab.Eval(`location.pathname.replace(/\/(item|hands)\/.+/, "/$1/ID")`); !kinds[kind] {
+			kinds[kind] = true
+			tab.IsAccessible()
+		}
 		var links []string
 		must(t, json.Unmarshal([]byte(tab.Eval(`JSON.stringify([...document.querySelectorAll("a[href]")].map(a => new URL(a.getAttribute("href"), location).href))`)), &links))
 		queue = append(queue, links...)
 	}
-	for _, kind := range strings.Fields("/ /alerts /entry /revise /new /item/ID /mind /search /sources /hands /hands/ID /vitals /rhythm") {
+	for _, kind := range strings.Fields("/ /alerts /entry /revise /new /item/ID /mind /search /sources /hands /hands/ID /vitals /rhythm /passages /settings /forget /sources/edit /start") {
 		if !kinds[kind] {
 			t.Errorf("no link led to %s", kind)
 		}
 	}
+	tab.Open(s.URL + "/sources")
+	tab.Pick(u.write("plan.md", []byte("# Assumptions\n\n- The rent stays as it is.\n")))
+	tab.Click("Propose entries")
+	tab.Sees("1 proposal")
+	tab.IsAccessible()
+	tab.Open(s.URL + "/nowhere")
+	tab.IsAccessible()
+	tab.Click("Log out")
+	tab.Until(`location.pathname == "/login"`)
+	tab.IsAccessible()
 	for _, address := range tab.Requested() {
 		if !strings.HasPrefix(address, s.URL+"/") {
 			t.Errorf("a page asked for %s", address)

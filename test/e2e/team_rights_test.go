@@ -120,6 +120,7 @@ func TestEachOperationKeepsToItsMindAndRole(t *testing.T) {
 		must(t, err)
 		_, err = donor.IngestText(t.Context(), "minutes", strings.NewReader("The roof leaks."))
 		must(t, err)
+		s.user = s.withModel()
 		rights := map[string]right{
 			"GET /status":        {says: `"items":3`},
 			"GET /brief":         {says: ourMarker},

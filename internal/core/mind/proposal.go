@@ -5,7 +5,10 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -35,28 +38,51 @@ func Propose(e Entry, d Draft, at Mark) (*Proposal, error) {
 
 // differences compares JSON forms, so that no field can be changed without being named.
 func differences(before, after Content) (changes []string) {
-	fields := func(c Content) (byName map[string]json.RawMessage) {
-		var encoded strings.Builder
-		encoder := json.NewEncoder(&encoded)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(c) // checked content always encodes
-		_ = json.Unmarshal([]byte(encoded.String()), &byName)
+	fields := func(c Content) (byName map[string]any) {
+		encoded, _ := json.Marshal(c) // checked content always encodes
+		_ = json.Unmarshal(encoded, &byName)
 		return byName
 	}
 	was, is := fields(before), fields(after)
 	for name := range was {
 		if is[name] == nil {
-			changes = append(changes, "no "+name)
+			changes = append(changes, "no "+spaced(name))
 		}
 	}
 	for name, value := range is {
-		if string(value) != string(was[name]) && name != "value" {
-			changes = append(changes, fmt.Sprintf("%s %s", name, value))
+		switch {
+		case name == "value" || reflect.DeepEqual(value, was[name]):
+		case name == "confidence":
+			changes = append(changes, fmt.Sprintf("confidence %.4g%%", 100*after.Confidence))
+		default:
+			changes = append(changes, spaced(name)+" "+inWords(value))
 		}
 	}
 	slices.Sort(changes)
 	if before.Value != after.Value {
-		changes = slices.Insert(changes, 0, string(is["value"]))
+		changes = slices.Insert(changes, 0, inWords(after.Value))
 	}
 	return changes
+}
+
+func spaced(name string) string { return strings.ReplaceAll(name, "_", " ") }
+
+// inWords writes a decoded JSON value for a person. Texts are quoted, so that none can pass for another change.
+func inWords(value any) string {
+	var parts []string
+	switch value := value.(type) {
+	case string:
+		return strconv.Quote(value)
+	case []any:
+		for _, each := range value {
+			parts = append(parts, inWords(each))
+		}
+		return strings.Join(parts, " and ")
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			parts = append(parts, spaced(name)+" "+inWords(value[name]))
+		}
+		return strings.Join(parts, ", ")
+	}
+	return fmt.Sprint(value)
 }

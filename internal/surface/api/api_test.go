@@ -17,6 +17,9 @@ import (
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/mind"
+	"github.com/mindful-harness/mindful-harness/internal/model/llm"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/handstest"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/llmtest"
 )
 
 func must(t *testing.T, err error) {
@@ -86,7 +89,7 @@ func TestBadInputIsExplained(t *testing.T) {
 		{400, "POST /entries", `{"key":"k","value":"v","alternatives":["a","b"]}`, "kind"},
 		{400, "POST /entries", `{"key":"fee","origin":{"kind":"model"}}`, "origin"},
 		{400, "POST /entries", `{"key":"fee","confidence":"high"}`, `"\"confidence\" cannot be a JSON string`},
-		{400, "POST /entries", `{"key":"fee","review_by":"soon"}`, "not a time"},
+		{400, "POST /entries", `{"kind":"belief","key":"fee","review_by":"soon"}`, "not a time"},
 		{400, "POST /entries", `{"key":"fee"} {}`, "goes on"},
 		{400, "POST /entries", "", "empty"},
 		{403, "POST /entries", `{"key":"fee","if_lacks":["go.mod:go"]}`, "files"},
@@ -189,7 +192,16 @@ func TestTheDocumentDescribesEveryRouteAndItsAnswer(t *testing.T) {
 		"holdEntry": `{"kind":"question","value":"Why?"}`, "respond": `{"key":"1","action":"snooze"}`, "acceptProposal": `{"key":"1"}`,
 		"judge": `{"key":"1","item":1,"label":"challenged"}`, "addItems": `{"text":"The fee rises again."}`,
 		"runCommand": `{"args":["status"]}`, "ingestBatch": `{"items":[]}`,
+		"distill": `{"item":1}`, "challenge": `{"key":"1"}`, "forget": `{"items":[2]}`,
+		"harvest": `{"documents":[{"name":"a.md","text":"# Assumptions\n\n- The rent stays as it is."}]}`,
 	}
+	c.gets(200, "POST /items", `{"text":"Lunch is at noon."}`)
+	c.as = c.app.WithModel(llmtest.Func(func(r llm.Request) (any, error) {
+		if none := []string{}; r.Role == llm.Distiller {
+			return map[string]any{"framework": "cost", "blind_spots": []string{"trust"}, "distinctions": none, "verdicts": none, "answers": none, "proposals": none}, nil
+		}
+		return handstest.Play(handstest.Sound())(r)
+	}))
 	_, err = c.app.ForAgent().Propose(t.Context(), app.Holding{Kind: mind.Belief, Key: "1", Draft: mind.Draft{Value: new("The fee jumps")}})
 	must(t, err)
 	var doc struct {

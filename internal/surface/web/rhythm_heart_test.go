@@ -55,6 +55,8 @@ func TestABrowserPassesOnAStrapAndReconnects(t *testing.T) {
 	tab.Eval(scriptedStrap)
 	tab.Click("Connect a heart-rate strap")
 	tab.Until("window.subscribed == 1")
+	tab.Click("Build")
+	tab.Sees("You are in build mode")
 	beats()
 	tab.Eval(`strap.dispatchEvent(new Event("gattserverdisconnected"))`)
 	tab.Sees("out of reach")
@@ -64,6 +66,5 @@ func TestABrowserPassesOnAStrapAndReconnects(t *testing.T) {
 	tab.Until("window.subscribed == 2")
 	beats()
 
-	tab.Open(server.URL + "/rhythm")
 	tab.Until(`document.querySelector(".rhythm-heart path")?.getAttribute("d").includes("-62")`)
 }

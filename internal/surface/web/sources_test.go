@@ -3,19 +3,24 @@ package web
 import (
 	"bytes"
 	"errors"
+	"html"
+	"io"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/zalando/go-keyring"
 
 	"github.com/mindful-harness/mindful-harness/internal/input/source"
+	"github.com/mindful-harness/mindful-harness/internal/testkit/oauthtest"
 )
 
 func TestSourceFromAddingToRemoving(t *testing.T) {
@@ -93,4 +98,61 @@ func TestAddingASourceAgainKeepsWhatTheFormCannotSay(t *testing.T) {
 	if sources, err := s.app.Sources(t.Context()); err != nil || len(sources) != 1 || sources[0].Every != "1h0m0s" {
 		t.Errorf("the sources are %+v (%v)", sources, err)
 	}
+}
+
+func TestASourceIsEditedAndStaysPaused(t *testing.T) {
+	s, folder := newFormSite(t), t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, "a.txt"), []byte("The fee rises."), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	add := url.Values{"kind": {"folder"}, "location": {folder}, "name": {"notes"}}
+	s.ask("/sources", add, http.StatusSeeOther)
+	s.ask("/sources/read", url.Values{"name": {"notes"}}, http.StatusSeeOther)
+	s.ask("/sources", nil, http.StatusOK, ">1 item<", "next read")
+	s.ask("/sources/pause", url.Values{"name": {"notes"}}, http.StatusSeeOther)
+	s.ask("/sources", add, http.StatusSeeOther, "still paused")
+
+	edit := formAsSent(s.ask("/sources/edit?name=notes", nil, http.StatusOK))
+	edit.Set("new_name", "plans")
+	s.ask("/sources/edit", edit, http.StatusSeeOther, "Saved plans")
+	s.ask("/search?q=fee&source=plans", nil, http.StatusOK, "The fee rises.")
+	s.ask("/sources/resume", url.Values{"name": {"plans"}}, http.StatusSeeOther)
+	s.ask("/sources/read", url.Values{"name": {"plans"}}, http.StatusSeeOther, "nothing new")
+}
+
+func TestReadNowTriesAgain(t *testing.T) {
+	for _, refusal := range []int{http.StatusGone, http.StatusTooManyRequests} {
+		var status atomic.Int64
+		status.Store(int64(refusal))
+		feed := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Retry-After", "3600")
+			w.WriteHeader(int(status.Load()))
+			_, _ = io.WriteString(w, `{"version": "https://jsonfeed.org/version/1", "items": [{"id": "1", "content_text": "The fee rises."}]}`)
+		}))
+		t.Cleanup(feed.Close)
+		s, name := newFormSite(t), url.Values{"name": {"news"}}
+		s.ask("/sources", url.Values{"kind": {"feed"}, "location": {feed.URL}, "name": {"news"}}, http.StatusSeeOther)
+		s.ask("/sources/read", name, http.StatusSeeOther, "could not be read")
+		if page := s.ask("/sources", nil, http.StatusOK); strings.Contains(page, "`") || strings.Contains(page, " --") {
+			t.Errorf("the page advises a command:\n%s", page)
+		}
+		status.Store(http.StatusOK)
+		s.ask("/sources/read", name, http.StatusSeeOther, "1 new item")
+	}
+}
+
+func TestAnAccountSignsInFromThePage(t *testing.T) {
+	keyring.MockInit()
+	s, provider := newFormSite(t), oauthtest.Start(t, "access")
+	s.ask("/sources/account", url.Values{"address": {"ana@example.org"}, "server": {"imaps://127.0.0.1:1"}, "client_id": {"mine"}, "issuer": {provider.URL}}, http.StatusSeeOther)
+	link := regexp.MustCompile(`href="([^"]+)"[^>]*>Sign in as ana`).FindStringSubmatch(s.ask("/sources", nil, http.StatusOK, "Sign in as ana"))
+	consent, err := http.Get(html.UnescapeString(link[1]))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = consent.Body.Close()
+	for strings.Contains(s.ask("/sources", nil, http.StatusOK), "Sign in as ana") {
+		time.Sleep(10 * time.Millisecond)
+	}
+	s.ask("/sources", nil, http.StatusOK, "Mailbox · ", "Not read yet")
 }

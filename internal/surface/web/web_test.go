@@ -143,7 +143,7 @@ func (r reader) link(page, prefix string) string {
 
 func TestFirstRunLeadsToADecisionAndASource(t *testing.T) {
 	r := newReader(t)
-	r.open("/", "Add a decision", "Add a source")
+	r.open("/", "Watch it", "add a decision", "Drop files here", "add a source")
 	r.open("/alerts", "No open alerts")
 	for _, path := range []string{"/nowhere", "/entry?key=none", "/item/7", "/static/none.js"} {
 		if strings.Contains(r.page(http.MethodGet, path, nil, http.StatusNotFound, "Not found"), "`") {
@@ -162,7 +162,8 @@ func TestEachAnswerClosesTheAlertAndUndoReopensItOnce(t *testing.T) {
 				t.Error("the notice was shown twice")
 			}
 			r.press(answered, "Undo", http.StatusOK)
-			r.press(answered, "Undo", http.StatusConflict)
+			r.press(answered, "Undo", http.StatusOK) // a repeat
+			r.press(answered, "Undo", http.StatusConflict, "back", "/alerts")
 			r.open("/alerts", "1 open alert")
 		})
 	}
@@ -298,5 +299,42 @@ func TestACardOrAFormAnswersOnlyWhatItShowed(t *testing.T) {
 	r.press(r.press(next, "Dismiss", http.StatusOK), "Keep", http.StatusUnprocessableEntity, "reason", "  ")
 	if why := r.why("fees"); why.Alert != mind.AlertCertainty {
 		t.Errorf("after a blank reason, the alert is %q", why.Alert)
+	}
+}
+
+func TestARepeatedFormIsOneAction(t *testing.T) {
+	r := newReader(t)
+	r.tripped("fees")
+	brief := r.open("/")
+	if first, second := r.press(brief, "Retire", http.StatusOK), r.press(brief, "Retire", http.StatusOK); first != second {
+		t.Errorf("the repeat was answered otherwise:\n%s", second)
+	}
+	if got := r.why("fees").Revision; got != 2 {
+		t.Errorf("it is at revision %d", got)
+	}
+}
+
+func TestAJudgementCanBeCorrectedLater(t *testing.T) {
+	r := newReader(t)
+	r.believe("ovens", "Bakeries need offline mode near the ovens", mind.Draft{})
+	r.receive("Two bakeries say they need offline mode near their ovens.")
+	r.press(r.open("/passages"), "Unrelated", http.StatusOK)
+	r.press(r.open("/entry?key=ovens", "1 passage judged unrelated"), "It challenges", http.StatusOK)
+	r.press(r.open("/entry?key=ovens", "Against · 1"), "It supports", http.StatusOK)
+	r.open("/entry?key=ovens", "For · 1", "Against · 0")
+}
+
+func TestSavingShowsWarnings(t *testing.T) {
+	r := newReader(t)
+	r.page(http.MethodPost, "/new?kind=belief", url.Values{"value": {"The launch goes ahead"}, "alternatives": {"late\nnever"}, "if_event": {"Launch party"}},
+		http.StatusOK, "no event")
+}
+
+func TestAChallengeSaysWhatIsMissing(t *testing.T) {
+	t.Setenv("PATH", "")
+	r := newReader(t)
+	r.believe("fees", "Fees stay low", mind.Draft{})
+	if page := r.press(r.open("/entry?key=fees"), "Challenge it", http.StatusUnprocessableEntity); !strings.Contains(page, "chosen in Settings") {
+		t.Error(page)
 	}
 }

@@ -123,16 +123,51 @@ func (b *Tab) Requested() []string {
 // Screenshot writes the whole page as a PNG, at a width, in light or dark.
 func (b *Tab) Screenshot(path string, width int, dark bool) {
 	b.t.Helper()
+	b.emulate(width, dark)
+	if err := os.WriteFile(path, run(b, chromedp.FullScreenshot(100)), 0o600); err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+func (b *Tab) emulate(width int, dark bool) {
+	b.t.Helper()
 	scheme := map[bool]string{false: "light", true: "dark"}[dark]
 	run(b, chromedp.EmulateViewport(int64(width), 800))
 	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia,
 		emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
-	if err == nil {
-		err = os.WriteFile(path, run(b, chromedp.FullScreenshot(100)), 0o600)
-	}
 	if err != nil {
 		b.t.Fatal(err)
 	}
+}
+
+// AxeVariable names the file axe.min.js, of npm's axe-core.
+const AxeVariable = "MINDFUL_HARNESS_TEST_AXE"
+
+// IsAccessible fails if axe finds anything serious, or the page scrolls sideways: on a phone in the dark, and on a desk in the light.
+func (b *Tab) IsAccessible() {
+	b.t.Helper()
+	axe, err := os.ReadFile(os.Getenv(AxeVariable))
+	if err != nil {
+		b.t.Skip(AxeVariable + " does not name axe.min.js")
+	}
+	b.Eval("(() => {" + string(axe) + "\n})()")
+	for _, width := range []int{360, 1200} {
+		b.emulate(width, width == 360)
+		b.Eval(`window.findings = undefined, document.querySelectorAll("details").forEach(d => d.open = true),
+			axe.run({preload: false}).then(result => window.findings = result.violations
+			.filter(v => ["serious", "critical"].includes(v.impact)).map(v => v.help + ": " + v.nodes[0].html.slice(0, 200) + v.nodes[0].failureSummary)
+			.concat(document.documentElement.scrollWidth > innerWidth ? ["it scrolls sideways"] : []))`)
+		b.Until("window.findings")
+		if found := b.Eval(`findings.join("\n")`); found != "" {
+			b.t.Errorf("%s, %d wide: %s", b.Eval("location.pathname"), width, found)
+		}
+	}
+}
+
+// Pick chooses files in the page's file field.
+func (b *Tab) Pick(paths ...string) {
+	b.t.Helper()
+	run(b, chromedp.SetUploadFiles(chromedp.CSS("input[type=file]"), paths))
 }
 
 func literal(s string) string {
@@ -150,13 +185,27 @@ func control(name string) string {
 // Click clicks a control with the mouse.
 func (b *Tab) Click(name string) {
 	b.t.Helper()
+	run(b, chromedp.MouseClickXY(b.middleOf(name)))
+}
+
+// DoubleClick clicks a control, and then the same spot, once a script is true.
+func (b *Tab) DoubleClick(name, between string) {
+	b.t.Helper()
+	x, y := b.middleOf(name)
+	run(b, chromedp.MouseClickXY(x, y))
+	b.Until(between)
+	run(b, chromedp.MouseClickXY(x, y, chromedp.ClickCount(2)))
+}
+
+func (b *Tab) middleOf(name string) (x, y float64) {
+	b.t.Helper()
 	b.Until(control(name))
 	at := run(b, chromedp.Evaluate[[2]float64](`(e => {
 		e.scrollIntoView({block: "center", behavior: "instant"});
 		const box = e.getClientRects()[0];
 		return [box.x + box.width / 2, box.y + box.height / 2];
 	})(`+control(name)+`)`))
-	run(b, chromedp.MouseClickXY(at[0], at[1]))
+	return at[0], at[1]
 }
 
 // TabTo presses Tab until a control has the focus, and fails if it never does.
