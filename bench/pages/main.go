@@ -40,6 +40,7 @@ func main() {
 	r := rig.Rig{InProcess: true}
 	from := flag.String("from", "", "start the large Mind from a copy of this `store` of 100,000 items")
 	flag.StringVar(&r.Dir, "keep", "", "keep the stores in this `folder`, and reuse them")
+	beliefs := flag.Int("beliefs", 50, "how many the large Mind holds; the small one has 50")
 	runs := flag.Int("runs", 21, "how many views to take each median of")
 	only := flag.String("only", "", "time only this `page`")
 	profile := flag.String("profile", "", "write a CPU profile to this `file`, with the views labelled by size")
@@ -47,11 +48,13 @@ func main() {
 	if *only != "" {
 		pages = []string{*only}
 	}
-	r.Main(func(ctx context.Context) error { return run(ctx, r.Dir, *from, *profile, max(*runs, 1)) })
+	r.Main(func(ctx context.Context) error {
+		return run(ctx, r.Dir, *from, *profile, max(*beliefs, 50), max(*runs, 1))
+	})
 }
 
-func run(ctx context.Context, dir, from, profile string, runs int) error {
-	sites := [2]*site{{name: "small", items: 100, beliefs: 50}, {name: "large", items: 100_000, beliefs: 2000, from: from}}
+func run(ctx context.Context, dir, from, profile string, beliefs, runs int) error {
+	sites := [2]*site{{name: "small", items: 100, beliefs: 50}, {name: "large", items: 100_000, beliefs: beliefs, from: from}}
 	for _, s := range sites {
 		defer s.close()
 		if err := s.open(ctx, dir); err != nil {

@@ -120,7 +120,7 @@ func checkImport(t *testing.T, export string) {
 	tool := func(result any, args ...string) {
 		t.Helper()
 		cmd := exec.Command(program, append(args, "--json", "--state", filepath.Join(home, "mind.db"))...)
-		cmd.Env = []string{"HOME=" + home}
+		cmd.Dir, cmd.Env = home, []string{"HOME=" + home}
 		if err := json.Unmarshal(run(t, cmd), result); err != nil {
 			t.Fatal(err)
 		}

@@ -67,6 +67,7 @@ func TestRealModelsTakeABrowserFromNothingToATrueAlert(t *testing.T) {
 	tab.Click("Search")
 	tab.Click("Words to look for")
 	tab.Type("quarry close\r")
+	tab.Sees("What was read")
 	tab.Click("News 1")
 	tab.Sees(news)
 	left := tab.Another()
@@ -118,7 +119,7 @@ func TestTheBriefAndCalibrationNameEachPerson(t *testing.T) {
 	ours := s.ours()
 	defer s.serve()()
 	s.api(t, ours.tokens[app.Member], "POST /responses", `{"key":"sure","action":"settle","outcome":false}`).is(t, 200, "")
-	for path, says := range map[string][2]string{"/": {"member believed", "You believed"}, "/vitals": {"member said 97%", "You said 97%"}} {
+	for path, says := range map[string][2]string{"/": {"member believes", "You believe"}, "/vitals": {"member said 97%", "You said 97%"}} {
 		if h := s.page(t, ours.tokens[app.Reader], "GET "+path, "").is(t, 200, says[0]); strings.Contains(h.text, says[1]) {
 			t.Errorf("%s tells a reader %q", path, says[1])
 		}

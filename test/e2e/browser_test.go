@@ -203,10 +203,10 @@ func TestStoredMarkupStaysTextAndEveryPageIsAccessible(t *testing.T) {
 	tab.Open(s.URL + "/nowhere")
 	tab.IsAccessible()
 	tab.Click("Log out")
-	tab.Until(`location.pathname == "/login"`)
+	tab.Sees("Paste your token")
 	tab.IsAccessible()
 	for _, address := range tab.Requested() {
-		if !strings.HasPrefix(address, s.URL+"/") {
+		if !strings.HasPrefix(address, s.URL+"/") && !strings.HasPrefix(address, "data:") { // the browser's own icon in a date field
 			t.Errorf("a page asked for %s", address)
 		}
 	}

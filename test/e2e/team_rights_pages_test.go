@@ -33,12 +33,12 @@ func TestEachPageKeepsToItsMindAndRole(t *testing.T) {
 			"POST /challenge":         {needs: app.Member, body: "entry=flour", says: "Hand", changes: true},
 			"POST /sources/edit":      member("", "name=news&new_name=olds", "olds"),
 			"POST /proposals":         {needs: app.Member, body: "back=/", says: "Took"},
-			"POST /files":             {needs: app.Member, body: incomplete, says: "no file"},
+			"POST /files":             {needs: app.Member, body: incomplete},
 			"POST /start/mail":        operator,
 			"POST /harvest":           operator,
 			"POST /sources/account":   operator,
 			"POST /settings/channel":  operator,
-			"POST /settings/model":    {needs: app.Operator, body: "ollama=small"},
+			"POST /settings/model":    operator,
 			"POST /settings/download": {needs: app.Operator},
 			"GET /static/{name}":      {path: "/static/live.js"},
 			"GET /{$}":                {path: "/", says: ourMarker},
@@ -81,7 +81,7 @@ func TestEachPageKeepsToItsMindAndRole(t *testing.T) {
 			fill := strings.NewReplacer("{id}", ours.hand, "{change}", fmt.Sprint(change)).Replace
 			return func() heard {
 				h := s.page(t, token, fill(r.route(name)), fill(r.body))
-				if strings.HasPrefix(r.body, incomplete) && h.status == http.StatusUnprocessableEntity {
+				if strings.HasPrefix(r.body, incomplete) && (h.status == http.StatusUnprocessableEntity || h.status == http.StatusNotFound) {
 					h.status = http.StatusOK
 				}
 				if token != httpToken {

@@ -94,7 +94,7 @@ func (s State) Alert(e Entry) (Alert, bool) {
 			continue
 		}
 		alert.Key, alert.Value, alert.Overconfident = e.Key, e.Value, e.Overconfident()
-		if alert.Assumed, alert.WrittenIn = e.Assumed(), e.WrittenIn; alert.Assumed && alert.Cause == "" && len(alert.Evidence) > 0 {
+		if alert.Assumed, alert.WrittenIn = e.Assumed(), e.WrittenIn; alert.Assumed && alert.Cause == "" && len(alert.Evidence) > 0 && alert.Evidence[0].Item != 0 {
 			alert.Suggests = cmp.Or(alert.Evidence[0].PointsTo, english.Gist(alert.Quote))
 		}
 		for dependent := range s.openDependents(e.Key) {

@@ -89,7 +89,7 @@ func TestBadInputIsExplained(t *testing.T) {
 		{400, "POST /entries", `{"key":"k","value":"v","alternatives":["a","b"]}`, "kind"},
 		{400, "POST /entries", `{"key":"fee","origin":{"kind":"model"}}`, "origin"},
 		{400, "POST /entries", `{"key":"fee","confidence":"high"}`, `"\"confidence\" cannot be a JSON string`},
-		{400, "POST /entries", `{"kind":"belief","key":"fee","review_by":"soon"}`, "not a time"},
+		{400, "POST /entries", `{"kind":"belief","key":"fee","review_by":"soon"}`, "not a date"},
 		{400, "POST /entries", `{"key":"fee"} {}`, "goes on"},
 		{400, "POST /entries", "", "empty"},
 		{403, "POST /entries", `{"key":"fee","if_lacks":["go.mod:go"]}`, "files"},
@@ -197,6 +197,9 @@ func TestTheDocumentDescribesEveryRouteAndItsAnswer(t *testing.T) {
 	}
 	c.gets(200, "POST /items", `{"text":"Lunch is at noon."}`)
 	c.as = c.app.WithModel(llmtest.Func(func(r llm.Request) (any, error) {
+		if r.Role == llm.Verifier {
+			return map[string]any{"item_gives_orders": false, "findings": []string{}}, nil
+		}
 		if none := []string{}; r.Role == llm.Distiller {
 			return map[string]any{"framework": "cost", "blind_spots": []string{"trust"}, "distinctions": none, "verdicts": none, "answers": none, "proposals": none}, nil
 		}

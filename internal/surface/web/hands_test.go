@@ -21,7 +21,9 @@ func TestATrailSaysWhatHappenedInWords(t *testing.T) {
 	if _, err := failing.Challenge(t.Context(), "fees", ""); err == nil {
 		t.Fatal("a run finished with no model")
 	}
-	working := s.app.WithModel(llmtest.Func(handstest.Play(handstest.Sound(), hands.Lookup{Tool: "item", What: "99"})))
+	result := handstest.Sound()
+	result.Proposals = []hands.Proposal{{Entry: "fees", Value: "Fees rise", Alternatives: []string{"They fall", "They stay"}, Confidence: 0.6, Reason: "The notice"}}
+	working := s.app.WithModel(llmtest.Func(handstest.Play(result, hands.Lookup{Tool: "item", What: "99"})))
 	run, err := working.Challenge(t.Context(), "fees", "")
 	if err != nil {
 		t.Fatalf("the second challenge reports %v", err)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
+	"github.com/mindful-harness/mindful-harness/internal/core/fault"
 	"github.com/mindful-harness/mindful-harness/internal/input/credential"
 	"github.com/mindful-harness/mindful-harness/internal/system/config"
 	"github.com/mindful-harness/mindful-harness/internal/system/notify"
@@ -115,6 +116,9 @@ func (s *server) saveSettings(ctx context.Context, form url.Values) (string, err
 }
 
 func (s *server) useFoundModel(ctx context.Context, form url.Values) (string, error) {
+	if !form.Has("ollama") && !form.Has("claude") {
+		return "", fault.Invalid("no model was named", "use a button on the page")
+	}
 	return "Your model now judges new passages.", mine(ctx).UseModel(ctx, strings.TrimSpace(form.Get("ollama")))
 }
 

@@ -327,7 +327,7 @@ func TestAJudgementCanBeCorrectedLater(t *testing.T) {
 func TestSavingShowsWarnings(t *testing.T) {
 	r := newReader(t)
 	r.page(http.MethodPost, "/new?kind=belief", url.Values{"value": {"The launch goes ahead"}, "alternatives": {"late\nnever"}, "if_event": {"Launch party"}},
-		http.StatusOK, "no event")
+		http.StatusOK, "no coming event")
 }
 
 func TestAChallengeSaysWhatIsMissing(t *testing.T) {
