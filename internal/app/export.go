@@ -194,11 +194,12 @@ func writeMarkdownEntry(w io.Writer, e Why) {
 		}
 	}
 	field("Status", strings.ReplaceAll(string(e.Status), "_", " "))
-	if e.Assumed {
+	switch {
+	case e.Assumed:
 		field("Confidence", "none (unexamined)")
-	} else if e.Overconfident {
+	case e.Overconfident:
 		field("Confidence", fmt.Sprintf("%.2f (unexamined)", *e.Confidence))
-	} else if e.Confidence != nil {
+	case e.Confidence != nil:
 		field("Confidence", fmt.Sprintf("%.2f", *e.Confidence))
 	}
 	if e.Outcome != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -148,7 +149,7 @@ func copyOf(tx *store.Tx, here repository.Checkout, name string) (key string, mi
 		if e.Shared == nil || e.Shared.Name != name {
 			continue
 		}
-		if _, gone := os.Stat(e.Dir); gone != nil || here.Is(e.Dir) {
+		if _, err := os.Stat(e.Dir); errors.Is(err, fs.ErrNotExist) || here.Is(e.Dir) {
 			return key, e, nil
 		}
 	}

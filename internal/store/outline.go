@@ -63,7 +63,7 @@ func (t *Tx) OutlinesDoubted() ([]Outline, error) {
 
 const fromEntries = "entries n WHERE n.mind_id = $1 AND n.watched AND "
 
-func (t *Tx) outlines(from string, args ...any) ([]Outline, error) {
+func (t *Tx) outlines(from string) ([]Outline, error) {
 	return list(t, func(rows *sql.Rows) (o Outline, err error) {
 		var row outlineRow
 		if err := rows.Scan(&o.Key, &row.kind, &o.Project, &row.born, &row.seen, &row.outline, &o.Revision); err != nil {
@@ -71,7 +71,7 @@ func (t *Tx) outlines(from string, args ...any) ([]Outline, error) {
 		}
 		err = row.fill(&o)
 		return o, err
-	}, "SELECT n.key, n.kind, n.project, n.born, n.seen, n.outline, n.revision FROM "+from, args...)
+	}, "SELECT n.key, n.kind, n.project, n.born, n.seen, n.outline, n.revision FROM "+from)
 }
 
 type outlineRow struct {

@@ -225,11 +225,12 @@ func (p Point) Block(now time.Time) Block {
 
 func (p Point) quoted(label string, now time.Time) Block {
 	block := Block{Label: label, Lead: display.Short(p.Value, valueLength)}
-	if p.Kind == mind.Decision {
+	switch {
+	case p.Kind == mind.Decision:
 		block.Lead += fmt.Sprintf(" (decided %s%s)", when.Date(p.Created, now), p.unexamined())
-	} else if p.Assumed {
+	case p.Assumed:
 		block.Lead += " (assumed, unexamined)"
-	} else if p.Kind.Conditional() && p.Alert != mind.AlertCertainty { // that alert gives the confidence itself
+	case p.Kind.Conditional() && p.Alert != mind.AlertCertainty: // that alert gives the confidence itself
 		block.Lead += fmt.Sprintf(" (%.2f%s)", p.Confidence, p.unexamined())
 	}
 	if p.Evidence != nil {

@@ -132,7 +132,7 @@ func (w *wordText) start(t xml.StartElement, depth int) {
 			w.column = xmlCount(t, "val")
 		}
 	case "tc":
-		w.openCell(1)
+		w.openCell()
 	case "gridSpan":
 		if w.row() != nil && w.cell != nil {
 			w.cell.columns = xmlCount(t, "val")

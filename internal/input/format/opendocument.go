@@ -116,7 +116,7 @@ func (o *openText) start(e xml.StartElement, depth int) {
 		o.openRow()
 	case name == "table-cell", name == "covered-table-cell":
 		o.repeats = xmlCount(e, "number-columns-repeated")
-		o.openCell(1)
+		o.openCell()
 	}
 }
 
@@ -156,7 +156,7 @@ func (o *openText) closeRepeated() {
 	o.closeCell()
 	if next := o.column + o.repeats - 1; o.nesting == 1 {
 		for ; words != "" && o.column < next && o.repeats <= mostRepeats && o.out.Len() < maxBytes; o.closeCell() {
-			o.openCell(1)
+			o.openCell()
 			o.write(words)
 		}
 		o.column = next

@@ -150,7 +150,7 @@ func linesOutline(source string, starsHead bool) (blocks []item.Block) {
 		bare := strings.TrimSpace(line)
 		b := item.Block{Text: strings.Trim(strings.ReplaceAll(bare, "**", ""), ":"), Line: i + 1}
 		heading, listed := outlineMarks().heading.FindStringSubmatch(line), outlineMarks().item.FindStringSubmatch(line)
-		switch isRule := len(bare) > 2 && strings.Contains("=-~^*#", bare[:1]) && strings.Trim(bare, bare[:1]) == ""; {
+		switch isRule := len(bare) > 2 && strings.ContainsAny(bare[:1], "=-~^*#") && strings.Trim(bare, bare[:1]) == ""; {
 		case isRule && open:
 			if !slices.Contains(underlines, bare[0]) {
 				underlines = append(underlines, bare[0])

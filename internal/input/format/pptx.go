@@ -86,6 +86,6 @@ func (s *slideText) start(e xml.StartElement, depth int) {
 	case "tr":
 		s.openRow()
 	case "tc":
-		s.openCell(1) // one that is merged into another is still written
+		s.openCell() // one that is merged into another is still written
 	}
 }

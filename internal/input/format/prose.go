@@ -97,9 +97,9 @@ func (p *prose) closeRow() {
 	}
 }
 
-func (p *prose) openCell(columns int) {
+func (p *prose) openCell() {
 	if p.row() != nil {
-		p.cell = &tableCell{column: p.column, columns: max(columns, 1), start: p.out.Len()}
+		p.cell = &tableCell{column: p.column, columns: 1, start: p.out.Len()}
 	}
 }
 
@@ -121,7 +121,7 @@ func (p *prose) writeRow(cells []string) {
 	for column, words := range cells {
 		if words = oneLine(words); words != "" {
 			p.column = column
-			p.openCell(1)
+			p.openCell()
 			p.write(words)
 			p.closeCell()
 		}

@@ -141,7 +141,7 @@ func (r *rtfReader) settleTable() {
 		r.openRow()
 		fallthrough
 	case r.inTable && r.cell == nil:
-		r.openCell(1)
+		r.openCell()
 	}
 }
 

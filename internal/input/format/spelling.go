@@ -73,13 +73,13 @@ func respell(rows [][]string, separator rune) (doubts []error) {
 	var number, date string
 	for _, row := range rows {
 		for i, cell := range row {
-			var clear bool
+			var certain bool
 			if n, ok := numberIn(cell); ok {
-				if row[i], clear = n.spelled(columns[i].or(file)); !clear {
+				if row[i], certain = n.spelled(columns[i].or(file)); !certain {
 					row[i], number = cell, cmp.Or(number, cell)
 				}
 			} else if d, ok := dateIn(cell); ok {
-				if row[i], clear = d.spelled(columns[i].or(file)); !clear {
+				if row[i], certain = d.spelled(columns[i].or(file)); !certain {
 					row[i], date = cell, cmp.Or(date, cell)
 				}
 			}
@@ -124,7 +124,7 @@ func (n writtenNumber) decimalMark() byte {
 	return 0
 }
 
-func (n writtenNumber) spelled(s spelling) (_ string, clear bool) {
+func (n writtenNumber) spelled(s spelling) (_ string, certain bool) {
 	if at := strings.LastIndexAny(n.whole, ".,"); at >= 0 && n.decimalMark() == 0 {
 		if s.decimalPoint == s.decimalComma {
 			return "", false
@@ -178,7 +178,7 @@ func namedDateIn(cell string) (writtenDate, bool) {
 }
 
 // monthAndDay reports false if either could be first.
-func (d writtenDate) monthAndDay(s spelling) (month, day int, clear bool) {
+func (d writtenDate) monthAndDay(s spelling) (month, day int, certain bool) {
 	switch {
 	case d.yearFirst, d.second > 12, d.first == d.second:
 		return d.first, d.second, true
@@ -188,7 +188,7 @@ func (d writtenDate) monthAndDay(s spelling) (month, day int, clear bool) {
 	return d.first, d.second, s.monthFirst && !s.dayFirst
 }
 
-func (d writtenDate) spelled(s spelling) (_ string, clear bool) {
-	month, day, clear := d.monthAndDay(s)
-	return strings.TrimSpace(fmt.Sprintf("%04d-%02d-%02d %s", d.year, month, day, d.clock)), clear
+func (d writtenDate) spelled(s spelling) (_ string, certain bool) {
+	month, day, certain := d.monthAndDay(s)
+	return strings.TrimSpace(fmt.Sprintf("%04d-%02d-%02d %s", d.year, month, day, d.clock)), certain
 }

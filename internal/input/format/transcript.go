@@ -29,7 +29,7 @@ func readTranscript(data []byte, charset string) (document, error) {
 	}
 	read := astisub.ReadFromSRT
 	if looksLikeVTT([]byte(source.text)) {
-		read = func(r io.Reader) (*astisub.Subtitles, error) { return astisub.ReadFromWebVTT(r) }
+		read = astisub.ReadFromWebVTT
 	}
 	cues, err := readCues(source.text, read)
 	if err != nil { // perhaps only the last is cut short

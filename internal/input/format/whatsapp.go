@@ -119,11 +119,12 @@ func chatMessages(source string) func(yield func(chatMessage) bool) {
 		var open chatMessage
 		for line := range strings.SplitSeq(source, "\n") {
 			next, opens := chatLine(line)
-			if !opens {
+			switch {
+			case !opens:
 				open.lines = append(open.lines, line)
-			} else if open.stamp != "" && !yield(open) {
+			case open.stamp != "" && !yield(open):
 				return
-			} else {
+			default:
 				open = next
 			}
 		}

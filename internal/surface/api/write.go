@@ -38,7 +38,7 @@ type holding struct {
 	Kind mind.Kind `json:"kind"`
 	Key  string    `json:"key,omitempty" jsonschema:"A known key revises its entry, keeping the fields not given"`
 	mind.Draft
-	ReviewBy *string `json:"review_by,omitempty" jsonschema:"A date such as 2027-01-15, or a time; empty to clear it"`
+	ReviewBy *string `json:"review_by,omitzero" jsonschema:"A date such as 2027-01-15, or a time; empty to clear it"`
 	Reason   string  `json:"reason,omitempty"`
 	Base     int     `json:"base,omitempty" jsonschema:"The revision that was read; if there is a newer one, the answer is 409"`
 	Covering

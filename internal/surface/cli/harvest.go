@@ -120,7 +120,7 @@ func (p *page) proposal(proposal app.Proposal) {
 		p.detail("Passed over:", proposal.Alternatives...)
 	}
 	p.detail("Revise if:", slices.Concat(proposal.ReviseIf, proposal.IfNumber, proposal.IfMentions)...)
-	credit := []string{nearPath(proposal.Place.String())}
+	credit := []string{nearPath(proposal.String())}
 	if proposal.Status != "" {
 		credit = append(credit, proposal.Status)
 	}
