@@ -77,7 +77,7 @@ func callMethod(t *testing.T, a *App, name string) error {
 		"AddSourceKeepingOptions": {source.Spec{Kind: source.Feed, Location: "https://feeds.example/rss"}},
 
 		"AddSource": {source.Spec{Kind: source.Feed, Location: "https://feeds.example/rss"}},
-		"Items":     {Page{Limit: 1}}, "Pending": {1}, "Recall": {"fee", 1},
+		"Items":     {Page{Limit: 1}}, "Pending": {1}, "Recall": {"fee", 1}, "Search": {Searching{Query: "fee", Limit: 1}},
 		"Allow": {"mail", true}, "Forget": {Forgetting{Items: []string{"1"}}}, "RevokeToken": {"reader"}, "Cases": {[]string{"fee"}}, "KindOf": {"fee"},
 		"Respond": {Response{Action: mind.Retire, Key: "tax"}}, "IngestLines": {[]byte(`{"text":"Lunch is at noon."}`)},
 	}[name]

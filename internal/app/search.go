@@ -30,6 +30,9 @@ func (s Searching) WithDates(since, until string, now time.Time) (_ Searching, e
 	if strings.TrimSpace(until) != "" && err == nil {
 		s.Until, err = when.End(until, now, when.Past)
 	}
+	if err == nil && !s.Until.IsZero() && s.Until.Before(s.Since) {
+		err = fault.Invalid("the last day is before the first", "swap them")
+	}
 	return s, err
 }
 

@@ -54,7 +54,7 @@ func TestMCPOutlastsItsServer(t *testing.T) {
 			tools, err := agent.ListTools(t.Context(), nil)
 			must(t, err)
 			own, err := operator.proxied(protocol).ListTools(t.Context(), nil)
-			if must(t, err); len(tools.Tools) != len(own.Tools) {
+			if must(t, err); len(tools.Tools) != len(own.Tools)-1 { // a server has no files for mind_harvest
 				t.Errorf("%d tools are listed, and %d without a server", len(tools.Tools), len(own.Tools))
 			}
 			_, err = agent.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: "review"})

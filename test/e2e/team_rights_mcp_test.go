@@ -158,6 +158,6 @@ func TestOverMCPAnAdminIsAnAgentWithTheirOwnName(t *testing.T) {
 		s.api(t, ours.tokens[app.Reader], "GET /entries/flour", "").is(t, 200, `"status":"open","revision":1`)
 		s.api(t, ours.tokens[app.Reader], "GET /entries/new", "").is(t, 200, `"origin":{"kind":"agent","name":"admin"}`)
 		s.connect(t, httpToken).use(t, "tool vibe_set_mode", `"mode":"build"`).is(t, 200, "")
-		c.use(t, "tool mind_brief", "").is(t, 200, `"mode":"explore"`)
+		c.use(t, "tool mind_brief", "").is(t, 200, `"mode":"off"`)
 	})
 }

@@ -36,7 +36,7 @@ func TestDistillCommand(t *testing.T) {
 	expect(1, "refused", "distill", "--model", "small")
 	expect(1, "has not been distilled", "distill", "--show", "1")
 	refusing = false
-	expect(0, "fee (belief) proposed: confidence 0.2", "distill", "1", "--model", "small")
+	expect(0, "fee (belief) proposed: confidence 20%", "distill", "1", "--model", "small")
 	expect(0, "Framework: cost", "distill", "--show", "1")
 	expect(0, "no other rise is named", "distill", "--rejections")
 	expect(0, `"did": "proposed"`, "distill", "1", "--json")

@@ -153,7 +153,7 @@ var everyTool = map[string]string{
 	"mind_note":    `{"kind":"question","value":"Will the Paybridge fee rise?"}`,
 	"mind_ingest":  `{"text":"Coinlane has a new price list."}`,
 	"mind_assess":  `{"key":"fee","item":"1","label":"challenged"}`,
-	"mind_harvest": `{"path":"go.mod"}`,
+	"mind_harvest": `{"path":"plan.md"}`,
 	"mind_answer":  `{"key":"rate","action":"keep"}`,
 	"mind_act":     `{"signature":"deploy"}`,
 

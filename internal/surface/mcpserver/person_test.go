@@ -72,7 +72,7 @@ func TestOnlyThePersonChangesTheirEntry(t *testing.T) {
 					if len(asked) != 1 {
 						t.Fatalf("the person was asked %d times", len(asked))
 					}
-					wants(t, <-asked, "stays at 1.9%", "It rises soon", "confidence 0.8")
+					wants(t, <-asked, "stays at 1.9%", "It rises soon", "confidence 80%")
 				}
 				if name != "confirmed" {
 					wants(t, seen, `"action":"proposed"`, "mindful-harness accept fee")

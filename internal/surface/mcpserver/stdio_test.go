@@ -101,6 +101,7 @@ func TestTheInspectorListsAndCallsEveryTool(t *testing.T) {
 	d := newTestUser(t)
 	d.believeInFee()
 	d.agent().call("mind_ingest", `{"text":%q}`, feeRises)
+	d.write("plan.md", "# Plan\n\n## Assumptions\n\n- The quarry stays open all winter.\n")
 	inspect := func(t *testing.T, args ...string) []byte {
 		target := append([]string{"--cli"}, d.command("mcp").Args...)
 		for _, setting := range d.settings() {

@@ -3,7 +3,9 @@ package mcpserver_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -155,4 +157,22 @@ func TestAPanicFailsOneCall(t *testing.T) {
 		t.Error("the resource was read")
 	}
 	agent{session, t}.refused("mind_brief", `{}`, "other calls still work")
+}
+
+func TestHarvestReadsOnlyTheProjectsDocuments(t *testing.T) {
+	const plan = "# Plan\n\n## Assumptions\n\n- The quarry stays open all winter.\n"
+	d := newTestUser(t)
+	d.write("plan.md", plan)
+	private := filepath.Join(t.TempDir(), "private.md")
+	must(t, os.WriteFile(private, []byte(plan), 0o600))
+	must(t, os.Symlink(private, filepath.Join(d.project, "link.md")))
+	relative, err := filepath.Rel(d.project, private)
+	must(t, err)
+
+	a := d.agent()
+	wants(t, a.call("mind_harvest", `{"path":"plan.md"}`), "The quarry stays open all winter", `"path":"plan.md"`, `"line":5`)
+	wants(t, a.call("mind_list", `{}`), "!quarry")
+	for _, path := range []string{private, relative, "link.md"} {
+		a.refused("mind_harvest", fmt.Sprintf(`{"path":%q}`, path), "project", "!quarry")
+	}
 }

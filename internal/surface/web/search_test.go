@@ -33,6 +33,7 @@ func TestSearchCountsPagesAndFilters(t *testing.T) {
 		}
 	}
 	r.open("/search?q=gravel&since=2026-10-30&until=2026-11-05", "3 results")
+	r.page(http.MethodGet, "/search?since=2026-11-05&until=2026-10-30", nil, http.StatusOK, "before the first")
 	latest := r.open("/search", "of 63 results")
 	if strings.Contains(latest, "next spring") {
 		t.Error("the latest items start with what is to come")
