@@ -22,8 +22,8 @@ type catalogue struct {
 }
 
 type catalogued struct {
-	id, at         int64
-	author, source int32
+	id, at              int64
+	author, via, source int32
 }
 
 // catalogue reads only the items that have come since it was last asked, unless one has changed.
@@ -45,7 +45,7 @@ func (a *App) catalogue(tx *store.Tx) (*catalogue, error) {
 	}
 	var added []catalogued
 	err := tx.EachHeading(after, func(h store.Heading) error {
-		added = append(added, catalogued{h.ID, h.At, number(h.Author), number(h.Source)})
+		added = append(added, catalogued{h.ID, h.At, number(h.Author), number(h.Via), number(h.Source)})
 		c.bySource[h.Source]++
 		return nil
 	})
@@ -81,7 +81,7 @@ func (c *catalogue) selected(s Searching, sources []string) []catalogued {
 	}
 	var passing []catalogued
 	for _, it := range items {
-		if isSender[it.author] && isSource[it.source] {
+		if (isSender[it.author] || isSender[it.via]) && isSource[it.source] {
 			passing = append(passing, it)
 		}
 	}

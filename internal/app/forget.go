@@ -225,7 +225,7 @@ func purged(history []mind.Revision, gone func(item int64) bool) (kept []mind.Re
 	return kept, changed
 }
 
-// A erasure is what one `forget` removes and bans.
+// An erasure is what one `forget` removes and bans.
 type erasure struct {
 	items  []int64
 	sender string      // who is banned, in words that name them again; empty for nobody
@@ -234,9 +234,16 @@ type erasure struct {
 
 // findSender returns all from an address or a domain, or from the one sender that a name stands for.
 func findSender(tx *store.Tx, party string) (erasure, error) {
-	itemsBy, err := tx.ItemsByAuthor()
+	itemsBy, sentOn, err := tx.ItemsBySender()
 	if err != nil {
 		return erasure{}, err
+	}
+	name, address := nameAndAddress(party)
+	// A group is found only by its address or domain: the name that it shows is its author's.
+	for group, ids := range sentOn {
+		if address != "" || (item.Item{Author: group}).From("@"+party) {
+			itemsBy[group] = append(itemsBy[group], ids...)
+		}
 	}
 	gone, err := loadForgotten(tx)
 	if err != nil {
@@ -244,7 +251,6 @@ func findSender(tx *store.Tx, party string) (erasure, error) {
 	}
 	matched := without(slices.Sorted(maps.Keys(itemsBy)), func(author string) bool { return !item.Item{Author: author}.From(party) })
 	senders := sendersOf(matched, itemsBy)
-	name, address := nameAndAddress(party)
 	asName := tombstoneOf(ofName, name)
 	exact := slices.IndexFunc(senders, func(s erasure) bool { return s.stones[0] == authorTombstone(party) })
 	switch {

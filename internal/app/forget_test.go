@@ -211,3 +211,40 @@ func TestANameBansOnlyTheSenderThatItMatched(t *testing.T) {
 		})
 	}
 }
+
+func TestMailThroughAGroupIsFoundAndForgottenByEitherSender(t *testing.T) {
+	for party, want := range map[string]struct{ gone, banned int }{
+		"team@groups.example":                {2, 3},
+		"groups.example":                     {2, 3},
+		"ann@bank.example":                   {1, 1},
+		"Ann":                                {1, 1},
+		"Ann via Team <team@groups.example>": {1, 1},
+	} {
+		t.Run(party, func(t *testing.T) {
+			a := openMind(t)
+			send := func(text string, names ...string) Ingested {
+				dir := t.TempDir()
+				for _, name := range names {
+					mail := "From: " + name + " via Team <team@groups.example>\nX-Original-From: " + strings.ToLower(name) + "@bank.example\n" +
+						"List-Id: <team.groups.example>\nDate: Mon, 5 Jan 2026 09:00:00 +0000\nSubject: Lunch\n\n" + text + " " + name + "\n"
+					if err := os.WriteFile(filepath.Join(dir, name+".eml"), []byte(mail), 0o600); err != nil {
+						t.Fatal(err)
+					}
+				}
+				return must(a.Ingest(t.Context(), Ingestion{Paths: []string{dir}}))(t)
+			}
+			send("Before.", "Ann", "Bo")
+			if !strings.Contains(party, "<") { // a search goes by the address alone
+				if found := must(a.Search(t.Context(), Searching{Sender: party, Limit: 9}))(t); found.Total != want.gone {
+					t.Errorf("a search finds %d, want %d", found.Total, want.gone)
+				}
+			}
+			if done := must(a.Forget(t.Context(), Forgetting{Sender: party}))(t); done.Items != want.gone {
+				t.Errorf("forgot %+v, want %d", done, want.gone)
+			}
+			if got := send("After.", "Ann", "Bo", "Cy"); got.Forgotten != want.banned {
+				t.Errorf("later mail gives %+v, want %d left out", got, want.banned)
+			}
+		})
+	}
+}

@@ -87,12 +87,16 @@ func (f forgotten) covers(it item.Item) bool {
 	if format.KnownByPath(it) { // a store may hold its path's tombstone too, which does not count
 		same = textTombstone(it)
 	}
-	if f.stones[same] || f.stones[tombstoneOf(ofItem, it.Digest)] || f.stones[authorTombstone(it.Author)] {
+	return f.stones[same] || f.stones[tombstoneOf(ofItem, it.Digest)] || f.bans(it.Author) || it.Via != "" && f.bans(it.Via)
+}
+
+func (f forgotten) bans(sender string) bool {
+	if f.stones[authorTombstone(sender)] {
 		return true
 	}
-	// A hash cannot be matched against an author, so each way of naming the author is hashed.
-	return f.senders && slices.ContainsFunc(partiesFor(it.Author), func(party string) bool {
-		return f.stones[senderTombstone(party)] && it.From(party)
+	// A hash cannot be matched against a sender, so each way of naming the sender is hashed.
+	return f.senders && slices.ContainsFunc(partiesFor(sender), func(party string) bool {
+		return f.stones[senderTombstone(party)] && item.Item{Author: sender}.From(party)
 	})
 }
 

@@ -71,19 +71,19 @@ func (t *Tx) ItemsWithExternalID(id string) ([]int64, error) {
 	return list(t, column[int64], "SELECT id FROM items WHERE mind_id = $1 AND external_id = $2 ORDER BY id", id)
 }
 
-// ItemsByAuthor returns the ids of the items that each author wrote, in any version. It scans.
-func (t *Tx) ItemsByAuthor() (ids map[string][]int64, err error) {
-	ids = map[string][]int64{}
-	note := func(it item.Item) error {
-		ids[it.Author] = append(ids[it.Author], it.ID)
+// ItemsBySender returns the ids of the items that each author wrote, in any version, and
+// of those that each group sent on. It scans.
+func (t *Tx) ItemsBySender() (written, sentOn map[string][]int64, err error) {
+	written, sentOn = map[string][]int64{}, map[string][]int64{}
+	err = t.EachHeading(0, func(h Heading) error {
+		written[h.Author] = append(written[h.Author], h.ID)
+		if h.Via != "" {
+			sentOn[h.Via] = append(sentOn[h.Via], h.ID)
+		}
 		return nil
-	}
-	err = each(t, func(rows *sql.Rows) (it item.Item, err error) {
-		err = rows.Scan(&it.ID, &it.Author)
-		return it, err
-	}, note, "SELECT id, author FROM items WHERE mind_id = $1 ORDER BY id")
+	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	err = each(t, func(rows *sql.Rows) (it item.Item, err error) {
 		var body sql.RawBytes
@@ -91,8 +91,11 @@ func (t *Tx) ItemsByAuthor() (ids map[string][]int64, err error) {
 			err = decode(body, &it)
 		}
 		return it, err
-	}, note, "SELECT body FROM item_versions WHERE mind_id = $1 ORDER BY id, version")
-	return ids, err
+	}, func(it item.Item) error {
+		written[it.Author] = append(written[it.Author], it.ID)
+		return nil
+	}, "SELECT body FROM item_versions WHERE mind_id = $1 ORDER BY id, version")
+	return written, sentOn, err
 }
 
 // ForgetItem deletes an item with its versions, evidence, records and jobs.

@@ -253,16 +253,22 @@ func (t *Tx) LastItemRead(by time.Time) (int64, error) {
 
 // A Heading is the little of an item that lists and filters need.
 type Heading struct {
-	ID, At         int64 // At in microseconds
-	Author, Source string
+	ID, At              int64 // At in microseconds
+	Author, Via, Source string
 }
 
 // EachHeading calls do for the items after an id, in order.
 func (t *Tx) EachHeading(after int64, do func(Heading) error) error {
 	return each(t, func(rows *sql.Rows) (h Heading, err error) {
-		err = rows.Scan(&h.ID, &h.At, &h.Author, &h.Source)
+		var details sql.RawBytes // only of the few items that may have come through a group
+		var delivery item.Delivery
+		if err = rows.Scan(&h.ID, &h.At, &h.Author, &h.Source, &details); err == nil && len(details) > 0 {
+			err = decode(details, &delivery)
+		}
+		h.Via = delivery.Via
 		return h, err
-	}, do, "SELECT id, at, author, source FROM items WHERE mind_id = $1 AND id > $2 ORDER BY id", after)
+	}, do, `SELECT id, at, author, source, CASE WHEN details LIKE '%"via":%' THEN details ELSE '' END
+		FROM items WHERE mind_id = $1 AND id > $2 ORDER BY id`, after)
 }
 
 // ItemsFrom returns the ids of a source's items.

@@ -44,7 +44,7 @@ func takeDaemonLock(state string) (*daemonLock, error) {
 	return s, nil
 }
 
-// A announcement is the note that a daemon leaves, which only its user can read.
+// An announcement is the note that a daemon leaves, which only its user can read.
 type announcement struct {
 	Started
 	Links gate.LinkKey `json:"link_key"`
