@@ -101,6 +101,7 @@ func TestTheInspectorListsAndCallsEveryTool(t *testing.T) {
 	d := newTestUser(t)
 	d.believeInFee()
 	d.agent().call("mind_ingest", `{"text":%q}`, feeRises)
+	d.agent().call("mind_believe", "%s", everyTool["mind_believe"]) // mind_answer needs it, and may run first
 	d.write("plan.md", "# Plan\n\n## Assumptions\n\n- The quarry stays open all winter.\n")
 	inspect := func(t *testing.T, args ...string) []byte {
 		target := append([]string{"--cli"}, d.command("mcp").Args...)

@@ -93,13 +93,18 @@ func (b *Tab) Eval(script string) string {
 func (b *Tab) Text() string { b.t.Helper(); return b.Eval("document.body.innerText") }
 
 // Until waits for a script to be true, across any page loads.
-func (b *Tab) Until(script string) {
+func (b *Tab) Until(script string) { b.t.Helper(); await[bool](b, script, "true") }
+
+// await waits for a script to be true, and returns a value from that same moment:
+// a second call could meet the next page.
+func await[T any](b *Tab, script, value string) T {
 	b.t.Helper()
 	ctx, cancel := context.WithTimeout(b.ctx, patience)
 	defer cancel()
 	for tick := time.Tick(25 * time.Millisecond); ; <-tick {
-		if holds, err := chromedp.Run(ctx, chromedp.Evaluate[bool](`document.readyState == "complete" && Boolean(`+script+")")); err == nil && holds {
-			return
+		found, err := chromedp.Run(ctx, chromedp.Evaluate[[]T](`document.readyState == "complete" && (`+script+") ? ["+value+"] : []"))
+		if err == nil && len(found) > 0 {
+			return found[0]
 		}
 		if ctx.Err() != nil {
 			b.t.Fatalf("waited for %s on a page that says:\n%s", script, b.Text())
@@ -199,12 +204,11 @@ func (b *Tab) DoubleClick(name, between string) {
 
 func (b *Tab) middleOf(name string) (x, y float64) {
 	b.t.Helper()
-	b.Until(control(name))
-	at := run(b, chromedp.Evaluate[[2]float64](`(e => {
+	at := await[[2]float64](b, control(name), `(e => {
 		e.scrollIntoView({block: "center", behavior: "instant"});
 		const box = e.getClientRects()[0];
 		return [box.x + box.width / 2, box.y + box.height / 2];
-	})(`+control(name)+`)`))
+	})(`+control(name)+`)`)
 	return at[0], at[1]
 }
 
@@ -239,6 +243,5 @@ func (b *Tab) Type(text string) {
 // Value returns what a field holds.
 func (b *Tab) Value(name string) string {
 	b.t.Helper()
-	b.Until(control(name))
-	return b.Eval(control(name) + ".value")
+	return await[string](b, control(name), control(name)+".value")
 }
