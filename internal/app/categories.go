@@ -137,8 +137,11 @@ func interestIn(c *novelty.Category) string {
 
 // nameCategories gives each new category the subject line that is most central in meaning, in place of its shared words.
 func (r *judgingRun) nameCategories(ctx context.Context) error {
+	if r.local == nil {
+		return nil
+	}
 	active, err := read(ctx, r.App, func(tx *store.Tx) ([]*novelty.Category, error) { return categoryRecords.In(tx, novelty.Active) })
-	for _, c := range without(active, func(c *novelty.Category) bool { return c.NamedAfter != 0 || r.local == nil }) {
+	for _, c := range without(active, func(c *novelty.Category) bool { return c.NamedAfter != 0 }) {
 		var subjects []string
 		var vectors [][]float32
 		if err == nil {

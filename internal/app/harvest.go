@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -38,12 +37,6 @@ type Harvesting struct {
 	Model   string // empty for the configured one
 	Share   string // for each proposal
 	From    string // whose mail to read; by default, that of whoever wrote nearly all of it
-}
-
-// A File has come from elsewhere, such as a browser.
-type File struct {
-	Name    string `json:"name"`
-	Content []byte `json:"content"`
 }
 
 // A Proposal is an entry that a document states.
@@ -99,7 +92,7 @@ func (a *App) Harvest(ctx context.Context, in Harvesting) (_ Harvest, err error)
 		return h.Harvest, a.failureTold(err)
 	}
 	var mail []item.Item
-	for part := range in.parts(format.Options{Outline: true, Zone: a.Now().Location()}) {
+	for part := range partsOf(in.Paths, in.Files, format.Options{Outline: true, Zone: a.Now().Location()}) {
 		result := part.Parse()
 		var noted Ingested
 		noted.Note(result)
@@ -122,25 +115,6 @@ func (a *App) Harvest(ctx context.Context, in Harvesting) (_ Harvest, err error)
 		h.Proposals[i].Share = in.Share
 	}
 	return h.Harvest, ctx.Err()
-}
-
-func (in Harvesting) parts(o format.Options) iter.Seq[format.Part] {
-	return func(yield func(format.Part) bool) {
-		var all []iter.Seq[format.Part]
-		for _, path := range in.Paths {
-			all = append(all, format.Walk(path, o))
-		}
-		for _, f := range in.Files {
-			all = append(all, format.Bytes(f.Name, f.Content, o))
-		}
-		for _, parts := range all {
-			for part := range parts {
-				if !yield(part) {
-					return
-				}
-			}
-		}
-	}
 }
 
 // recall finds what earlier harvests have led to.

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 
@@ -79,15 +80,13 @@ func (a *App) Ingest(ctx context.Context, in Ingestion) (Ingested, error) {
 		return Ingested{}, err
 	}
 	options := format.Options{Source: in.Source, WithJunk: in.WithJunk, Zone: a.now().Location()}
-	return a.runIngest(ctx, ingestOptions{progress: in.Progress}, func(yield func(work) bool) {
-		for _, path := range in.Paths {
-			for part := range format.Walk(path, options) {
-				if !yield(work{parse: part.Parse, size: part.Size, progress: part.Progress}) {
-					return
-				}
-			}
-		}
-	})
+	return a.ingestParts(ctx, ingestOptions{progress: in.Progress}, partsOf(in.Paths, nil, options))
+}
+
+// A File has come from elsewhere, such as a browser.
+type File struct {
+	Name    string `json:"name"`
+	Content []byte `json:"content"`
 }
 
 // IngestUploads is Ingest for files that have come from a browser.
@@ -95,13 +94,36 @@ func (a *App) IngestUploads(ctx context.Context, files []File) (Ingested, error)
 	if err := a.caller.Needs(IngestFiles); err != nil {
 		return Ingested{}, err
 	}
-	return a.runIngest(ctx, ingestOptions{}, func(yield func(work) bool) {
-		for part := range (Harvesting{Files: files}).parts(format.Options{Zone: a.now().Location()}) {
-			if !yield(work{parse: part.Parse, size: part.Size}) {
+	return a.ingestParts(ctx, ingestOptions{}, partsOf(nil, files, format.Options{Zone: a.now().Location()}))
+}
+
+func (a *App) ingestParts(ctx context.Context, o ingestOptions, parts iter.Seq[format.Part]) (Ingested, error) {
+	return a.runIngest(ctx, o, func(yield func(work) bool) {
+		for part := range parts {
+			if !yield(work{parse: part.Parse, size: part.Size, progress: part.Progress}) {
 				return
 			}
 		}
 	})
+}
+
+func partsOf(paths []string, files []File, o format.Options) iter.Seq[format.Part] {
+	return func(yield func(format.Part) bool) {
+		var all []iter.Seq[format.Part]
+		for _, path := range paths {
+			all = append(all, format.Walk(path, o))
+		}
+		for _, f := range files {
+			all = append(all, format.Bytes(f.Name, f.Content, o))
+		}
+		for _, parts := range all {
+			for part := range parts {
+				if !yield(part) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // IngestText stores one item.

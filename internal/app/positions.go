@@ -215,16 +215,20 @@ type Filter struct {
 	Order    string // for Browse: "oldest", "surest", "least-sure" or "alphabetical"; any other is the newest first
 }
 
-func (f Filter) selects(e *mind.Entry) bool {
-	return (f.Kind == "" || e.Kind == f.Kind) && (f.Project == "" || repository.CheckoutOf(f.Project).Is(e.Project)) && (!f.OpenOnly || e.Status == mind.Open) && f.hasWords(e)
+// selector looks up the project's repository once, since that reads the disk.
+func (f Filter) selector() func(*mind.Entry) bool {
+	project, words := repository.CheckoutOf(f.Project), strings.Fields(validate.Fold(f.Words))
+	return func(e *mind.Entry) bool {
+		return (f.Kind == "" || e.Kind == f.Kind) && (f.Project == "" || project.Is(e.Project)) && (!f.OpenOnly || e.Status == mind.Open) && hasWords(e, words)
+	}
 }
 
-func (f Filter) hasWords(e *mind.Entry) bool {
-	if f.Words == "" {
+func hasWords(e *mind.Entry, words []string) bool {
+	if len(words) == 0 {
 		return true
 	}
 	said := validate.Fold(strings.Join(searchable(e), " "))
-	return !slices.ContainsFunc(strings.Fields(validate.Fold(f.Words)), func(word string) bool { return !strings.Contains(said, word) })
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(said, word) })
 }
 
 var orders = map[string]func(x, y *mind.Entry) int{
@@ -237,7 +241,8 @@ var orders = map[string]func(x, y *mind.Entry) int{
 // List returns entries, oldest first.
 func (a *App) List(ctx context.Context, f Filter) ([]Entry, error) {
 	return indexSearch(ctx, a, func(_ *store.Tx, s mind.State) ([]Entry, error) {
-		return viewsIn(s, s.Where(func(e mind.Entry) bool { return f.selects(&e) })), nil
+		selects := f.selector()
+		return viewsIn(s, s.Where(func(e mind.Entry) bool { return selects(&e) })), nil
 	})
 }
 
@@ -245,8 +250,9 @@ func (a *App) List(ctx context.Context, f Filter) ([]Entry, error) {
 func (a *App) Browse(ctx context.Context, f Filter, offset, limit int) (entries []Entry, total int, err error) {
 	entries, err = indexSearch(ctx, a, func(_ *store.Tx, s mind.State) ([]Entry, error) {
 		var chosen []*mind.Entry
+		selects := f.selector()
 		for _, e := range slices.Backward(s.Shared) {
-			if f.selects(e) {
+			if selects(e) {
 				chosen = append(chosen, e)
 			}
 		}

@@ -80,14 +80,17 @@ func SectionOf(heading string) Section {
 		"rationale mitigation mitigations constraints dependencies issues unknowns register log list made solutions approaches designs implementations"
 	found := NoSection
 	for _, word := range words {
-		switch section := map[string]Section{
-			"assumptions": AssumptionsSection, "assumption": AssumptionsSection, "risks": RisksSection, "risk": RisksSection,
-			"alternatives": AlternativesSection, "alternative": AlternativesSection,
-		}[word]; {
-		case section != NoSection:
-			found = cmp.Or(found, section)
-		case !text.Among(word, beside):
-			return NoSection
+		switch word {
+		case "assumptions", "assumption":
+			found = cmp.Or(found, AssumptionsSection)
+		case "risks", "risk":
+			found = cmp.Or(found, RisksSection)
+		case "alternatives", "alternative":
+			found = cmp.Or(found, AlternativesSection)
+		default:
+			if !text.Among(word, beside) {
+				return NoSection
+			}
 		}
 	}
 	return found

@@ -59,12 +59,15 @@ func markdownPage(markdown string) (_ string, err error) {
 	}()
 	// Embedded HTML is passed on, so that what it hides stays out. Line ends are
 	// kept, which keeps the rows of a table apart.
-	extensions := []goldmark.Extender{strikethrough{}}
-	if !hasHugeTable(markdown) {
-		extensions = append(extensions, markdownext.Table)
-	}
-	err = goldmark.New(goldmark.WithExtensions(extensions...), goldmark.WithRendererOptions(html.WithUnsafe(), html.WithHardWraps())).Convert([]byte(markdown), &page)
+	err = goldmark.New(extensionsFor(markdown), goldmark.WithRendererOptions(html.WithUnsafe(), html.WithHardWraps())).Convert([]byte(markdown), &page)
 	return page.text.String(), err
+}
+
+func extensionsFor(markdown string) goldmark.Option {
+	if hasHugeTable(markdown) {
+		return goldmark.WithExtensions(strikethrough{})
+	}
+	return goldmark.WithExtensions(strikethrough{}, markdownext.Table)
 }
 
 // hasHugeTable reports whether tables could have too many cells, as the parser fills each short row to the full width. They are then read as text.

@@ -14,8 +14,6 @@ import (
 	"github.com/mindful-harness/mindful-harness/internal/core/english"
 	"github.com/mindful-harness/mindful-harness/internal/core/item"
 
-	markdownext "github.com/yuin/goldmark/extension"
-
 	markdownast "github.com/yuin/goldmark/extension/ast"
 
 	markdowntext "github.com/yuin/goldmark/text"
@@ -40,10 +38,6 @@ func markdownOutline(source string) (blocks []item.Block) {
 			blocks = append(blocks, item.Block{Text: label + ": " + matter[label], Line: 1})
 		}
 	}
-	extensions := []goldmark.Extender{strikethrough{}}
-	if !hasHugeTable(body) {
-		extensions = append(extensions, markdownext.Table)
-	}
 	data := []byte(body)
 	line, counted := 1+strings.Count(source[:len(source)-len(body)], "\n"), 0
 	lineOf := func(n ast.Node) int {
@@ -53,7 +47,7 @@ func markdownOutline(source string) (blocks []item.Block) {
 		return line
 	}
 	depth := 0
-	_ = ast.Walk(goldmark.New(goldmark.WithExtensions(extensions...)).Parser().Parse(markdowntext.NewReader(data)), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+	_ = ast.Walk(goldmark.New(extensionsFor(body)).Parser().Parse(markdowntext.NewReader(data)), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
 		if n.Kind() == ast.KindList && entering {
 			depth++
 		} else if n.Kind() == ast.KindList {

@@ -122,19 +122,15 @@ func (c *Client) attempt(ctx context.Context, path string, header http.Header, b
 	defer watchdog.Stop()
 	var sent atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { sent.Store(true) }})
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.String()+path, &watched{Reader: io.NewSectionReader(body, 0, body.Size()), dog: watchdog, silence: c.silence})
+	request, err := c.newRequest(ctx, http.MethodPost, path, &watched{Reader: io.NewSectionReader(body, 0, body.Size()), dog: watchdog, silence: c.silence})
 	if err != nil {
 		return 0, err
 	}
 	request.ContentLength = body.Size()
-	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("Authorization", "Bearer "+c.token)
 	if body.Size() > 1<<20 {
 		request.Header.Set("Expect", "100-continue") // so that a refusal is heard, and not lost in a broken upload
 	}
-	if maps.Copy(request.Header, header); c.mind != "" {
-		request.Header.Set(gate.MindHeader, c.mind)
-	}
+	maps.Copy(request.Header, header)
 	response, err := c.http.Do(request)
 	if err != nil {
 		return 0, c.unreached(err, sent.Load())
@@ -154,18 +150,27 @@ func (c *Client) attempt(ctx context.Context, path string, header http.Header, b
 	return 0, err
 }
 
+// newRequest carries the token, and names the Mind.
+func (c *Client) newRequest(ctx context.Context, method, path string, body io.Reader) (*http.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, method, c.String()+path, body)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	if request.Header.Set("Authorization", "Bearer "+c.token); c.mind != "" {
+		request.Header.Set(gate.MindHeader, c.mind)
+	}
+	return request, nil
+}
+
 // Relay sends one request of the JSON API, and returns the server's own status and JSON, whether it is an answer or a refusal.
 func (c *Client) Relay(ctx context.Context, method, path string, body []byte) (status int, answer []byte, err error) {
 	if err := c.checkToken(); err != nil {
 		return 0, nil, err
 	}
-	request, err := http.NewRequestWithContext(ctx, method, c.String()+path, bytes.NewReader(body))
+	request, err := c.newRequest(ctx, method, path, bytes.NewReader(body))
 	if err != nil {
 		return 0, nil, err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	if request.Header.Set("Authorization", "Bearer "+c.token); c.mind != "" {
-		request.Header.Set(gate.MindHeader, c.mind)
 	}
 	response, err := c.http.Do(request)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
 	"github.com/mindful-harness/mindful-harness/internal/core/fault"
@@ -103,11 +104,11 @@ func (s *server) execute(w http.ResponseWriter, r *http.Request, status int, nam
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
 	// Every form says under which login it was drawn, so that an old tab cannot act as whoever has logged in since.
-	_, _ = w.Write(postingForm.ReplaceAll(body.Bytes(), []byte(`$0<input type="hidden" name="login" value="`+loginOf(r)+`">`))) // the reader may have gone
+	_, _ = w.Write(postingForm().ReplaceAll(body.Bytes(), []byte(`$0<input type="hidden" name="login" value="`+loginOf(r)+`">`))) // the reader may have gone
 }
 
 // postingForm matches only the templates' own tags, since stored text is escaped.
-var postingForm = regexp.MustCompile(`<form [^>]*method="post"[^>]*>`)
+var postingForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<form [^>]*method="post"[^>]*>`) })
 
 // fail answers with a page that gives an error's cause and remedy.
 func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/mindful-harness/mindful-harness/internal/app"
@@ -42,7 +43,7 @@ func (s *server) wording(role app.Role) template.FuncMap {
 }
 
 var (
-	forTerminal = regexp.MustCompile("`|(^|[ (])--[a-z]")
+	forTerminal = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`|(^|[ (])--[a-z]") })
 	// pageAdvice has, for words in a remedy that is meant for a terminal, what to do here.
 	pageAdvice = [][2]string{
 		{"`list`", "the Mind page shows them all"}, {"`items`", "Search finds the others"}, {"`source list`", "Sources shows them"},
@@ -59,7 +60,7 @@ func forPage(said string) string {
 	for _, part := range parts[1:] {
 		if i := slices.IndexFunc(pageAdvice, func(advice [2]string) bool { return strings.Contains(part, advice[0]) }); i >= 0 {
 			kept = append(kept, pageAdvice[i][1])
-		} else if !forTerminal.MatchString(part) {
+		} else if !forTerminal().MatchString(part) {
 			kept = append(kept, part)
 		}
 	}
